@@ -1,0 +1,13 @@
+tickwork_library(assets)
+target_link_libraries(tickwork_assets
+    PUBLIC tickwork::base
+    PRIVATE hwy::hwy nlohmann_json::nlohmann_json lib::xxhash
+            lib::png16 lib::z-ng lib::jpeg lib::webp lib::webpdemux lib::tiff lib::lcms2 lib::exif
+            lib::meshoptimizer lib::sndfile lib::vorbisenc lib::vorbis lib::ogg lib::soxr)
+target_precompile_headers(tickwork_assets PRIVATE ${tickwork_standard_headers})
+
+# A fused multiply-add rounds differently, and outputs must be the same bytes on every processor.
+target_compile_options(tickwork_assets PRIVATE -ffp-contract=off $<$<CONFIG:Debug>:-O1>)
+# Highway builds each kernel for SSE2, AVX2 and AVX-512. Its other x86 levels would only lengthen the build.
+set(unused_levels "HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
+target_compile_definitions(tickwork_assets PRIVATE "HWY_DISABLED_TARGETS=(${unused_levels})")

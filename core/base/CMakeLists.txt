@@ -1,0 +1,1 @@
+tickwork_library(base)

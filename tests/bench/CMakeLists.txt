@@ -1,0 +1,13 @@
+# Each NAME_bench.cpp is a program of its own. `./run bench` builds them; an ordinary build does not.
+add_custom_target(benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} EXCLUDE_FROM_ALL "${source}")
+    target_include_directories(${name} PRIVATE ..)
+    target_link_libraries(${name} PRIVATE benchmark::benchmark)
+    foreach(library coro tool assets ui host)
+        target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:tickwork::${library}>)
+    endforeach()
+    add_dependencies(benchmarks ${name})
+endforeach()

@@ -1,0 +1,10 @@
+# Each test_*.py drives the built program as a user would. conftest.py has the fixtures.
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    add_test(NAME e2e.${name} COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider "${script}")
+    set_tests_properties(e2e.${name} PROPERTIES
+        LABELS e2e
+        ENVIRONMENT "TICKWORK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tickwork"
+        SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
+endforeach()
