@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
+
+#include <tickwork/base/work.hpp>
 
 namespace tw {
 
@@ -12,6 +15,16 @@ inline constexpr int max_image_side = 32768;
 
 /// What a texture's values mean, which decides how they are filtered and compressed.
 enum class Role { color, data, normal };
+
+/// "color", "data" or "normal".
+[[nodiscard]] std::string_view role_name(Role role);
+
+struct ImageSize {
+    int width = 0;
+    int height = 0;
+
+    bool operator==(const ImageSize&) const = default;
+};
 
 /// Pixels in rows from the top, with no padding. Alpha is straight, never premultiplied.
 /// Move-only, since a copy can be a gigabyte.
@@ -25,6 +38,7 @@ public:
 
     [[nodiscard]] int width() const { return width_; }
     [[nodiscard]] int height() const { return height_; }
+    [[nodiscard]] ImageSize size() const { return {width_, height_}; }
     [[nodiscard]] int channels() const { return channels_; }
     [[nodiscard]] int depth() const { return depth_; }
     [[nodiscard]] bool has_alpha() const { return channels_ == 2 || channels_ == 4; }
@@ -44,5 +58,24 @@ private:
     int depth_ = 8;
     std::unique_ptr<std::uint8_t[]> pixels_;
 };
+
+/// Returns a copy with the given channels and depth. Grey is repeated into RGB, and a new alpha is opaque.
+/// Fewer channels means dropping them: grey is taken from red.
+[[nodiscard]] Image convert_pixels(const Image& image, int channels, int depth, Work& work);
+
+/// Returns the image as 8-bit RGBA. One that already is costs nothing.
+[[nodiscard]] Image to_rgba8(Image image, Work& work);
+
+/// Whether no pixel is transparent, even in part.
+[[nodiscard]] bool is_opaque(const Image& image, Work& work);
+
+/// Whether red, green and blue are within 2 of 255 of each other in every pixel.
+[[nodiscard]] bool is_grey(const Image& image, Work& work);
+
+/// Replaces each value of one channel by its distance from the maximum.
+void invert_channel(Image& image, int channel, Work& work);
+
+/// Turns an OpenGL normal map into a DirectX one, or back. The image has 3 or 4 channels.
+inline void flip_green(Image& normals, Work& work) { invert_channel(normals, 1, work); }
 
 }  // namespace tw

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <tickwork/assets/image.hpp>
+#include <tickwork/base/sink.hpp>
+#include <tickwork/base/work.hpp>
+
+// A file's content decides its format, never its name. Every function here throws `FileError` for a file that is
+// damaged, cut short, of another kind, or over `max_image_side`. Where bytes are given, `name` is for that error.
+
+namespace tw {
+
+enum class ImageFormat { png, jpeg, webp, tiff, tga, bmp, psd };
+
+/// "PNG", "JPEG", "WebP" and so on.
+[[nodiscard]] std::string_view format_name(ImageFormat format);
+
+/// The extensions of the formats that are read, in lower case and with the dot.
+[[nodiscard]] std::span<const std::string_view> image_extensions();
+
+/// Whether the file's extension, in any letter case, is one of `image_extensions()`.
+[[nodiscard]] bool has_image_extension(const std::filesystem::path& file);
+
+/// The shape of the `Image` that a file gives: upright, with a palette or CMYK expanded to RGB.
+struct ImageInfo {
+    ImageFormat format = ImageFormat::png;
+    int width = 0;
+    int height = 0;
+    int channels = 0;
+    int depth = 8;
+
+    [[nodiscard]] std::uint64_t pixels() const { return static_cast<std::uint64_t>(width) * height; }
+    [[nodiscard]] std::uint64_t decoded_size() const { return pixels() * channels * depth / 8; }
+};
+
+/// Reads the header alone, so damage further on goes unseen.
+[[nodiscard]] ImageInfo read_image_info(const std::filesystem::path& file);
+[[nodiscard]] ImageInfo read_image_info(Bytes bytes, const std::filesystem::path& name);
+
+/// An image with the values that its file stores. `read_texture` also applies the profile where that is right.
+struct StoredImage {
+    Image image;
+    ImageInfo info;
+    /// The ICC profile that describes the values, or empty.
+    std::vector<std::uint8_t> profile;
+};
+
+/// Reads the first image of a file and turns it upright. CMYK is converted to sRGB.
+[[nodiscard]] StoredImage read_image(const std::filesystem::path& file, Work& work);
+[[nodiscard]] StoredImage read_image(Bytes bytes, const std::filesystem::path& name, Work& work);
+
+}  // namespace tw

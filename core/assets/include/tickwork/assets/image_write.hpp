@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include <tickwork/assets/image.hpp>
+#include <tickwork/base/sink.hpp>
+#include <tickwork/base/work.hpp>
+
+// The writers store no profile, gamma or time, and give the same bytes with any number of workers.
+// An image that the format can't hold is a `std::runtime_error` with the cause.
+
+namespace tw {
+
+/// Keeps the image's channels and depth.
+void write_png(const Image& image, Sink& sink, Work& work);
+
+/// Writes 8 bits a channel, and at most 16,383 pixels a side. `quality` is 1 to 100. Without it the file is
+/// lossless, also under zero alpha. The encoder may go seconds without noticing a cancel.
+void write_webp(const Image& image, std::optional<int> quality, Sink& sink, Work& work);
+
+/// Writes 8 bits a channel. `quality` is 1 to 100. JPEG has no alpha, so the image must be opaque: see `flatten`.
+/// Only colour below quality 90 has its chroma halved.
+void write_jpeg(const Image& image, Role role, int quality, Sink& sink, Work& work);
+
+}  // namespace tw
