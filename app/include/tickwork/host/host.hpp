@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tickwork/coro/coro.hpp>
+#include <tickwork/tool/engine.hpp>
+#include <tickwork/tool/tool.hpp>
+
+namespace tw {
+
+/// What a panel or an update callback may use. It lives as long as the window.
+struct EditorContext {
+    Runner& runner;
+    Engine& engine;
+    const Registry& tools;
+    const std::filesystem::path& project;  ///< The open folder, or empty.
+};
+
+/// A tab of the tool author's own, drawn with Dear ImGui.
+struct Panel {
+    std::string title;
+    std::function<void(EditorContext&)> draw;
+};
+
+/// A project to try the tools on, which the first start offers and `demo` builds.
+struct Sample {
+    /// Fills a folder, `tickwork.toml` included. It keeps any file that is already there.
+    std::function<Task<>(std::filesystem::path folder)> create;
+    /// A batch on that folder which lasts long enough to watch and cancel.
+    std::function<BatchRequest(const Registry& tools, const std::filesystem::path& folder)> batch;
+};
+
+/// A program's tools and panels. Fill it in `main`, and return `run(argc, argv)`.
+struct Host {
+    Registry tools;
+    std::vector<Panel> panels;
+    /// Called in every update of the editor, like Unity's `EditorApplication.update`.
+    std::vector<std::function<void(EditorContext&)>> updates;
+    std::optional<Sample> sample;
+
+    /// Does what the command line says, in the window or in the terminal, and returns the exit status.
+    [[nodiscard]] int run(int argc, const char* const* argv) const;
+};
+
+}  // namespace tw

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <tickwork/base/file.hpp>
+#include <tickwork/base/sink.hpp>
+#include <tickwork/base/work.hpp>
+#include <tickwork/coro/coro.hpp>
+#include <tickwork/tool/parameter.hpp>
+
+namespace tw {
+
+/// Something that a tool found about a file. An error fails the file's item.
+struct Finding {
+    enum class Severity { warning, error };
+
+    Severity severity = Severity::warning;
+    std::string kind;  ///< A short, stable word to sort by, such as "duplicate".
+    std::string message;
+};
+
+/// One unit of a batch, as its tool's coroutine sees it: usually one file in and one file out.
+/// An exception that leaves the coroutine fails this item alone, and its message is the cause.
+/// Members that return a task belong to the coroutine; the others may also be called from inside a stage.
+class Item {
+public:
+    struct Context;
+    explicit Item(Context& context) : context_(context) {}
+
+    /// The full path of the first input, and of them all.
+    [[nodiscard]] const std::filesystem::path& input() const;
+    [[nodiscard]] std::span<const std::filesystem::path> inputs() const;
+    /// IN, or the folder that holds it if it is a file.
+    [[nodiscard]] const std::filesystem::path& input_folder() const;
+
+    /// Runs `function(Work&)` on a worker, under `name` in the item's row, with the work's progress as its bar.
+    /// A plain value comes back as it is. One that owns memory comes back as a `Held`, so that a worker frees it:
+    /// pass that on as it is, or reach in with `*` and `->`.
+    template <class F>
+    auto stage(std::string name, F function) {
+        return run_stage<std::invoke_result_t<F&, Work&>>(std::move(name), std::move(function));
+    }
+
+    /// Writes the input's mirror under OUT, with this extension in place of its own, on a worker.
+    /// An item's outputs appear, whole, once its coroutine has ended well; until then the previous ones stay.
+    Task<> write(std::string extension, std::function<void(Sink&)> writer);
+    Task<> write(std::string extension, std::function<void(Sink&, Work&)> writer);
+    /// As `write`, for a name relative to OUT.
+    Task<> write_as(std::string name, std::function<void(Sink&, Work&)> writer);
+
+    /// A path with this extension for a child process to write to. It is removed when the item ends.
+    Task<std::filesystem::path> scratch_file(std::string extension);
+
+    /// Says that the outputs also depend on this file, or on its absence. Call it before reading the file.
+    void depends_on(const std::filesystem::path& file);
+
+    /// Adds one of the tool's own details to the report, such as "role".
+    void detail(std::string name, Value value);
+    /// Adds a sentence to the item's message: something that was done which the user should know of.
+    void note(std::string text);
+    void add(Finding finding);
+    /// Adds to the item's log, such as a program's output.
+    void log(std::string_view text);
+    /// Marks the item as skipped, for this reason. Return from the coroutine next.
+    void skip(std::string reason);
+
+private:
+    Task<> run_on_worker(std::string name, std::function<void(Work&)> function);
+    [[nodiscard]] const Workers& workers() const;
+
+    template <class T>
+    using Kept = std::conditional_t<std::is_void_v<T> || std::is_trivially_destructible_v<T>, T, Held<T>>;
+
+    template <class T, class F>
+    Task<Kept<T>> run_stage(std::string name, F function) {
+        if constexpr (std::is_void_v<T>) {
+            co_await run_on_worker(std::move(name), std::ref(function));
+        } else {
+            std::optional<Kept<T>> result;
+            co_await run_on_worker(std::move(name), [&](Work& work) {
+                if constexpr (std::is_same_v<Kept<T>, T>) {
+                    result.emplace(function(work));
+                } else {
+                    result.emplace(workers(), function(work));
+                }
+            });
+            co_return std::move(*result);
+        }
+    }
+
+    Context& context_;
+};
+
+}  // namespace tw
