@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include <tickwork/assets/image.hpp>
+#include <tickwork/base/sink.hpp>
+#include <tickwork/base/work.hpp>
+
+namespace tw {
+
+/// How a GPU stores a texture. All but `rgba8` work in blocks of 4×4 pixels.
+enum class Codec {
+    bc1,  ///< RGB, and an alpha that is on or off. 4 bits a pixel.
+    bc3,  ///< RGBA. 8 bits a pixel.
+    bc4,  ///< Red alone. 4 bits a pixel.
+    bc5,  ///< Red and green. 8 bits a pixel.
+    bc7,  ///< RGBA, much closer to the source than BC3. 8 bits a pixel.
+    rgba8,
+};
+
+/// "BC1", "RGBA8" and so on.
+[[nodiscard]] std::string_view codec_name(Codec codec);
+
+/// The bytes that an image takes. A block that the image only partly fills counts whole.
+[[nodiscard]] std::size_t encoded_size(Codec codec, ImageSize size);
+
+/// One image as a GPU takes it: rows of blocks from the top. Move-only, like `Image`.
+class EncodedImage {
+public:
+    /// Leaves the bytes unset.
+    EncodedImage(Codec codec, ImageSize size);
+
+    [[nodiscard]] Codec codec() const { return codec_; }
+    [[nodiscard]] ImageSize size() const { return size_; }
+    [[nodiscard]] std::span<std::uint8_t> bytes() { return {bytes_.get(), encoded_size(codec_, size_)}; }
+    [[nodiscard]] Bytes bytes() const { return {bytes_.get(), encoded_size(codec_, size_)}; }
+
+private:
+    Codec codec_;
+    ImageSize size_;
+    std::unique_ptr<std::uint8_t[]> bytes_;
+};
+
+struct CompressOptions {
+    /// BC1 keeps a pixel whose alpha, from 0 to 1, is at least this. The others become transparent black.
+    double alpha_cutoff = 0.5;
+};
+
+/// Takes an image of any size, channels and depth. The bytes are the same on every processor and with any number of
+/// workers. All channels count alike, also under zero alpha. Alpha 255 stays 255 in a block that is all opaque.
+[[nodiscard]] EncodedImage compress(const Image& image, Codec codec, const CompressOptions& options, Work& work);
+
+/// Returns 8-bit RGBA. Any bytes are valid. BC4 comes back as grey, and BC5 with a blue of 0.
+[[nodiscard]] Image decompress(const EncodedImage& encoded, Work& work);
+
+/// Sets the blue of an 8-bit RGBA normal map from its red and green, as a shader does after reading BC5.
+void rebuild_normal_z(Image& normals, Work& work);
+
+/// The peak signal-to-noise ratio of `encoded` against its source, in dB, over the channels that the codec stores.
+/// Alpha counts only if the source has transparency. A perfect copy gives infinity.
+[[nodiscard]] double measure_psnr(const Image& source, const EncodedImage& encoded, Work& work);
+
+}  // namespace tw
