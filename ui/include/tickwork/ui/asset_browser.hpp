@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tickwork/tool/batch.hpp>
+
+namespace tw {
+
+class Engine;
+class Previews;
+
+/// How the user has arranged the Assets pane. Lengths are in font sizes, so they hold at any scale.
+struct AssetLayout {
+    bool as_list = false;
+    bool show_folders = true;
+    bool show_preview = true;
+    float thumbnail_size = 5.5F;
+    float folders_width = 10;
+    float preview_width = 17;
+
+    bool operator==(const AssetLayout&) const = default;
+};
+
+struct AssetSelection {
+    std::filesystem::path folder;  ///< The folder on show, or empty if no project is open.
+    std::size_t count = 0;         ///< How many of its files and folders are selected.
+    std::filesystem::path file;    ///< The file in the preview, or empty.
+};
+
+/// What the browser asks of the shell. All are called on the UI thread, some from inside a runner update.
+struct AssetCommands {
+    /// Opens the form of `request.tool`, with `input` and `only` filled in.
+    std::function<void(BatchRequest request)> open_form;
+    /// A listing, a thumbnail or a preview has arrived, so a frame should be drawn.
+    std::function<void()> redraw;
+};
+
+/// The Assets pane with its preview and its before-and-after view, and a form's live preview.
+/// No member touches the disk: that is left to `JobKind::internal` jobs, and to one `JobKind::watcher`.
+/// What the constructor is given must outlive the browser.
+class AssetBrowser {
+public:
+    AssetBrowser(Runner& runner, Engine& engine, const Registry& tools, Previews& previews, AssetCommands commands);
+    ~AssetBrowser();
+
+    /// Shows a project, given as an absolute path. An empty path closes it.
+    void open(std::filesystem::path project);
+    /// Goes to a file's folder and selects it, or goes to a folder. It need not be in the project.
+    void reveal(const std::filesystem::path& path);
+    /// Fills the pane with a result beside its source, until the user goes back.
+    void compare(std::filesystem::path source, std::filesystem::path result);
+    /// Gives the pane the keyboard.
+    void focus();
+
+    /// Fills what is left of the current ImGui window.
+    void draw();
+
+    /// Whether `draw_tool_preview` has anything to show: the tool makes one file of each image.
+    [[nodiscard]] bool can_preview(const Tool& tool) const;
+    /// Shows, at the full width and this height, what valid settings make of one file: the one in the preview if the
+    /// request covers it, else the request's first. It restarts whenever the request's input or values change.
+    void draw_tool_preview(const BatchRequest& request, float height);
+
+    /// Call it once in each frame, after drawing. It cancels and frees whatever was not drawn.
+    void end_frame();
+
+    [[nodiscard]] AssetSelection selection() const;
+    /// Gathers the selected files that the tool takes, or else the folder on show, and then calls `open_form`.
+    void open_form_on_selection(const Tool& tool);
+
+    /// The project's files that best match every word of the query, relative to the project, best first.
+    /// Call it in each frame: it gives the last answer until a worker has found the new one.
+    [[nodiscard]] const std::vector<std::string>& find_files(std::string_view query);
+
+    [[nodiscard]] AssetLayout& layout();
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace tw

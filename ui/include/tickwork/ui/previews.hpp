@@ -1,0 +1,109 @@
+#pragma once
+
+// What the panels need in order to show a file. The host implements it, so that they know no codec and no GL.
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tickwork/coro/task.hpp>
+#include <tickwork/tool/engine.hpp>
+
+namespace tw {
+
+enum class AssetKind : std::uint8_t { folder, image, atlas, sound, model, other };
+
+struct PixelSize {
+    int width = 0;
+    int height = 0;
+
+    bool operator==(const PixelSize&) const = default;
+};
+
+struct PixelRect {
+    int x = 0;
+    int y = 0;
+    int width = 0;
+    int height = 0;
+};
+
+/// Pixels that ImGui can draw, for as long as a copy lives. It belongs to the UI thread.
+struct GpuImage {
+    std::shared_ptr<const std::uint64_t> texture;  ///< An `ImTextureID`, or null.
+    PixelSize size;
+    bool opaque = true;
+};
+
+/// All but `all` are shown opaque, and a single channel as grey.
+enum class Channels : std::uint8_t { all, color, red, green, blue, alpha };
+
+/// A decoded image of any size. Only the parts that are on show ever reach the GPU.
+class Picture {
+public:
+    virtual ~Picture() = default;
+
+    /// Reduction 0 is the image itself, and each further one has half the sides, rounded down.
+    [[nodiscard]] virtual int reductions() const = 0;
+    [[nodiscard]] virtual PixelSize size(int reduction) const = 0;
+    [[nodiscard]] virtual bool is_opaque() const = 0;
+
+    /// Red, green, blue and alpha, each from 0 to `full_scale()`.
+    [[nodiscard]] virtual std::array<int, 4> pixel(int x, int y) const = 0;
+    [[nodiscard]] virtual int full_scale() const = 0;
+
+    /// Uploads a part of a reduction at once, so keep it small and call it from a job, between slices.
+    [[nodiscard]] virtual GpuImage upload(int reduction, PixelRect part, Channels channels) const = 0;
+};
+
+struct Fact {
+    std::string name;
+    std::string value;
+};
+
+struct SpriteOutline {
+    std::string name;
+    PixelRect rect;
+};
+
+/// The lowest and highest sample of a stretch of sound, from -1 to 1.
+struct SoundPeak {
+    float low = 0;
+    float high = 0;
+};
+
+/// All that is shown of one file.
+struct Preview {
+    std::string name;
+    std::uint64_t file_size = 0;
+    std::string format;  ///< "PNG", "DDS BC7".
+    std::vector<Fact> facts;
+    std::vector<std::unique_ptr<const Picture>> mips;  ///< One for a plain image; none for a sound or a model.
+    std::vector<SpriteOutline> sprites;
+    std::vector<std::vector<SoundPeak>> waveform;  ///< By channel.
+    double seconds = 0;
+};
+
+/// Whoever drops the last pointer, a worker frees it.
+using SharedPreview = std::shared_ptr<const Preview>;
+
+/// Its tasks decode on workers, and throw `FileError` for a bad file.
+class Previews {
+public:
+    virtual ~Previews() = default;
+
+    /// Goes by the name alone. Any thread may call it, even after this object is gone.
+    using Classifier = AssetKind (*)(std::string_view name);
+    [[nodiscard]] virtual Classifier classifier() const = 0;
+
+    /// For an image or a sound. It fits a square of `side` pixels, and is never enlarged.
+    virtual Task<GpuImage> thumbnail(std::filesystem::path file, int side) = 0;
+    virtual Task<SharedPreview> load(std::filesystem::path file) = 0;
+    /// For an image that is only in memory. `output` must live until the task has ended.
+    virtual Task<SharedPreview> decode(const PreviewOutput& output) = 0;
+};
+
+}  // namespace tw
