@@ -1,0 +1,9 @@
+tickwork_library(ui)
+target_link_libraries(tickwork_ui PUBLIC $<TARGET_NAME_IF_EXISTS:tickwork::tool> lib::imgui PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(tickwork_ui PUBLIC IMGUI_DEFINE_MATH_OPERATORS)
+target_precompile_headers(tickwork_ui PRIVATE ${tickwork_standard_headers} <imgui.h> <imgui_internal.h>)
+
+# Inter is part of the program, so an installed editor needs no font path.
+set_source_files_properties(src/kit/inter.cpp PROPERTIES
+    COMPILE_OPTIONS "--embed-dir=${TICKWORK_FONT_DIR};$<$<CXX_COMPILER_ID:Clang>:-Wno-c23-extensions>"
+    SKIP_PRECOMPILE_HEADERS ON)

@@ -1,0 +1,228 @@
+#include <tickwork/ui/widgets.hpp>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include <imgui_internal.h>
+#include <imgui_stdlib.h>
+
+namespace tw::ui {
+namespace {
+
+/// A ground of 0 is none.
+bool coloured_button(std::string_view label, ImU32 ground, ImU32 hovered, ImU32 ink) {
+    ImGui::PushStyleColor(ImGuiCol_Button, ground);
+    ImGui::PushStyleColor(ImGuiCol_ButtonHovered, hovered);
+    ImGui::PushStyleColor(ImGuiCol_ButtonActive, mix(hovered, palette().pane, 0.2F));
+    ImGui::PushStyleColor(ImGuiCol_Text, ink);
+    const bool pressed = ImGui::Button(as_label(label).c_str());
+    ImGui::PopStyleColor(4);
+    mark(label);
+    return pressed;
+}
+
+std::string hidden_label(const char* name) { return std::string("##") + name; }
+
+float outline_width() { return std::max(1.0F, std::floor(em() / 16)); }
+
+float room_after_last_item() {
+    const float right = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x;
+    return right - ImGui::GetItemRectMax().x - ImGui::GetStyle().ItemSpacing.x;
+}
+
+}  // namespace
+
+void draw_progress(ImVec2 min, ImVec2 max, double fraction, ImU32 colour) {
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const float radius = (max.y - min.y) / 2;
+    list.AddRectFilled(min, max, palette().border, radius);
+    float from = 0;
+    auto to = static_cast<float>(fraction);
+    if (fraction < 0) {
+        to = static_cast<float>(std::fmod(ImGui::GetTime() * 0.7, 1.3));
+        from = to - 0.3F;
+    }
+    const auto x = [&](float part) { return std::round(std::lerp(min.x, max.x, std::clamp(part, 0.0F, 1.0F))); };
+    if (x(to) > x(from)) list.AddRectFilled({x(from), min.y}, {x(to), max.y}, colour, radius);
+}
+
+void progress_bar(double fraction, float width, ImU32 colour) {
+    const ImVec2 position = ImGui::GetCursorScreenPos();
+    const float top = position.y + ImGui::GetCurrentWindow()->DC.CurrLineTextBaseOffset + em(0.3F);
+    ImGui::Dummy({width, em()});
+    draw_progress({position.x, top}, {position.x + width, top + em(0.4F)}, fraction, colour);
+}
+
+bool button(std::string_view label, Emphasis emphasis, bool enabled) {
+    const Palette& colours = palette();
+    ImGui::BeginDisabled(!enabled);
+    bool pressed = false;
+    if (emphasis == Emphasis::quiet) {
+        pressed = coloured_button(label, 0, colours.control, colours.text);
+    } else {
+        const bool filled = emphasis != Emphasis::normal;
+        const ImU32 ground = !filled ? colours.control : emphasis == Emphasis::danger ? colours.danger : colours.accent;
+        pressed =
+            coloured_button(label, ground, mix(ground, colours.text, 0.15F), filled ? colours.on_accent : colours.text);
+    }
+    ImGui::EndDisabled();
+    return pressed;
+}
+
+float button_width(std::string_view label) { return text_width(label) + 2 * ImGui::GetStyle().FramePadding.x; }
+
+bool icon_button(Icon icon, std::string_view name, bool on, bool enabled) {
+    const Palette& colours = palette();
+    ImGui::BeginDisabled(!enabled);
+    ImGui::PushID(name.data(), name.data() + name.size());
+    ImGui::PushStyleColor(ImGuiCol_Button, on ? colours.selection : 0);
+    const bool pressed = ImGui::Button("##icon", {ImGui::GetFrameHeight(), ImGui::GetFrameHeight()});
+    ImGui::PopStyleColor();
+    ImGui::PopID();
+    const ImU32 ink = on ? colours.accent : ImGui::IsItemHovered() ? colours.text : colours.muted;
+    draw_icon(icon, (ImGui::GetItemRectMin() + ImGui::GetItemRectMax()) / 2, em(), ink);
+    mark(name);
+    ImGui::EndDisabled();
+    tooltip(name);
+    return pressed;
+}
+
+bool chip(std::string_view label, bool on) {
+    const Palette& colours = palette();
+    return on ? coloured_button(label, colours.selection, colours.selection, colours.text)
+              : coloured_button(label, 0, colours.hover, colours.muted);
+}
+
+bool tab(std::string_view label, bool selected) {
+    const Palette& colours = palette();
+    ImGui::PushStyleVar(ImGuiStyleVar_FrameRounding, 0);
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, ImVec2(em(0.75F), em(0.4F)));
+    const bool pressed = selected ? coloured_button(label, colours.pane, colours.pane, colours.text)
+                                  : coloured_button(label, 0, colours.hover, colours.muted);
+    ImGui::PopStyleVar(2);
+    if (selected) {
+        const ImVec2 min = ImGui::GetItemRectMin();
+        ImGui::GetWindowDrawList()->AddRectFilled(min, {ImGui::GetItemRectMax().x, min.y + em(0.125F)}, colours.accent);
+    }
+    return pressed;
+}
+
+bool checkbox(const char* label, bool& value) {
+    ImGui::PushStyleVar(ImGuiStyleVar_FrameBorderSize, outline_width());
+    const bool changed = ImGui::Checkbox(label, &value);
+    ImGui::PopStyleVar();
+    const std::string_view name = label;
+    mark(name.starts_with("##") ? name.substr(2) : name);
+    return changed;
+}
+
+bool input(const char* name, std::string& value, std::string_view hint, float width, ImGuiInputTextFlags flags) {
+    const std::string label = hidden_label(name);
+    const bool active = ImGui::GetActiveID() == ImGui::GetID(label.c_str());
+    ImGui::SetNextItemWidth(width > 0 ? width : -FLT_MIN);
+    ImGui::PushStyleVar(ImGuiStyleVar_FrameBorderSize, outline_width());
+    ImGui::PushStyleColor(ImGuiCol_Border, active ? palette().accent : palette().border);
+    ImGui::PushStyleColor(ImGuiCol_NavCursor, active ? 0 : palette().accent);
+    const bool changed = ImGui::InputTextWithHint(label.c_str(), std::string(hint).c_str(), &value, flags);
+    ImGui::PopStyleColor(2);
+    ImGui::PopStyleVar();
+    mark(name);
+    return changed;
+}
+
+bool search_box(const char* name, std::string& value, float width) {
+    ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, em(1.6F));
+    const bool changed = input(name, value, name, width, ImGuiInputTextFlags_EscapeClearsAll);
+    ImGui::PopStyleVar();
+    const ImVec2 centre = ImGui::GetItemRectMin() + ImVec2(em(0.85F), ImGui::GetFrameHeight() / 2);
+    draw_icon(Icon::search, centre, em(0.875F), palette().muted);
+    return changed;
+}
+
+bool combo(const char* name, std::size_t& index, std::span<const std::string> choices, float width) {
+    if (width <= 0) width = ImGui::GetContentRegionAvail().x;
+    const ImVec2 min = ImGui::GetCursorScreenPos();
+    const ImVec2 max = min + ImVec2(width, ImGui::GetFrameHeight());
+    const std::size_t before = index;
+    mark(name, min, max);
+    ImGui::SetNextItemWidth(width);
+    ImGui::PushStyleColor(ImGuiCol_FrameBg, palette().control);
+    ImGui::PushStyleColor(ImGuiCol_FrameBgHovered, ImGui::GetColorU32(ImGuiCol_ButtonHovered));
+    const bool open = ImGui::BeginCombo(hidden_label(name).c_str(), "", ImGuiComboFlags_NoArrowButton);
+    ImGui::PopStyleColor(2);
+    if (open) {
+        for (std::size_t choice = 0; choice < choices.size(); ++choice) {
+            const Group group(name, choice);
+            if (selectable(choices[choice], choice == before)) index = choice;
+            if (choice == before) ImGui::SetItemDefaultFocus();
+        }
+        ImGui::EndCombo();
+    }
+    if (index < choices.size()) draw_text(min + ImGui::GetStyle().FramePadding, width - em(2), choices[index]);
+    draw_icon(Icon::chevron_down, {max.x - em(0.8F), (min.y + max.y) / 2}, em(), palette().muted);
+    return index != before;
+}
+
+bool selectable(std::string_view label, bool selected, ImGuiSelectableFlags flags) {
+    const ImVec2 position =
+        ImGui::GetCursorScreenPos() + ImVec2(0, ImGui::GetCurrentWindow()->DC.CurrLineTextBaseOffset);
+    const float width = ImGui::GetContentRegionAvail().x;
+    ImGui::PushStyleColor(ImGuiCol_HeaderHovered, selected ? palette().selection : palette().hover);
+    const bool pressed = ImGui::Selectable("##row", selected, flags);
+    ImGui::PopStyleColor();
+    if (draw_text(position, width, label)) tooltip(label);
+    return pressed;
+}
+
+bool begin_menu(std::string_view label, bool enabled) {
+    // An open menu is the current window, and its entry in the outer one can no longer be measured.
+    const ImVec2 position =
+        ImGui::GetCursorScreenPos() + ImVec2(0, ImGui::GetCurrentWindow()->DC.CurrLineTextBaseOffset);
+    ImGui::BeginDisabled(!enabled);
+    mark(label, position, position + ImVec2(text_width(label), em()));
+    ImGui::EndDisabled();
+    return ImGui::BeginMenu(as_label(label).c_str(), enabled);
+}
+
+bool menu_item(std::string_view label, ImGuiKeyChord shortcut, bool checked, bool enabled) {
+    ImGui::BeginDisabled(!enabled);
+    ImGui::PushStyleColor(ImGuiCol_HeaderHovered, palette().selection);
+    const char* keys = shortcut != 0 ? ImGui::GetKeyChordName(shortcut) : nullptr;
+    const bool pressed = ImGui::MenuItem(as_label(label).c_str(), keys, checked);
+    ImGui::PopStyleColor();
+    mark(label);
+    ImGui::EndDisabled();
+    return pressed;
+}
+
+void same_line_if_fits(float width) {
+    if (room_after_last_item() >= width) ImGui::SameLine();
+}
+
+void align_right(float width) {
+    same_line_if_fits(width);
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0F, ImGui::GetContentRegionAvail().x - width));
+}
+
+float splitter_gap() { return outline_width(); }
+
+float splitter(const char* name, ImVec2 position, float length, bool vertical) {
+    const ImVec2 across = vertical ? ImVec2(1, 0) : ImVec2(0, 1);
+    const ImRect line(position, position + across * splitter_gap() + ImVec2(across.y, across.x) * length);
+    ImRect grip = line;
+    grip.Expand(across * em(0.2F));
+    const ImGuiID id = ImGui::GetID(name);
+    if (!ImGui::ItemAdd(grip, id, nullptr, ImGuiItemFlags_NoNav)) return 0;
+    mark(name);
+    bool hovered = false;
+    bool held = false;
+    ImGui::ButtonBehavior(grip, id, &hovered, &held, ImGuiButtonFlags_FlattenChildren);
+    if (hovered || held) ImGui::SetMouseCursor(vertical ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
+    ImGui::GetWindowDrawList()->AddRectFilled(line.Min, line.Max,
+                                              hovered || held ? palette().accent : palette().border);
+    if (!held) return 0;
+    return ImDot(ImGui::GetIO().MousePos - ImGui::GetCurrentContext()->ActiveIdClickOffset - grip.Min, across);
+}
+
+}  // namespace tw::ui
