@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -29,9 +31,14 @@ struct BatchRequest {
     Values values;
     std::vector<std::string> include;
     std::vector<std::string> exclude;
-    /// If not empty, only the items with one of these inputs (relative to IN) run: a selection, or those that failed.
+    /// If not empty, only these items run, or those with an input that is, or is under, one of these (relative to IN).
     std::vector<std::string> only;
     RunOptions run;
+    /// What relative paths in the values start from, and where programs run. If empty, the current folder.
+    std::filesystem::path working_folder;
+
+    /// `name`, or else the tool's title.
+    [[nodiscard]] std::string title() const;
 };
 
 /// Throws `UsageError` for a wrong request, without touching the disk. Cheap enough to call as the user types.
@@ -82,6 +89,13 @@ public:
     /// The indices of the items that have findings.
     [[nodiscard]] std::span<const std::size_t> with_findings() const;
     [[nodiscard]] const std::vector<Summary>& summaries() const;
+    /// The outputs that `prune` removed, or in a dry run would remove, relative to OUT.
+    [[nodiscard]] const std::vector<std::string>& pruned() const;
+
+    /// `running`, then `done` (even with failed items), `cancelled`, or `failed` if it couldn't run as a whole.
+    [[nodiscard]] State state() const;
+    /// Why it failed as a whole.
+    [[nodiscard]] const std::string& error() const;
 
     /// "210 done, 2 failed, 268 to go".
     [[nodiscard]] std::string tally() const;
@@ -90,6 +104,32 @@ public:
     void add(std::size_t index, Finding finding);
     void fail(std::size_t index, std::string cause);
     void add(Summary summary);
+
+    // For the engine.
+    void set_input_folder(std::filesystem::path folder);
+    void append(ItemResult result);
+    /// Gives a pending item its result.
+    void settle(std::size_t index, ItemResult result);
+    void set_pruned(std::vector<std::string> outputs);
+    /// Items that are still pending become cancelled.
+    void end(State state, std::string error = {});
+
+private:
+    void enter(std::size_t index);
+    void set_status(std::size_t index, ItemStatus status);
+
+    static constexpr std::size_t statuses = 6;
+
+    BatchRequest request_;
+    std::filesystem::path input_folder_;
+    State state_ = State::running;
+    std::string error_;
+    std::deque<ItemResult> items_;
+    std::array<std::size_t, statuses> counts_{};
+    std::array<std::vector<std::size_t>, statuses> with_status_;
+    std::vector<std::size_t> with_findings_;
+    std::vector<Summary> summaries_;
+    std::vector<std::string> pruned_;
 };
 
 }  // namespace tw

@@ -28,13 +28,13 @@ struct PreviewOutput {
 class Engine {
 public:
     explicit Engine(Runner& runner, EngineOptions options = {});
-    ~Engine();
 
     /// Runs a batch in the awaiting job. Failed items don't fail the job: they are in the batch.
     /// Throws `UsageError` for a wrong request, and `FileError` if the batch as a whole can't run.
     Task<std::shared_ptr<Batch>> run(BatchRequest request);
 
     /// Runs the requests side by side, except that one which reads another's output waits for it.
+    /// A step that can't run holds back only those that read its output; its error is thrown once the rest have ended.
     Task<std::vector<std::shared_ptr<Batch>>> build(std::vector<BatchRequest> steps);
 
     /// Builds, and builds again whenever an input changes, until it is cancelled. Start it as a `JobKind::watcher`.
@@ -42,6 +42,11 @@ public:
 
     /// What a per-file tool would make of one file, in memory. Nothing is written under OUT or recorded.
     Task<Held<std::vector<PreviewOutput>>> preview(const Tool& tool, Values values, std::filesystem::path file);
+
+    struct Shared;
+
+private:
+    std::shared_ptr<Shared> shared_;  ///< Its tasks share this, so they may outlive the engine.
 };
 
 }  // namespace tw

@@ -40,6 +40,8 @@ public:
     [[nodiscard]] std::span<const std::filesystem::path> inputs() const;
     /// IN, or the folder that holds it if it is a file.
     [[nodiscard]] const std::filesystem::path& input_folder() const;
+    /// What relative paths in the settings start from: a recipe's folder, or else the current one.
+    [[nodiscard]] const std::filesystem::path& working_folder() const;
 
     /// Runs `function(Work&)` on a worker, under `name` in the item's row, with the work's progress as its bar.
     /// A plain value comes back as it is. One that owns memory comes back as a `Held`, so that a worker frees it:
@@ -58,6 +60,8 @@ public:
 
     /// A path with this extension for a child process to write to. It is removed when the item ends.
     Task<std::filesystem::path> scratch_file(std::string extension);
+    /// As `write`, for a scratch file that already holds the output. It is moved, not copied.
+    Task<> keep(std::filesystem::path scratch);
 
     /// Says that the outputs also depend on this file, or on its absence. Call it before reading the file.
     void depends_on(const std::filesystem::path& file);

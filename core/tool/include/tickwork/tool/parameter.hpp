@@ -30,6 +30,7 @@ struct About {
     std::string units;  ///< "px", "LUFS".
     std::optional<double> min;
     std::optional<double> max;
+    bool trailing = false;  ///< For a list: on a command line it is all that follows `--`.
 };
 
 /// The form's field, the `--flag` and the recipe key all come from this.
@@ -44,9 +45,17 @@ struct Parameter {
 
     /// Reads text as typed. Throws `UsageError`, saying what is allowed, unless it is a valid value.
     [[nodiscard]] Value parse(std::string_view text) const;
+    /// The value in this parameter's own type, such as 2.0 for 2. Throws as `parse` does.
+    [[nodiscard]] Value accept(Value value) const;
+    /// "a whole number from 1 to 100", "png, webp or jpeg".
+    [[nodiscard]] std::string allowed() const;
 };
 
 /// The text that `Parameter::parse` reads back.
 [[nodiscard]] std::string to_string(const Value& value);
+
+/// "unknown tool 'convert-image'; did you mean 'convert-images'?", with the nearest of the valid names.
+[[nodiscard]] std::string unknown_name(std::string_view kind, std::string_view name,
+                                       const std::vector<std::string>& valid);
 
 }  // namespace tw

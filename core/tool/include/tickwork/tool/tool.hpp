@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <tickwork/tool/detail/binding.hpp>
 #include <tickwork/tool/item.hpp>
 #include <tickwork/tool/parameter.hpp>
 
@@ -52,10 +53,19 @@ struct Tool {
     std::function<Task<>(const std::any&, Item&)> process;
     std::function<Task<>(const std::any&, Batch&)> conclude;
 
+    /// Throws `std::logic_error` if the name is taken, by this tool or by a flag that every run has.
+    void add(Parameter parameter);
+    /// Null if there is none.
+    [[nodiscard]] const Parameter* parameter(std::string_view name) const;
+
     [[nodiscard]] bool takes(const std::filesystem::path& file) const;
+    [[nodiscard]] bool takes_name(std::string_view name) const;
     /// The last part of its menu path.
     [[nodiscard]] std::string_view title() const;
 };
+
+/// A value for each parameter, in their order, with defaults filled in. Throws `UsageError`.
+[[nodiscard]] std::vector<Value> complete(std::span<const Parameter> parameters, const Values& given);
 
 struct NoOptions {};
 
@@ -72,44 +82,112 @@ public:
 
     /// A `bool` (which must start false), a number, a `std::string`, an optional one of those, or a vector of strings.
     template <class T>
-    ToolOf& option(std::string name, T Options::* member, About about);
+    ToolOf& option(std::string name, T Options::* member, About about) {
+        setters_.push_back(
+            [name, member](Options& options, const Value& value) { detail::assign(options.*member, value, name); });
+        tool_.add({std::move(name), detail::type_of<T>(), std::move(about), detail::to_value(defaults_.*member)});
+        return *this;
+    }
 
     /// One of a few named values, usually of an enum.
     template <class T>
     ToolOf& choice(std::string name, T Options::* member,
-                   std::vector<std::pair<std::string, std::type_identity_t<T>>> choices, About about);
+                   std::vector<std::pair<std::string, std::type_identity_t<T>>> choices, About about) {
+        Parameter parameter{std::move(name), Parameter::Type::choice, std::move(about)};
+        for (const auto& [word, meaning] : choices) {
+            parameter.choices.push_back(word);
+            if (meaning == defaults_.*member) parameter.fallback = word;
+        }
+        tool_.add(std::move(parameter));
+        setters_.push_back([member, choices = std::move(choices)](Options& options, const Value& value) {
+            for (const auto& [word, meaning] : choices) {
+                if (word == to_string(value)) options.*member = meaning;
+            }
+        });
+        return *this;
+    }
 
     /// Checks the options against each other, before anything runs. It throws `UsageError`.
-    ToolOf& check(std::function<void(const Options&)> check);
+    ToolOf& check(std::function<void(const Options&)> check) {
+        check_ = std::move(check);
+        return *this;
+    }
 
     /// Each input gives its mirror under OUT, with this extension. A tool with neither this nor `plan` writes nothing,
     /// takes no OUT and is never cached.
-    ToolOf& output(std::string extension);
-    ToolOf& output(std::function<std::string(const Options&)> extension);
+    ToolOf& output(std::string extension) {
+        return output([extension = std::move(extension)](const Options&) { return extension; });
+    }
+    ToolOf& output(std::function<std::string(const Options&)> extension) {
+        return output([of = std::move(extension)](const Options& options, const std::string&) { return of(options); });
+    }
+    ToolOf& output(std::function<std::string(const Options&, const std::string& input)> extension) {
+        tool_.writes = true;
+        tool_.output_extension = untyped(std::move(extension));
+        return *this;
+    }
 
     /// In place of `output`: makes the items from the sorted list of inputs. It runs on a worker.
-    ToolOf& plan(std::function<std::vector<PlannedItem>(const Options&, std::span<const std::string> inputs)> plan);
+    ToolOf& plan(std::function<std::vector<PlannedItem>(const Options&, std::span<const std::string> inputs)> plan) {
+        tool_.writes = true;
+        tool_.plan = untyped(std::move(plan));
+        return *this;
+    }
 
     /// Estimates an item's peak memory in bytes, on a worker; items wait until theirs is free. A throw fails the item.
-    ToolOf& memory(std::function<std::uint64_t(const Options&, std::span<const std::filesystem::path> inputs)> bytes);
+    ToolOf& memory(std::function<std::uint64_t(const Options&, std::span<const std::filesystem::path> inputs)> bytes) {
+        tool_.memory = untyped(std::move(bytes));
+        return *this;
+    }
 
     /// Runs after the last item, to compare the results and to add findings and totals to the batch.
-    ToolOf& conclude(std::function<Task<>(Batch&, const Options&)> conclude);
+    ToolOf& conclude(std::function<Task<>(Batch&, const Options&)> conclude) {
+        tool_.conclude = untyped_task(std::move(conclude));
+        return *this;
+    }
 
     /// Gives the coroutine for one item, and completes the tool.
-    [[nodiscard]] Tool each(std::function<Task<>(Item&, const Options&)> process);
+    [[nodiscard]] Tool each(std::function<Task<>(Item&, const Options&)> process) {
+        tool_.process = untyped_task(std::move(process));
+        tool_.make_options = [parameters = tool_.parameters, setters = setters_, check = check_](const Values& given) {
+            const std::vector<Value> values = complete(parameters, given);
+            Options options{};
+            for (std::size_t index = 0; index < values.size(); ++index) setters[index](options, values[index]);
+            if (check) check(options);
+            return std::any(std::move(options));
+        };
+        return std::move(tool_);
+    }
 
 private:
+    template <class Result, class Argument>
+    static auto untyped(std::function<Result(const Options&, Argument)> hook) {
+        return [hook = std::move(hook)](const std::any& options, Argument argument) {
+            return hook(std::any_cast<const Options&>(options), argument);
+        };
+    }
+    template <class Subject>
+    static auto untyped_task(std::function<Task<>(Subject&, const Options&)> hook) {
+        return [hook = std::move(hook)](const std::any& options, Subject& subject) {
+            return hook(subject, std::any_cast<const Options&>(options));
+        };
+    }
+
     Tool tool_;
+    Options defaults_{};
+    std::vector<std::function<void(Options&, const Value&)>> setters_;  ///< One for each parameter.
+    std::function<void(const Options&)> check_;
 };
 
 /// The tools of one host. Menus, forms, subcommands and recipes all read it.
 class Registry {
 public:
+    /// Throws `std::logic_error` if the name is taken.
     void add(Tool tool);
     /// Null if there is none. Tools stay in place as others are added.
     [[nodiscard]] const Tool* find(std::string_view name) const;
     [[nodiscard]] const std::deque<Tool>& tools() const { return tools_; }
+    [[nodiscard]] std::vector<std::string> names() const;
 
 private:
     std::deque<Tool> tools_;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include <tickwork/tool/batch.hpp>
+
+// Both functions use the disk, so call them on a worker. Neither runs anything that the recipe names.
+
+namespace tw {
+
+inline constexpr std::string_view recipe_name = "tickwork.toml";
+
+/// The recipe's steps, validated, with full paths and with a `name` each.
+/// Throws `UsageError` for a file that can't be read, and for a mistake: "tickwork.toml:12: what is wrong".
+[[nodiscard]] std::vector<BatchRequest> load_recipe(const std::filesystem::path& file, const Registry& tools);
+
+/// Adds the request as the last step, creating the file if need be. All that the file held stays as it was.
+/// `only` and `run` are not saved. Throws `UsageError` if the result would not load, and `FileError`.
+void append_step(const std::filesystem::path& file, const BatchRequest& request, const Registry& tools);
+
+}  // namespace tw
