@@ -19,6 +19,7 @@ struct Meter {
     std::atomic<std::uint64_t> part = no_part;
     std::atomic<bool> open = true;
     std::string units;
+    const Node* job = nullptr;
     TimePoint opened;  ///< On the job's own clock, which stands still while it is paused.
 };
 
@@ -30,7 +31,8 @@ struct Meter {
 /// unit. `part` gives them another weight.
 class Bar {
 public:
-    /// Stands for `weight` units of its bar, and advances the bar by them when it dies.
+    /// Stands for `weight` units of its bar, and advances the bar by them when its scope ends well.
+    /// It is a local of the bar's own job.
     class [[nodiscard]] Part {
     public:
         Part(std::shared_ptr<detail::Meter> meter, std::uint64_t weight);
@@ -40,6 +42,7 @@ public:
 
     private:
         std::shared_ptr<detail::Meter> meter_;
+        std::uint64_t weight_;
     };
 
     explicit Bar(std::shared_ptr<detail::Meter> meter) : meter_(std::move(meter)) {}

@@ -55,7 +55,7 @@ public:
 
     /// Cancels the children. Only the first failure counts.
     void fail(std::exception_ptr error);
-    [[nodiscard]] bool is_decided() const { return error_ != nullptr || winner_.has_value(); }
+    [[nodiscard]] bool is_decided() const { return error_ != nullptr || has_winner_; }
 
     // For the runner.
     void on_child_finished(Node& child);
@@ -88,7 +88,7 @@ private:
     std::size_t finished_ = 0;
     std::size_t wake_below_ = 0;
     std::optional<Timers::iterator> timer_;
-    std::optional<JobId> winner_;
+    bool has_winner_ = false;
     std::exception_ptr error_;
 };
 

@@ -1,0 +1,216 @@
+#include <cstdio>
+#include <utility>
+
+#include <tickwork/coro/detail/group.hpp>
+
+#include "scheduler.hpp"
+
+namespace tw::detail {
+
+Scheduler::Scheduler(Runner& runner, RunnerOptions options)
+    : runner_(runner),
+      options_(std::move(options)),
+      clock_(options_.clock),
+      inbox_(std::make_shared<Inbox>(options_.wake)),
+      pool_(std::make_shared<Pool>(options_.workers, options_.prepare_worker)),
+      workers_(pool_) {}
+
+void Scheduler::admit_root(Node& job, const JobOptions* options) {
+    job.scheduler = this;
+    job.id = ++last_id_;
+    roots_.append(job);
+    if (options != nullptr) {
+        job.phase = options->phase;
+        job.priority = options->priority;
+        job.kind = options->kind;
+        job.express = options->priority == Priority::high;
+        if (!options->key.empty()) {
+            job.more().key = options->key;
+            if (Node* holder = std::exchange(keys_[options->key], &job)) cancel(*holder);
+        }
+    }
+    if (job.top == nullptr) {
+        job.stage = State::done;
+        tell(&Observer::on_start, job);
+        finish(job);
+        return;
+    }
+    job.top->job = &job;
+    enqueue(job);
+    tell(&Observer::on_start, job);
+    if (shutting_down_) cancel(job);
+}
+
+void Scheduler::admit_child(Node& job, Node& parent) {
+    job.scheduler = this;
+    job.id = ++last_id_;
+    job.top->job = &job;
+    job.phase = parent.phase;
+    job.priority = parent.priority;
+    job.kind = parent.kind;
+    job.express = parent.express;
+    job.paused = parent.paused;
+    Extras& extras = job.more();
+    extras.parent = &parent;
+    extras.root = root_id_of(parent);
+    extras.paused_since = clock_.last();
+    parent.extras->children.append(job);
+    wake_now(job);
+    tell(&Observer::on_start, job);
+    if (parent.is_cancelling()) cancel(job);
+}
+
+void Scheduler::enqueue(Node& job) {
+    job.retain();
+    if (job.suspension == Suspension::slice) {
+        slicers_.push_back(&job);
+    } else {
+        queue_of(job).push_later(job);
+    }
+    request_update();
+}
+
+void Scheduler::request_update() {
+    update_requested_ = true;
+    if (!updating_) inbox_->raise();
+}
+
+void Scheduler::wake_next_update(Node& job) {
+    job.wait = nullptr;
+    if (job.is_cancelling()) {
+        condemn_if_free(job);
+    } else {
+        enqueue(job);
+    }
+}
+
+void Scheduler::wake_now(Node& job) {
+    job.wait = nullptr;
+    job.retain();
+    queue_of(job).push_now(job);
+    if (!updating_) request_update();
+}
+
+void Scheduler::set_paused(Node& job, bool paused) {
+    job.more().paused_itself = paused;
+    const TimePoint time = now();
+    visit_tree(job, [&](Node& member) {
+        Extras& extras = *member.extras;
+        const bool pauses = extras.paused_itself || (extras.parent != nullptr && extras.parent->paused);
+        if (pauses == std::exchange(member.paused, pauses)) return false;
+        if (pauses) {
+            extras.paused_since = time;
+        } else {
+            extras.paused_for += time - extras.paused_since;
+            if (std::exchange(extras.held, false)) enqueue(member);
+        }
+        return true;
+    });
+}
+
+void Scheduler::cancel(Node& job) {
+    visit_tree(job, [this](Node& member) {
+        if (member.stage >= State::cancelling) return false;
+        member.stage = State::cancelling;
+        if (member.wait != nullptr && member.wait->abandon(member)) member.wait = nullptr;
+        condemn_if_free(member);
+        if (member.extras != nullptr) member.extras->stop.request_stop();
+        return true;
+    });
+}
+
+void Scheduler::cancel_all() {
+    // A stop callback may start jobs, which are spared like any others started after this call.
+    const JobId last = last_id_;
+    for (Node* job = roots_.first; job != nullptr && job->id <= last; job = job->next) cancel(*job);
+}
+
+/// A cancelled job's frames must outlast its children and the worker that may be using them.
+void Scheduler::condemn_if_free(Node& job) {
+    if (job.wait != nullptr || first_child_of(job) != nullptr) return;
+    job.retain();
+    condemned_.push_back(&job);
+    if (!updating_) request_update();
+}
+
+/// Destroys frames of the first condemned job, innermost first, and finishes it if that was all of them.
+void Scheduler::reap_one() {
+    constexpr int most_frames = 32;
+    Node& job = *condemned_.front();
+    // A job that cancelled itself may have spawned children in that step. The last of them condemns it again.
+    if (job.is_cancelling() && first_child_of(job) == nullptr) {
+        const TimePoint start = clock_.last();
+        current_errand.root = root_id_of(job);
+        for (int count = 0; count < most_frames && job.top != nullptr; ++count) {
+            std::exchange(job.top, job.top->caller)->handle.destroy();
+        }
+        job.busy += clock_.read() - start;
+        if (job.top != nullptr) return;
+        job.stage = State::cancelled;
+        finish(job);
+    }
+    condemned_.pop_front();
+    job.release();
+}
+
+void Scheduler::close_root_frame(Node& job, Frame& root) {
+    try {
+        if (!job.throwing) job.keep_result(root);
+    } catch (...) {
+        record_exception(root);
+    }
+    // The state is final before the destructors run, so that a cancel from one of them does nothing.
+    job.stage = job.throwing ? State::failed : State::done;
+    root.handle.destroy();
+}
+
+/// Takes a job out of the runner. Its frames are gone and its stage is final.
+void Scheduler::finish(Node& job) {
+    if (job.suspension != Suspension::start) job.lifetime = clock_.last().time_since_epoch() - job.lifetime;
+    Node* const parent = parent_of(job);
+    (parent != nullptr ? parent->extras->children : roots_).remove(job);
+    if (job.extras != nullptr) release_dependants(job);
+    tell(&Observer::on_finish, job);
+
+    if (job.stage == State::failed && parent == nullptr) {
+        if (options_.report_failure) {
+            options_.report_failure(JobView(job));
+        } else {
+            std::fprintf(stderr, "%s\n", describe_failure(JobView(job)).c_str());
+        }
+    }
+    job.release();
+}
+
+void Scheduler::release_dependants(Node& job) {
+    Extras& extras = *job.extras;
+    if (job.stage != State::failed) extras.error = nullptr;
+    if (const auto key = keys_.find(extras.key); key != keys_.end() && key->second == &job) keys_.erase(key);
+    // A waiter may belong to another runner on this thread.
+    for (Node* waiter : std::exchange(extras.waiters, {})) waiter->scheduler->wake_now(*waiter);
+
+    if (Node* parent = std::exchange(extras.parent, nullptr)) {
+        parent->busy += job.busy;
+        if (parent->is_cancelling()) {
+            condemn_if_free(*parent);
+        } else {
+            parent->extras->group->on_child_finished(job);
+        }
+    }
+}
+
+void Scheduler::shut_down() {
+    using namespace std::chrono_literals;
+    shutting_down_ = true;
+    cancel_all();
+    while (roots_.size > 0) runner_.sleep(update(1s));
+    pool_->stop();
+    inbox_->close();
+    for (ReadyQueue& queue : ready_) {
+        for (Node* job : queue.take_all()) job->release();
+    }
+    for (Node* job : slicers_) job->release();
+    for (Node* job : condemned_) job->release();
+}
+
+}  // namespace tw::detail
