@@ -30,6 +30,17 @@ TEST_F(Groups, ForEachKeepsToItsLimitAndStartsChildrenInTheSameUpdate) {
     EXPECT_EQ(job.state(), State::done);
 }
 
+TEST_F(Groups, ForEachFollowsALimitThatChanges) {
+    std::size_t limit = 1;
+    const auto item = [](int) -> Task<> { co_await delay(1s); };
+    auto job = runner.start("job", for_each(std::views::iota(0, 9), [&] { return limit; }, item));
+    update();
+    EXPECT_EQ(job.child_count(), 1);
+    limit = 3;
+    update_after(1s);
+    EXPECT_EQ(job.child_count(), 3);
+}
+
 TEST_F(Groups, ForEachPassesElementsInPlace) {
     std::vector<int> numbers{1, 2};
     update_until_finished(runner.start("job", for_each(numbers, 2, [](int& number) -> Task<> {

@@ -36,7 +36,9 @@ void Scheduler::admit_root(Node& job, const JobOptions* options) {
         return;
     }
     job.top->job = &job;
-    enqueue(job);
+    job.retain();
+    queue_of(job).push_later(job);
+    request_update();
     tell(&Observer::on_start, job);
     if (shutting_down_) cancel(job);
 }
@@ -60,7 +62,7 @@ void Scheduler::admit_child(Node& job, Node& parent) {
     if (parent.is_cancelling()) cancel(job);
 }
 
-void Scheduler::enqueue(Node& job) {
+inline void Scheduler::enqueue(Node& job) {
     job.retain();
     if (job.suspension == Suspension::slice) {
         slicers_.push_back(&job);
@@ -70,7 +72,7 @@ void Scheduler::enqueue(Node& job) {
     request_update();
 }
 
-void Scheduler::request_update() {
+inline void Scheduler::request_update() {
     update_requested_ = true;
     if (!updating_) inbox_->raise();
 }

@@ -33,20 +33,25 @@ struct Pool::Loop {
     }
 };
 
-void Pool::Bell::ring(std::size_t threads) {
+void Pool::Bell::ring_one() {
     ++rings;
-    if (sleepers == 0) return;
-    if (threads == 1) {
+    if (sleepers > 0 && !waking.exchange(true)) {
+        ++rings;  // A thread that has just cleared the flag must not sleep through this one.
         rings.notify_one();
-    } else {
-        rings.notify_all();
     }
 }
 
+void Pool::Bell::ring_all() {
+    ++rings;
+    if (sleepers > 0) rings.notify_all();
+}
+
 void Pool::Bell::sleep(std::uint32_t rings_heard) {
+    waking = false;
     ++sleepers;
     rings.wait(rings_heard);
     --sleepers;
+    waking = false;
 }
 
 Pool::Pool(std::size_t size, std::function<void(std::size_t)> prepare_worker)
@@ -61,15 +66,15 @@ void Pool::post(Chain<Chore> chores, bool any_express) {
         for (std::size_t worker = 0; worker <= size_; ++worker) threads_.emplace_back(&Pool::serve, this, worker);
     });
     if (stopping_) return run_leftovers();
-    pool_bell_.ring(1);
-    if (any_express) reserved_bell_.ring(1);
+    pool_bell_.ring_one();
+    if (any_express) reserved_bell_.ring_one();
 }
 
 void Pool::stop() {
     std::call_once(started_, [] {});
     stopping_ = true;
-    pool_bell_.ring(size_);
-    reserved_bell_.ring(1);
+    pool_bell_.ring_all();
+    reserved_bell_.ring_all();
     for (std::thread& thread : threads_) thread.join();
     run_leftovers();
 }
@@ -108,7 +113,7 @@ Chore* Pool::take(bool express_only) {
     lock.unlock();
 
     // A post wakes one worker, and each worker that leaves something behind wakes the next.
-    if (backlog && pool_bell_.sleepers > 0) pool_bell_.ring(1);
+    if (backlog && pool_bell_.needs_ring()) pool_bell_.ring_one();
     return chore;
 }
 
@@ -144,7 +149,7 @@ void Pool::for_range(std::size_t count, const std::function<void(std::size_t)>& 
     std::unique_lock lock(mutex_);
     loops_.push_back(&loop);
     lock.unlock();
-    pool_bell_.ring(count - 1);
+    pool_bell_.ring_all();
 
     while (loop.run_one()) continue;
 

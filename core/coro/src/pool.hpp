@@ -65,8 +65,11 @@ private:
     struct Bell {
         std::atomic<std::uint32_t> rings = 0;
         std::atomic<int> sleepers = 0;
+        std::atomic<bool> waking = false;  ///< One was woken and is yet to run, so there is no need for another.
 
-        void ring(std::size_t threads);
+        [[nodiscard]] bool needs_ring() const { return sleepers > 0 && !waking; }
+        void ring_one();
+        void ring_all();
         void sleep(std::uint32_t rings_heard);
     };
 

@@ -50,7 +50,7 @@ private:
     };
 
     void add_to_next_pass(Node& job) {
-        in_order_ = in_order_ && job.id > last_id_;
+        if (job.id < last_id_) in_order_ = false;
         last_id_ = job.id;
         next_pass_.push_back(&job);
     }

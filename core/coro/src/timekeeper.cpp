@@ -30,7 +30,8 @@ void Timekeeper::calibrate() {
     if (!first_ || sample.time - first_->time > 100ms || sample.cycles <= first_->cycles) {
         first_ = sample;
     } else if (const Duration gap = sample.time - first_->time; gap >= 2ms) {
-        nanoseconds_per_cycle_ = static_cast<double>(gap.count()) / static_cast<double>(sample.cycles - first_->cycles);
+        nanoseconds_per_cycle_ =
+            static_cast<std::uint64_t>((gap.count() << fraction_bits) / (sample.cycles - first_->cycles));
     }
 }
 

@@ -24,14 +24,17 @@ public:
     /// For use soon after `synchronise`.
     TimePoint read() {
         if (nanoseconds_per_cycle_ == 0) return ask();
-        const double elapsed = static_cast<double>(read_cycles() - base_.cycles) * nanoseconds_per_cycle_;
-        return last_ = std::max(last_, base_.time + Duration(static_cast<Duration::rep>(elapsed)));
+        const auto cycles = static_cast<std::uint64_t>(read_cycles() - base_.cycles);
+        if (cycles >> 32 != 0) return synchronise();  // A second or so has passed, and the product would overflow.
+        return last_ = std::max(last_, base_.time + Duration(cycles * nanoseconds_per_cycle_ >> fraction_bits));
     }
 
     /// The latest reading.
     [[nodiscard]] TimePoint last() const { return last_; }
 
 private:
+    static constexpr int fraction_bits = 24;
+
     struct Sample {
         TimePoint time;
         std::int64_t cycles = 0;
@@ -42,7 +45,7 @@ private:
 
     TimePoint last_;
     Sample base_;
-    double nanoseconds_per_cycle_ = 0;  ///< 0 until it has been measured.
+    std::uint64_t nanoseconds_per_cycle_ = 0;  ///< In fixed point, and 0 until it has been measured.
     std::optional<Sample> first_;
     std::function<TimePoint()> injected_;
     bool use_cycles_;

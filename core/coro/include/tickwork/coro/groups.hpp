@@ -47,8 +47,8 @@ Task<> visit(F& function, Item item) {
     co_await function(std::forward<Item>(item));
 }
 
-template <class View, class F>
-Task<> visit_all(View items, std::size_t limit, F function) {
+template <class View, class Limit, class F>
+Task<> visit_all(View items, Limit limit, F function) {
     // A child outlives the iterator's position, so only an element that stays in place is passed by reference.
     using Reference = std::ranges::range_reference_t<View>;
     using Item = std::conditional_t<std::ranges::forward_range<View> && std::is_lvalue_reference_v<Reference>,
@@ -61,7 +61,9 @@ Task<> visit_all(View items, std::size_t limit, F function) {
         std::size_t index = 0;
         for (auto&& item : items) {
             co_await slice();
-            co_await group.vacancy(limit);
+            const std::size_t most = limit();
+            assert(most > 0 && "for_each needs a limit of at least 1");
+            co_await group.vacancy(most);
             if (group.is_decided()) break;
             const std::string name = name_of(item, index++);
             group.spawn(name, detail::visit<Item>(function, std::forward<decltype(item)>(item)));
@@ -149,8 +151,13 @@ Task<T> run_within(Task<T> task, Duration limit) {
 /// that is text; it may rename itself through `this_job()`.
 template <std::ranges::viewable_range Items, class F>
 Task<> for_each(Items&& items, std::size_t limit, F function) {
-    assert(limit > 0 && "for_each needs a limit of at least 1");
-    return detail::visit_all(std::views::all(std::forward<Items>(items)), limit, std::move(function));
+    const auto fixed = [limit] { return limit; };
+    return detail::visit_all(std::views::all(std::forward<Items>(items)), fixed, std::move(function));
+}
+/// As above, asking `limit()` before each item.
+template <std::ranges::viewable_range Items, std::invocable Limit, class F>
+Task<> for_each(Items&& items, Limit limit, F function) {
+    return detail::visit_all(std::views::all(std::forward<Items>(items)), std::move(limit), std::move(function));
 }
 
 /// Gives a tuple of every value, with `std::monostate` for none. If a child is cancelled, it throws `JobCancelled`.
