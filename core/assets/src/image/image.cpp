@@ -2,6 +2,8 @@
 
 #include <cassert>
 
+#include "image/huge_pages.hpp"
+
 namespace tw {
 
 Image::Image(int width, int height, int channels, int depth)
@@ -9,6 +11,12 @@ Image::Image(int width, int height, int channels, int depth)
     assert(width > 0 && height > 0 && width <= max_image_side && height <= max_image_side && "check the size first");
     assert(channels >= 1 && channels <= 4 && (depth == 8 || depth == 16) && "1 to 4 channels of 8 or 16 bits");
     pixels_ = std::make_unique_for_overwrite<std::uint8_t[]>(row_size() * height);
+    prefer_huge_pages(bytes());
+}
+
+std::string_view role_name(Role role) {
+    if (role == Role::color) return "color";
+    return role == Role::data ? "data" : "normal";
 }
 
 }  // namespace tw

@@ -72,6 +72,12 @@ private:
 /// Whether red, green and blue are within 2 of 255 of each other in every pixel.
 [[nodiscard]] bool is_grey(const Image& image, Work& work);
 
+/// Copies one channel between images of the same size and depth.
+void copy_channel(const Image& from, int from_channel, Image& to, int to_channel, Work& work);
+
+/// Sets every value of one channel to `level`, from 0 to 1.
+void fill_channel(Image& image, int channel, double level, Work& work);
+
 /// Replaces each value of one channel by its distance from the maximum.
 void invert_channel(Image& image, int channel, Work& work);
 

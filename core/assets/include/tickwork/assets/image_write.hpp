@@ -18,7 +18,7 @@ void write_png(const Image& image, Sink& sink, Work& work);
 /// lossless, also under zero alpha. The encoder may go seconds without noticing a cancel.
 void write_webp(const Image& image, std::optional<int> quality, Sink& sink, Work& work);
 
-/// Writes 8 bits a channel. `quality` is 1 to 100. JPEG has no alpha, so the image must be opaque: see `flatten`.
+/// Writes 8 bits a channel. `quality` is 1 to 100. Alpha is dropped, so `flatten` colour first.
 /// Only colour below quality 90 has its chroma halved.
 void write_jpeg(const Image& image, Role role, int quality, Sink& sink, Work& work);
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "image/color_profile.hpp"
+#include "image/decoders.hpp"
+
+namespace tw {
+
+/// Gathers the image of a TIFF or PSD, which may come one channel at a time and may be CMYK with alpha.
+class ChannelStore {
+public:
+    /// `ink` is given if the file's colours are CMYK.
+    ChannelStore(const ImageInfo& info, std::optional<Ink> ink);
+
+    /// The file's channels that are used: its colours, then alpha.
+    [[nodiscard]] int count() const { return pixels_.channels() + (ink_alpha_ ? 1 : 0); }
+
+    /// Stores `pixels` values of one channel, `step` bytes apart, rightwards from (x, y).
+    void store(int channel, int x, int y, const std::uint8_t* values, int step, int pixels);
+
+    /// Moves the result to `decoded.image`. Converting CMYK uses up `decoded.profile`.
+    void finish(Decoded& decoded, const Source& source);
+
+private:
+    std::optional<Ink> ink_;
+    Image pixels_;
+    std::optional<Image> ink_alpha_;
+};
+
+}  // namespace tw

@@ -1,0 +1,194 @@
+#include <algorithm>
+#include <format>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "image/channel_store.hpp"
+#include "image/decoders.hpp"
+#include "image/packed_pixels.hpp"
+#include "image/pixels.hpp"
+
+// Reads the merged image that follows a document's layers.
+
+namespace tw {
+namespace {
+
+enum Mode { grey = 1, indexed = 2, rgb = 3, cmyk = 4 };
+
+struct Document {
+    bool large = false;  ///< A PSB, in which some lengths take twice the bytes.
+    int channels = 0;
+    std::int64_t height = 0;
+    std::int64_t width = 0;
+    int depth = 0;
+    int mode = 0;
+    Palette palette;
+    std::vector<std::uint8_t> profile;
+    bool has_saved_channel = false;
+    /// Whether the channel after the colours is the layers' transparency, and not an alpha channel that was painted.
+    bool transparent = false;
+
+    [[nodiscard]] int colors() const { return mode == rgb || mode == cmyk ? mode : 1; }
+    [[nodiscard]] bool has_alpha() const { return channels > colors() && mode != indexed; }
+    [[nodiscard]] int length_size() const { return large ? 8 : 4; }
+};
+
+Document read_header(Source& source) {
+    source.seek(4);
+    const std::uint64_t version = source.big(2);
+    source.skip(6);
+    Document document{.large = version == 2,
+                      .channels = static_cast<int>(source.big(2)),
+                      .height = static_cast<std::int64_t>(source.big(4)),
+                      .width = static_cast<std::int64_t>(source.big(4)),
+                      .depth = static_cast<int>(source.big(2)),
+                      .mode = static_cast<int>(source.big(2))};
+    if (version != 1 && version != 2) source.fail(std::format("is a PSD of unknown version {}", version));
+    if (document.mode < grey || document.mode > cmyk) source.fail("is a PSD that is not grey, RGB, indexed or CMYK");
+    if (document.depth != 8 && (document.depth != 16 || document.mode == indexed)) {
+        source.fail(std::format("is a PSD of {} bits a channel: save it with 8 or 16", document.depth));
+    }
+    if (document.channels < document.colors() || document.channels > 56) {
+        source.fail(std::format("is a damaged PSD: it has {} channels", document.channels));
+    }
+    return document;
+}
+
+/// Reads a section's length and returns where it ends.
+std::uint64_t open_section(Source& source, int length_size) {
+    const std::uint64_t length = source.big(length_size);
+    source.require(length);
+    return source.position() + length;
+}
+
+void read_palette(Source& source, Document& document) {
+    const std::uint64_t end = open_section(source, 4);
+    if (document.mode == indexed) {
+        if (end - source.position() < 768) source.fail("is a damaged PSD: it has no palette");
+        const std::vector<std::uint8_t> table = source.read(768);
+        for (int i = 0; i < 256; ++i) document.palette.push_back({table[i], table[256 + i], table[512 + i], 255});
+    }
+    source.seek(end);
+}
+
+void read_resources(Source& source, Document& document) {
+    enum Resource { alpha_names = 1006, icc_profile = 1039, transparent_index = 1047, version_info = 1057 };
+    const std::uint64_t end = open_section(source, 4);
+    while (source.position() + 12 <= end) {
+        source.skip(4);
+        const std::uint64_t id = source.big(2);
+        source.skip(source.byte() | 1);  // The name, which with its length is padded to an even size.
+        const std::uint64_t size = source.big(4);
+        const std::uint64_t next = source.position() + size + size % 2;
+        if (id == alpha_names && size > 0) document.has_saved_channel = source.text(source.byte()) != "Transparency";
+        if (id == icc_profile) document.profile = source.read(size);
+        if (id == transparent_index && size == 2) {
+            if (const std::uint64_t index = source.big(2); index < document.palette.size()) {
+                document.palette[index][3] = 0;
+            }
+        }
+        if (id == version_info && size > 4 && (source.big(5) & 0xff) == 0) {
+            source.fail("is a PSD with no merged image: save it with Maximize Compatibility");
+        }
+        source.seek(std::min(next, end));
+    }
+    source.seek(end);
+}
+
+/// A negative count means that the merged image has transparency.
+int read_layer_count(Source& source, const Document& document, std::uint64_t end) {
+    if (source.position() + document.length_size() + 2 > end) return 0;
+    if (source.big(document.length_size()) > 0) return static_cast<std::int16_t>(source.big(2));
+
+    // A 16-bit document keeps its layers in a tagged block, after the global mask.
+    if (source.position() + 4 <= end) source.seek(open_section(source, 4));
+    while (source.position() + 12 <= end) {
+        source.skip(4);
+        const std::string key = source.text(4);
+        if (key == "Mt16" || key == "Mtrn") return -1;
+        const std::uint64_t size = source.big(key == "Lr16" || key == "LMsk" ? document.length_size() : 4);
+        if (key == "Lr16") return static_cast<std::int16_t>(source.big(2));
+        source.skip(std::min((size + 3) / 4 * 4, end - std::min(end, source.position())));
+    }
+    return 0;
+}
+
+void skip_layers(Source& source, Document& document) {
+    const std::uint64_t end = open_section(source, document.length_size());
+    const int layers = read_layer_count(source, document, end);
+    document.transparent = document.has_alpha() && (layers < 0 || (layers == 0 && !document.has_saved_channel));
+    source.seek(end);
+}
+
+/// Undoes PackBits. Returns whether the runs fill the row exactly.
+bool unpack_runs(Bytes packed, std::span<std::uint8_t> row) {
+    while (!row.empty() && packed.size() >= 2) {
+        const std::size_t head = packed[0];
+        packed = packed.subspan(1);
+        if (head == 128) continue;
+        const bool literal = head < 128;
+        const std::size_t count = literal ? head + 1 : 257 - head;
+        if (count > row.size() || (literal && count > packed.size())) return false;
+        if (literal) {
+            std::copy_n(packed.data(), count, row.data());
+        } else {
+            std::fill_n(row.data(), count, packed[0]);
+        }
+        packed = packed.subspan(literal ? count : 1);
+        row = row.subspan(count);
+    }
+    return row.empty();
+}
+
+void read_pixels(Source& source, const Document& document, const ImageInfo& info, Decoded& decoded) {
+    const std::uint64_t compression = source.big(2);
+    if (compression > 1) source.fail("is a PSD whose merged image is neither raw nor run-length coded");
+    const int size = info.depth / 8;
+    const int all_rows = document.channels * info.height;
+    std::vector<std::uint8_t> row(info.width * size);
+    std::vector<std::uint64_t> packed_sizes;
+    std::uint64_t total = compression == 0 ? row.size() * all_rows : 0;
+    for (int i = 0; compression == 1 && i < all_rows; ++i) {
+        total += packed_sizes.emplace_back(source.big(document.large ? 4 : 2));
+        if (packed_sizes.back() < row.size() / 64) source.fail("is a damaged PSD: a row is too short");
+    }
+    source.require(total);
+
+    ChannelStore store(info, document.mode == cmyk ? std::optional(Ink::zero_is_full) : std::nullopt);
+    for (int i = 0; i < store.count() * info.height; ++i) {
+        rows_done(source, i, store.count() * info.height);
+        if (compression == 0) {
+            source.read(row);
+        } else if (!unpack_runs(source.read(packed_sizes[i]), row)) {
+            source.fail("is a damaged PSD: a row's runs don't match its width");
+        }
+        if (info.depth == 16) swap_big_endian(row);
+        store.store(i / info.height, 0, i % info.height, row.data(), size, info.width);
+    }
+    store.finish(decoded, source);
+}
+
+}  // namespace
+
+Decoded decode_psd(Source& source, const DecodeRequest& request) {
+    Document document = read_header(source);
+    const ImageInfo stored =
+        checked_info(source, document.width, document.height,
+                     std::min(document.colors(), 3) + (document.has_alpha() ? 1 : 0), document.depth);
+    read_palette(source, document);
+    read_resources(source, document);
+    Decoded decoded;
+    decoded.info = stored;
+    if (document.mode == indexed) decoded.info.channels = channels_of(document.palette);
+    if (request.header_only) return decoded;
+
+    decoded.profile = std::move(document.profile);
+    skip_layers(source, document);
+    read_pixels(source, document, stored, decoded);
+    if (document.mode == indexed) decoded.image = expand_palette(decoded.image, document.palette, source);
+    if (document.transparent) remove_matte(decoded.image, Matte::white, source.work());
+    return decoded;
+}
+
+}  // namespace tw

@@ -1,0 +1,264 @@
+#include <tiffio.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdarg>
+#include <cstdio>
+#include <exception>
+#include <format>
+#include <memory>
+#include <string>
+
+#include "image/channel_store.hpp"
+#include "image/decoders.hpp"
+#include "image/packed_pixels.hpp"
+#include "image/pixels.hpp"
+
+namespace tw {
+namespace {
+
+constexpr tmsize_t largest_tile = 256 << 20;
+
+/// libtiff on a `Source`. Its callbacks can only return a failure, so the cause waits here for `check`.
+class TiffFile {
+public:
+    explicit TiffFile(Source& source) : source_(source) {
+        const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
+                                                                                   TIFFOpenOptionsFree);
+        TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
+        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, this);
+        TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), largest_tile + static_cast<tmsize_t>(source.size()));
+        tiff_.reset(TIFFClientOpenExt(
+            "", "rm", this, on_read, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, on_seek,
+            [](thandle_t) { return 0; }, [](thandle_t file) -> toff_t { return of(file).source_.size(); }, nullptr,
+            nullptr, options.get()));
+        if (tiff_) message_.clear();  // It also reports odd tags that it has coped with.
+        check(tiff_ != nullptr);
+    }
+    TiffFile(const TiffFile&) = delete;
+    TiffFile& operator=(const TiffFile&) = delete;
+
+    [[nodiscard]] TIFF* get() const { return tiff_.get(); }
+
+    template <class T = std::uint16_t>
+    [[nodiscard]] T field(ttag_t tag, T fallback = 0) const {
+        TIFFGetField(get(), tag, &fallback);
+        return fallback;
+    }
+
+    void check(bool succeeded) const {
+        if (failure_) std::rethrow_exception(failure_);
+        if (!succeeded || !message_.empty()) source_.fail("can't be read as a TIFF: " + message_);
+    }
+
+private:
+    static TiffFile& of(void* file) { return *static_cast<TiffFile*>(file); }
+
+    static int on_error(TIFF*, void* file, const char*, const char* format, std::va_list arguments) {
+        std::array<char, 256> text{};
+        std::vsnprintf(text.data(), text.size(), format, arguments);
+        if (of(file).message_.empty()) of(file).message_ = text.data();
+        return 1;
+    }
+
+    /// Damage inside JPEG compression is only a warning to libtiff.
+    static int on_warning(TIFF* tiff, void* file, const char* module, const char* format, std::va_list arguments) {
+        return module && std::string_view(module) == "JPEGLib" ? on_error(tiff, file, module, format, arguments) : 1;
+    }
+
+    static tmsize_t on_read(thandle_t file, void* data, tmsize_t size) {
+        const std::span into(static_cast<std::uint8_t*>(data), size);
+        return of(file).attempt([&](Source& source) { source.read(into); }) ? size : 0;
+    }
+
+    static toff_t on_seek(thandle_t file, toff_t offset, int origin) {
+        if (origin == SEEK_CUR) offset += of(file).source_.position();
+        if (origin == SEEK_END) offset += of(file).source_.size();
+        return of(file).attempt([&](Source& source) { source.seek(offset); }) ? offset : ~toff_t{0};
+    }
+
+    template <class F>
+    bool attempt(F step) {
+        try {
+            step(source_);
+        } catch (...) {
+            failure_ = std::current_exception();
+        }
+        return !failure_;
+    }
+
+    Source& source_;
+    std::string message_;
+    std::exception_ptr failure_;
+    std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
+};
+
+struct Layout {
+    int photometric = 0;
+    int bits = 8;
+    int samples = 1;
+    int colors = 1;
+    bool planar = false;
+    bool premultiplied = false;
+    Palette palette;
+
+    [[nodiscard]] bool has_alpha() const { return samples > colors && palette.empty(); }
+    [[nodiscard]] int interleaved() const { return planar ? 1 : samples; }
+};
+
+Palette read_palette(const TiffFile& file, int bits, const Source& source) {
+    std::uint16_t* red = nullptr;
+    std::uint16_t* green = nullptr;
+    std::uint16_t* blue = nullptr;
+    if (bits > 8 || TIFFGetField(file.get(), TIFFTAG_COLORMAP, &red, &green, &blue) == 0) {
+        source.fail("is a TIFF whose palette is missing or has over 256 colours");
+    }
+    const auto high = [](std::uint16_t value) { return static_cast<std::uint8_t>(value >> 8); };
+    Palette palette;
+    for (int i = 0; i < 1 << bits; ++i) palette.push_back({high(red[i]), high(green[i]), high(blue[i]), 255});
+    return palette;
+}
+
+Layout read_layout(const TiffFile& file, const Source& source) {
+    Layout layout{.photometric = file.field(TIFFTAG_PHOTOMETRIC, std::uint16_t{PHOTOMETRIC_MINISBLACK}),
+                  .bits = file.field(TIFFTAG_BITSPERSAMPLE, std::uint16_t{1}),
+                  .samples = file.field(TIFFTAG_SAMPLESPERPIXEL, std::uint16_t{1}),
+                  .planar = file.field(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE};
+    if (layout.photometric == PHOTOMETRIC_YCBCR && file.field(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG &&
+        !layout.planar) {
+        TIFFSetField(file.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+        layout.photometric = PHOTOMETRIC_RGB;
+    }
+    const int format = file.field(TIFFTAG_SAMPLEFORMAT, std::uint16_t{SAMPLEFORMAT_UINT});
+    if (format != SAMPLEFORMAT_UINT && format != SAMPLEFORMAT_VOID) {
+        source.fail("is a TIFF of floating-point or signed values: save it with 8 or 16 bits a channel");
+    }
+    if (layout.bits == 0 || 16 % layout.bits != 0) {
+        source.fail(std::format("is a TIFF of {} bits a channel: save it with 8 or 16", layout.bits));
+    }
+    if (layout.photometric > PHOTOMETRIC_PALETTE && layout.photometric != PHOTOMETRIC_SEPARATED) {
+        source.fail("is a TIFF that is not grey, RGB, indexed or CMYK");
+    }
+    if (layout.photometric == PHOTOMETRIC_RGB) layout.colors = 3;
+    if (layout.photometric == PHOTOMETRIC_SEPARATED) layout.colors = 4;
+    if (layout.photometric == PHOTOMETRIC_PALETTE) layout.palette = read_palette(file, layout.bits, source);
+    if (layout.samples < layout.colors || layout.samples > 64) {
+        source.fail(std::format("is a damaged TIFF: it has {} channels", layout.samples));
+    }
+    std::uint16_t extra_count = 0;
+    std::uint16_t* extras = nullptr;
+    TIFFGetField(file.get(), TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+    layout.premultiplied = layout.has_alpha() && extra_count > 0 && extras[0] == EXTRASAMPLE_ASSOCALPHA;
+    return layout;
+}
+
+/// The most that a compression shrinks data. Where there is no such bound, a generous one.
+std::uint64_t best_ratio(int compression) {
+    if (compression == COMPRESSION_NONE) return 1;
+    if (compression == COMPRESSION_PACKBITS) return 64;
+    const bool bounded = compression == COMPRESSION_LZW || compression == COMPRESSION_DEFLATE ||
+                         compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_JPEG;
+    return bounded ? 4096 : 65536;
+}
+
+/// Reads strips or tiles into a `ChannelStore`.
+class PixelReader {
+public:
+    PixelReader(const TiffFile& file, const Layout& layout, const ImageInfo& info, ChannelStore& store)
+        : file_(file), layout_(layout), info_(info), store_(store), planes_(layout.planar ? store.count() : 1) {}
+
+    /// By the row, since one strip may be the whole image.
+    void read_strips(const Source& source) {
+        std::vector<std::uint8_t> row(TIFFScanlineSize(file_.get()));
+        file_.check(!row.empty());
+        for (int plane = 0; plane < planes_; ++plane) {
+            for (int y = 0; y < info_.height; ++y) {
+                rows_done(source, plane * info_.height + y, planes_ * info_.height);
+                file_.check(TIFFReadScanline(file_.get(), row.data(), y, plane) > 0);
+                store_run(row.data(), plane, 0, y, info_.width);
+            }
+        }
+    }
+
+    void read_tiles(const Source& source) {
+        const tmsize_t size = TIFFTileSize(file_.get());
+        file_.check(size > 0);
+        if (size > largest_tile) source.fail("is a TIFF whose tiles are over 256 MB each");
+        const auto width = static_cast<int>(file_.field<std::uint32_t>(TIFFTAG_TILEWIDTH));
+        const auto height = static_cast<int>(file_.field<std::uint32_t>(TIFFTAG_TILELENGTH));
+        const tmsize_t row_size = TIFFTileRowSize(file_.get());
+        const auto tile = std::make_unique_for_overwrite<std::uint8_t[]>(size);
+        for (int top = 0; top < info_.height; top += height) {
+            for (int left = 0; left < info_.width; left += width) {
+                for (int plane = 0; plane < planes_; ++plane) {
+                    file_.check(TIFFReadTile(file_.get(), tile.get(), left, top, 0, plane) > 0);
+                    for (int y = top; y < std::min(top + height, info_.height); ++y) {
+                        rows_done(source, top, info_.height);
+                        store_run(&tile[(y - top) * row_size], plane, left, y, std::min(width, info_.width - left));
+                    }
+                }
+            }
+        }
+    }
+
+private:
+    void store_run(const std::uint8_t* values, int plane, int x, int y, int pixels) {
+        if (layout_.bits < 8) {
+            unpacked_.resize(pixels * layout_.interleaved());
+            unpack_bits(values, layout_.bits, unpacked_.data(), static_cast<int>(unpacked_.size()));
+            const int scale = layout_.palette.empty() ? 255 / ((1 << layout_.bits) - 1) : 1;
+            for (std::uint8_t& value : unpacked_) value *= scale;
+            values = unpacked_.data();
+        }
+        const int size = info_.depth / 8;
+        for (int i = 0; i < std::min(layout_.interleaved(), store_.count()); ++i) {
+            store_.store(plane + i, x, y, values + i * size, layout_.interleaved() * size, pixels);
+        }
+    }
+
+    const TiffFile& file_;
+    const Layout& layout_;
+    ImageInfo info_;
+    ChannelStore& store_;
+    int planes_;
+    std::vector<std::uint8_t> unpacked_;
+};
+
+}  // namespace
+
+Decoded decode_tiff(Source& source, const DecodeRequest& request) {
+    const TiffFile file(source);
+    const Layout layout = read_layout(file, source);
+    const ImageInfo stored = checked_info(
+        source, file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH), file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
+        std::min(layout.colors, 3) + (layout.has_alpha() ? 1 : 0), layout.bits == 16 ? 16 : 8);
+    Decoded decoded;
+    decoded.info = stored;
+    if (!layout.palette.empty()) decoded.info.channels = channels_of(layout.palette);
+    decoded.orientation = file.field(TIFFTAG_ORIENTATION);
+    if (request.header_only) return decoded;
+
+    std::uint32_t profile_size = 0;
+    std::uint8_t* profile = nullptr;
+    TIFFGetField(file.get(), TIFFTAG_ICCPROFILE, &profile_size, &profile);
+    decoded.profile.assign(profile, profile + profile_size);
+
+    const std::uint64_t raw_size = stored.pixels() * layout.samples * layout.bits / 8;
+    if (source.size() < raw_size / best_ratio(file.field(TIFFTAG_COMPRESSION))) source.fail_cut_short();
+    ChannelStore store(stored, layout.colors == 4 ? std::optional(Ink::zero_is_none) : std::nullopt);
+    PixelReader reader(file, layout, stored, store);
+    if (TIFFIsTiled(file.get()) != 0) {
+        reader.read_tiles(source);
+    } else {
+        reader.read_strips(source);
+    }
+    store.finish(decoded, source);
+
+    if (!layout.palette.empty()) decoded.image = expand_palette(decoded.image, layout.palette, source);
+    if (layout.premultiplied)
+        remove_matte(decoded.image, layout.colors == 4 ? Matte::white : Matte::black, source.work());
+    if (layout.photometric == PHOTOMETRIC_MINISWHITE) invert_channel(decoded.image, 0, source.work());
+    return decoded;
+}
+
+}  // namespace tw

@@ -1,0 +1,96 @@
+#include <zlib-ng.h>
+
+#include <algorithm>
+#include <array>
+#include <new>
+#include <vector>
+
+#include <tickwork/assets/image_write.hpp>
+
+#include "image/png_filter.hpp"
+
+// Strips of rows are deflated apart from each other, on any worker, and joined into one zlib stream.
+
+namespace tw {
+namespace {
+
+constexpr std::size_t strip_size = 512 << 10;
+constexpr int compression_level = 3;
+
+struct Strip {
+    std::vector<std::uint8_t> deflated;
+    std::uint32_t adler = 0;
+    std::size_t filtered_size = 0;
+};
+
+void append_big_endian(std::vector<std::uint8_t>& bytes, std::uint32_t value) {
+    for (const int shift : {24, 16, 8, 0}) bytes.push_back(static_cast<std::uint8_t>(value >> shift));
+}
+
+void write_chunk(Sink& sink, std::string_view name, Bytes data) {
+    std::vector<std::uint8_t> chunk;
+    chunk.reserve(data.size() + 12);
+    append_big_endian(chunk, static_cast<std::uint32_t>(data.size()));
+    chunk.insert(chunk.end(), name.begin(), name.end());
+    chunk.insert(chunk.end(), data.begin(), data.end());
+    append_big_endian(chunk, zng_crc32_z(0, &chunk[4], chunk.size() - 4));
+    sink.write(chunk);
+}
+
+void write_header(const Image& image, Sink& sink) {
+    constexpr std::array<std::uint8_t, 4> color_types = {0, 4, 2, 6};
+    std::vector<std::uint8_t> header;
+    append_big_endian(header, image.width());
+    append_big_endian(header, image.height());
+    header.push_back(static_cast<std::uint8_t>(image.depth()));
+    header.push_back(color_types[image.channels() - 1]);
+    header.resize(13);  // Deflate, adaptive filters, no interlacing.
+    sink.write("\x89PNG\r\n\x1a\n");
+    write_chunk(sink, "IHDR", header);
+}
+
+Strip deflate_strip(const Image& image, int top, int bottom) {
+    const std::vector<std::uint8_t> filtered = filter_png_rows(image, top, bottom);
+    Strip strip{.adler = zng_adler32_z(1, filtered.data(), filtered.size()), .filtered_size = filtered.size()};
+    if (top == 0) strip.deflated = {0x78, 0x5e};  // The zlib header.
+    const std::size_t start = strip.deflated.size();
+    strip.deflated.resize(start + zng_compressBound(filtered.size()) + 16);
+
+    zng_stream stream{.next_in = filtered.data(),
+                      .avail_in = static_cast<std::uint32_t>(filtered.size()),
+                      .next_out = &strip.deflated[start],
+                      .avail_out = static_cast<std::uint32_t>(strip.deflated.size() - start)};
+    if (zng_deflateInit2(&stream, compression_level, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
+        throw std::bad_alloc();
+    }
+    zng_deflate(&stream, bottom == image.height() ? Z_FINISH : Z_SYNC_FLUSH);
+    zng_deflateEnd(&stream);
+    strip.deflated.resize(strip.deflated.size() - stream.avail_out);
+    return strip;
+}
+
+}  // namespace
+
+void write_png(const Image& image, Sink& sink, Work& work) {
+    write_header(image, sink);
+    const int rows = static_cast<int>(strip_size / image.row_size());
+    const std::size_t count = (image.height() + rows - 1) / rows;
+    std::uint32_t adler = 1;
+    for (std::size_t done = 0; done < count;) {
+        std::vector<Strip> strips(std::min(count - done, 8 * work.threads()));
+        work.for_range(strips.size(), [&](std::size_t index) {
+            const int top = static_cast<int>(done + index) * rows;
+            strips[index] = deflate_strip(image, top, std::min(top + rows, image.height()));
+        });
+        for (Strip& strip : strips) {
+            work.check();
+            adler = zng_adler32_combine(adler, strip.adler, static_cast<z_off64_t>(strip.filtered_size));
+            if (++done == count) append_big_endian(strip.deflated, adler);
+            write_chunk(sink, "IDAT", strip.deflated);
+        }
+        work.progress(static_cast<double>(done) / static_cast<double>(count));
+    }
+    write_chunk(sink, "IEND", {});
+}
+
+}  // namespace tw
