@@ -1,0 +1,17 @@
+# A project that takes the runner alone, with nothing but a compiler.
+cmake_minimum_required(VERSION 3.20)
+project(embedded_runner LANGUAGES CXX)
+
+set(TICKWORK_DIR "${PROJECT_SOURCE_DIR}/../../.." CACHE PATH "A checkout of Tickwork")
+add_subdirectory("${TICKWORK_DIR}/core/coro" coro)
+
+# The program is the guide's examples, in the order in which it gives them.
+set(guide "${TICKWORK_DIR}/docs/coroutines.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${guide}")
+file(READ "${guide}" text)
+string(REGEX REPLACE "```cpp\n([^`]*)```" "*/\n\\1/*" code "${text}")
+file(WRITE "${PROJECT_BINARY_DIR}/guide.hpp" "/*${code}*/\n")
+
+add_executable(guide main.cpp)
+target_include_directories(guide PRIVATE "${PROJECT_BINARY_DIR}")
+target_link_libraries(guide PRIVATE tickwork::coro)
