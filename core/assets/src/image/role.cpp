@@ -19,7 +19,8 @@ constexpr std::string_view single_words =
     " ao occ occlusion ambientocclusion rough roughness rgh gloss glossiness smoothness metal metallic metalness"
     " height depth disp displacement bump cavity curvature thickness opacity alpha mask ";
 constexpr std::string_view packed_words =
-    " orm arm rma mra rmo mro mrao rmao ormh maskmap metalrough roughmetal metallicroughness metallicsmoothness"
+    " channels orm arm rma mra rmo mro mrao rmao ormh maskmap metalrough roughmetal metallicroughness "
+    "metallicsmoothness"
     " metallicgloss occlusionroughnessmetallic ";
 /// What may follow the telling word: a convention, a resolution, a variant.
 constexpr std::string_view filler_words = " gl dx ogl opengl directx map tex texture k x px lod v bit png jpg ";

@@ -1,0 +1,38 @@
+#include "image_options.hpp"
+
+#include <format>
+
+namespace tw {
+
+std::vector<std::string> image_tool_extensions() { return {image_extensions().begin(), image_extensions().end()}; }
+
+std::vector<std::pair<std::string, std::optional<Role>>> role_choices() {
+    return {{"auto", std::nullopt}, {"color", Role::color}, {"data", Role::data}, {"normal", Role::normal}};
+}
+
+About about_role() {
+    return {.help =
+                "What the values mean, which decides how they are filtered. Auto goes by each file's name and pixels."};
+}
+
+About about_max_size() {
+    return {.help = "Shrinks an image until neither side is longer. Smaller ones stay as they are.",
+            .units = "px",
+            .min = 1,
+            .max = max_image_side};
+}
+
+std::uint64_t image_memory(const ImageInfo& info) {
+    constexpr std::uint64_t buffers = 1 << 20;
+    return info.pixels() * 4 * info.depth / 8 * 5 / 2 + buffers;
+}
+
+Texture read_item_texture(Item& item, std::optional<Role> role, Work& work) {
+    Texture texture = read_texture(item.input(), role, work);
+    item.detail("role", std::string(role_name(texture.role)));
+    item.detail("role_reason", texture.role_reason);
+    if (!texture.converted_from.empty()) item.note(std::format("Converted to sRGB from {}.", texture.converted_from));
+    return texture;
+}
+
+}  // namespace tw

@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <format>
+#include <optional>
+#include <string>
+
+#include <tickwork/assets/image_write.hpp>
+#include <tickwork/assets/resample.hpp>
+#include <tickwork/assets/texture.hpp>
+#include <tickwork/base/text.hpp>
+#include <tickwork/tool/tool.hpp>
+
+#include "common/image_options.hpp"
+
+namespace tw {
+namespace {
+
+constexpr int usual_jpeg_quality = 90;
+
+struct ConvertOptions {
+    ImageFormat format = ImageFormat::png;
+    std::optional<int> quality;
+    double scale = 1;
+    std::optional<int> max_size;
+    Filter filter = Filter::lanczos;
+    std::optional<Role> role;
+    std::string background = "#ffffff";
+};
+
+std::string extension_of(const ConvertOptions& options) {
+    if (options.format == ImageFormat::png) return ".png";
+    return options.format == ImageFormat::webp ? ".webp" : ".jpg";
+}
+
+std::array<std::uint8_t, 3> parse_background(std::string_view text) {
+    const std::string_view digits = text.substr(text.starts_with('#') ? 1 : 0);
+    const char* const end = digits.data() + digits.size();
+    unsigned rgb = 0;
+    if (digits.size() != 6 || std::from_chars(digits.data(), end, rgb, 16).ptr != end) {
+        throw UsageError(std::format("background: \"{}\" is not six hex digits, such as ff8800", text));
+    }
+    return {static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8), static_cast<std::uint8_t>(rgb)};
+}
+
+void check_options(const ConvertOptions& options) {
+    if (options.quality && options.format == ImageFormat::png) {
+        throw UsageError("quality: PNG is lossless, so choose the format webp or jpeg");
+    }
+    parse_background(options.background);
+}
+
+ImageSize output_size(const ImageInfo& info, const ConvertOptions& options, const std::filesystem::path& input) {
+    const auto scaled = [&](int side) { return std::max(1, static_cast<int>(std::lround(side * options.scale))); };
+    ImageSize size{scaled(info.width), scaled(info.height)};
+    if (options.max_size) size = fit_within(size, *options.max_size);
+    if (std::max(size.width, size.height) > max_image_side) {
+        throw FileError(input, std::format("would be {}×{} pixels, over the limit of {} a side", size.width,
+                                           size.height, with_commas(max_image_side)));
+    }
+    return size;
+}
+
+std::uint64_t estimate_memory(const ConvertOptions& options, std::span<const std::filesystem::path> inputs) {
+    const ImageInfo input = read_image_info(inputs.front());
+    const auto [width, height] = output_size(input, options, inputs.front());
+    const ImageInfo output{.width = width, .height = height, .channels = 4, .depth = input.depth};
+    // libwebp works on several copies of the image.
+    const int copies = options.format == ImageFormat::webp ? 3 : 1;
+    return std::max(image_memory(input), input.decoded_size() + copies * image_memory(output));
+}
+
+void remove_transparency(Item& item, Texture& texture, const ConvertOptions& options, Work& work) {
+    if (is_opaque(texture.image, work)) return;
+    if (texture.role != Role::color) return item.note("JPEG has no alpha, so that channel was left out.");
+    texture.image = flatten(texture.image, parse_background(options.background), work);
+    item.note(
+        std::format("JPEG has no alpha, so transparent pixels were put on a background of {}.", options.background));
+}
+
+void write_texture(Item& item, Texture& texture, const ConvertOptions& options, Sink& sink, Work& work) {
+    if (options.format == ImageFormat::png) return write_png(texture.image, sink, work);
+    if (texture.image.depth() == 16) {
+        item.note(std::format("{} holds 8 bits a channel, so 16 were rounded.", format_name(options.format)));
+    }
+    if (options.format == ImageFormat::webp) return write_webp(texture.image, options.quality, sink, work);
+    remove_transparency(item, texture, options, work);
+    write_jpeg(texture.image, texture.role, options.quality.value_or(usual_jpeg_quality), sink, work);
+}
+
+Task<> convert(Item& item, const ConvertOptions& options) {
+    auto texture =
+        co_await item.stage("Reading", [&](Work& work) { return read_item_texture(item, options.role, work); });
+    const ImageSize size = output_size(texture->info, options, item.input());
+    if (size != texture->image.size()) {
+        co_await item.stage("Resizing", [&](Work& work) {
+            texture->image = resize(texture->image, size, {.role = texture->role, .filter = options.filter}, work);
+        });
+    }
+    item.detail("width", size.width);
+    item.detail("height", size.height);
+    co_await item.write(extension_of(options),
+                        [&](Sink& sink, Work& work) { write_texture(item, texture, options, sink, work); });
+}
+
+}  // namespace
+
+Tool convert_images_tool() {
+    using Options = ConvertOptions;
+    return ToolOf<Options>(
+               {.name = "convert-images",
+                .menu = "Images/Convert images",
+                .help = "Converts and resizes images, filtering colour, data and normal maps each in its own way.",
+                .extensions = image_tool_extensions()})
+        .choice("format", &Options::format,
+                {{"png", ImageFormat::png}, {"webp", ImageFormat::webp}, {"jpeg", ImageFormat::jpeg}},
+                {.help = "The format to write."})
+        .option("quality", &Options::quality,
+                {.help = "For WebP and JPEG. Without it, WebP is lossless and JPEG has 90.", .min = 1, .max = 100})
+        .option("scale", &Options::scale, {.help = "Multiplies each side: 0.5 halves it.", .min = 0.001, .max = 64})
+        .option("max-size", &Options::max_size, about_max_size())
+        .choice("filter", &Options::filter, {{"lanczos", Filter::lanczos}, {"nearest", Filter::nearest}},
+                {.help = "How to resize. Nearest copies pixels, for pixel art."})
+        .choice("role", &Options::role, role_choices(), about_role())
+        .option("background", &Options::background,
+                {.help = "The colour behind transparent pixels in a JPEG, as six hex digits."})
+        .check(check_options)
+        .output(extension_of)
+        .memory(estimate_memory)
+        .each(convert);
+}
+
+}  // namespace tw
