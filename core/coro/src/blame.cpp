@@ -36,7 +36,7 @@ std::string qualified_name(std::string_view signature) {
 std::string AwaitPoint::function() const {
     const std::string_view signature = location.function_name();
     const std::string qualified = qualified_name(signature);
-    const std::string name = qualified.substr(qualified.rfind(':') + 1);
+    std::string name = qualified.substr(qualified.rfind(':') + 1);
     const std::string_view subject = signature.substr(0, signature.find(" ["));
     const bool is_lambda = subject.ends_with(")>") || subject.ends_with("mutable>") ||
                            subject.find("(anonymous class)::operator()") != std::string_view::npos ||

@@ -58,7 +58,7 @@ private:
     Node* advance() {
         // With many jobs a step waits on memory, so fetch a job, and later its frame, ahead of their turn.
         if (cursor_ + 16 < pass_.size()) {
-            __builtin_prefetch(&pass_[cursor_ + 16]->top);
+            __builtin_prefetch(pass_[cursor_ + 16]);
             __builtin_prefetch(&pass_[cursor_ + 16]->stage);
             __builtin_prefetch(pass_[cursor_ + 8]->top);
         }
