@@ -20,6 +20,10 @@ public:
 
     /// Of each kind it keeps about the latest `most` spans.
     explicit Trace(std::size_t most = 500'000) : most_(most) {}
+    Trace(const Trace& other);
+    Trace(Trace&&) = default;
+    Trace& operator=(Trace&&) = default;
+    ~Trace() override = default;
 
     /// A drawn frame, from the poll to the end of the swap.
     void frame(TimeSpan span) { add(Kind::frame, span, "frame"); }
@@ -40,7 +44,7 @@ private:
 
     std::size_t most_;
     std::uint64_t dropped_ = 0;
-    std::array<std::deque<std::shared_ptr<Page>>, 4> pages_;  ///< By kind. A page that a copy shares never changes.
+    std::array<std::deque<std::shared_ptr<Page>>, 4> pages_;  ///< By kind. Copies share all but each kind's last.
 };
 
 }  // namespace tw

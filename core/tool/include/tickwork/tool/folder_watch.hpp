@@ -35,7 +35,6 @@ public:
     explicit FolderWatch(Workers workers);
     FolderWatch(const FolderWatch&) = delete;
     FolderWatch& operator=(const FolderWatch&) = delete;
-    ~FolderWatch();
 
     /// A folder that is missing or unreadable is left out. Throws `FileError` at the system's limit on watches.
     Task<> add(WatchOptions options);
@@ -48,7 +47,7 @@ private:
     class Listener;
 
     Workers workers_;
-    std::unique_ptr<Listener> listener_;
+    std::shared_ptr<Listener> listener_;  ///< Its tasks share this, so they may outlive the watch.
 };
 
 }  // namespace tw

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <tickwork/coro/coro.hpp>
@@ -25,8 +26,19 @@ struct ProcessResult {
     [[nodiscard]] std::string describe() const;
 };
 
-/// Runs a program to its end. Throws `FileError` if it can't be started, and `Timeout`.
-/// A cancel or a timeout ends its whole process tree.
+class ProcessTimeout : public Timeout {
+public:
+    ProcessTimeout(const std::string& message, std::string output) : Timeout(message), output_(std::move(output)) {}
+
+    /// What the program had printed by then.
+    [[nodiscard]] const std::string& output() const { return output_; }
+
+private:
+    std::string output_;
+};
+
+/// Runs a program to its end, in the place of one worker. Throws `FileError` if it can't be started, and
+/// `ProcessTimeout`. A cancel or a timeout ends its whole process tree.
 Task<ProcessResult> run_process(ProcessOptions options);
 
 }  // namespace tw

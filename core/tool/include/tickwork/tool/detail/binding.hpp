@@ -52,12 +52,14 @@ Value to_value(const T& member) {
     }
 }
 
-/// `value` has passed `Parameter::accept`.
+/// `member` holds its default, and `value` has passed `Parameter::accept`.
 template <class T>
 void assign(T& member, const Value& value, const std::string& name) {
     if constexpr (is_optional<T>) {
-        member.reset();
-        if (!std::holds_alternative<std::monostate>(value)) assign(member.emplace(), value, name);
+        if (std::holds_alternative<std::monostate>(value)) return;
+        typename T::value_type given{};
+        assign(given, value, name);
+        member = std::move(given);
     } else if constexpr (type_of<T>() == Parameter::Type::integer) {
         const auto number = std::get<std::int64_t>(value);
         if (!std::in_range<T>(number)) throw UsageError(name + ": " + to_string(value) + " is out of range");

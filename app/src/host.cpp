@@ -1,0 +1,61 @@
+#include <tickwork/host/host.hpp>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "editor/editor.hpp"
+#include "terminal/command_run.hpp"
+#include "terminal/system.hpp"
+
+namespace tw {
+namespace {
+
+using Action = Invocation::Action;
+
+int run_in_window(const Host& host, const Invocation& invocation, CommandRun& run) {
+    if (!has_display()) {
+        const char* instead = invocation.window ? "leave out --window"
+                              : host.sample     ? "try `tickwork demo`"
+                                                : "see `tickwork --help`";
+        throw UsageError(std::string("there is no display to open the editor on; to work in the terminal, ") + instead);
+    }
+    EditorLaunch launch{.workers = invocation.jobs, .trace = run.trace(), .finish = [&] { return run.finish(); }};
+    if (invocation.action == Action::edit) {
+        launch.folder = invocation.path;
+    } else {
+        launch.start = [&](Runner& runner, Engine& engine) { return run.start(runner, engine); };
+        launch.on_batch = [&](const AnyJob& job, const std::shared_ptr<Batch>& batch) { run.on_batch(job, batch); };
+    }
+#ifdef TICKWORK_HAS_EDITOR
+    return run_editor(host, launch);
+#else
+    throw UsageError("this build has no editor");
+#endif
+}
+
+}  // namespace
+
+int Host::run(int argc, const char* const* argv) const {
+    survive_failed_writes();
+    const auto screen = std::make_shared<Screen>();
+    try {
+        const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+        const Invocation invocation = parse_arguments(*this, words);
+        if (invocation.action == Action::print) {
+            std::fputs(invocation.text.c_str(), stdout);
+            return exit_ok;
+        }
+        CommandRun run(*this, invocation, *screen);
+        if (invocation.action == Action::edit || invocation.window) return run_in_window(*this, invocation, run);
+        log_to(screen);
+        return run.run_in_terminal();
+    } catch (const UsageError& error) {
+        screen->print_error(std::string("tickwork: ") + error.what());
+        return exit_wrong_call;
+    } catch (const std::exception& error) {
+        screen->print_error(std::string("tickwork: ") + error.what());
+        return exit_failed;
+    }
+}
+
+}  // namespace tw

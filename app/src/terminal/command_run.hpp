@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "terminal/arguments.hpp"
+#include "terminal/narrator.hpp"
+#include "trace.hpp"
+
+namespace tw {
+
+/// The run that a command line asked for, from its job to its exit status. A terminal or the window pumps it.
+class CommandRun {
+public:
+    /// Reads the recipe, if there is one. Throws `UsageError`.
+    CommandRun(const Host& host, const Invocation& invocation, Screen& screen);
+
+    AnyJob start(Runner& runner, Engine& engine);
+    void on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch);
+    /// Null unless a trace was asked for.
+    [[nodiscard]] Trace* trace() { return trace_ ? &*trace_ : nullptr; }
+
+    /// Runs it without a window, to its end or to Ctrl-C, and returns the exit status.
+    [[nodiscard]] int run_in_terminal();
+    /// Prints what is still untold, writes the report and the trace, and returns the exit status.
+    [[nodiscard]] int finish();
+
+private:
+    Task<> perform(Engine& engine);
+    void load_steps(const std::filesystem::path& recipe);
+    [[nodiscard]] int exit_status() const;
+
+    const Host& host_;
+    const Invocation& invocation_;
+    Screen& screen_;
+    Narrator narrator_;
+    std::optional<Trace> trace_;
+    std::vector<BatchRequest> steps_;
+    AnyJob job_;
+    std::vector<std::shared_ptr<Batch>> batches_;  ///< Each step's latest.
+};
+
+}  // namespace tw

@@ -1,0 +1,151 @@
+#include "terminal/narrator.hpp"
+
+#include <algorithm>
+#include <format>
+#include <vector>
+
+#include <tickwork/base/text.hpp>
+
+namespace tw {
+namespace {
+
+constexpr std::array told_statuses{ItemStatus::done, ItemStatus::skipped, ItemStatus::failed};
+constexpr std::size_t log_lines = 20;
+constexpr std::size_t bar_width = 20;
+
+std::string labelled(std::string_view label, std::string_view text) { return std::format("{:9} {}", label, text); }
+
+std::string seconds_text(Duration duration) { return duration_text(std::chrono::duration<double>(duration).count()); }
+
+std::vector<std::string_view> last_lines(std::string_view text, std::size_t most) {
+    std::vector<std::string_view> lines;
+    while (!text.empty() && lines.size() < most) {
+        const std::size_t end = text.find_last_of("\r\n");
+        const std::string_view line = text.substr(end + 1);
+        if (!line.empty()) lines.insert(lines.begin(), line);
+        text = text.substr(0, end == std::string_view::npos ? 0 : end);
+    }
+    return lines;
+}
+
+std::string cell_text(const Value& value, std::string_view column) {
+    const auto* whole = std::get_if<std::int64_t>(&value);
+    if (whole == nullptr || *whole < 0) return printable(to_string(value));
+    return column.ends_with("bytes") ? size_text(*whole) : with_commas(*whole);
+}
+
+}  // namespace
+
+void Narrator::follow(AnyJob job, std::shared_ptr<Batch> batch) {
+    followed_.push_back({std::move(job), std::move(batch)});
+}
+
+void Narrator::tell() {
+    for (auto followed = followed_.begin(); followed != followed_.end();) {
+        const Batch& batch = *followed->batch;
+        for (std::size_t list = 0; list < told_statuses.size(); ++list) {
+            const auto indices = batch.with_status(told_statuses[list]);
+            for (std::size_t& told = followed->told[list]; told < indices.size(); ++told) {
+                tell_item(batch, batch.item(indices[told]), told_statuses[list]);
+            }
+        }
+        if (batch.state() == State::running) {
+            ++followed;
+        } else {
+            tell_end(*followed);
+            followed = followed_.erase(followed);
+        }
+    }
+    screen_.flush(status_line());
+}
+
+void Narrator::tell_item(const Batch& batch, const ItemResult& item, ItemStatus status) {
+    if (item.status != status) return;
+    const BatchRequest& request = batch.request();
+    std::string text = item.input;
+    if (status == ItemStatus::failed) {
+        screen_.print_error(labelled("failed", text + ": " + item.message));
+        for (const std::string_view line : last_lines(item.log, log_lines)) screen_.print_error(labelled("", line));
+    } else if (request.run.dry_run) {
+        screen_.print(labelled("to build", item.reason.empty() ? text : text + ": " + item.reason));
+    } else if (!item.message.empty() || (!screen_.is_live() && request.tool->writes)) {
+        if (!item.outputs.empty()) text += " -> " + item.outputs.front();
+        if (item.outputs.size() > 1) text += std::format(" and {} more", item.outputs.size() - 1);
+        screen_.print(labelled(to_string(status), item.message.empty() ? text : text + ": " + item.message));
+    }
+}
+
+void Narrator::tell_end(const Followed& followed) {
+    const Batch& batch = *followed.batch;
+    std::vector<std::size_t> flagged(batch.with_findings().begin(), batch.with_findings().end());
+    std::ranges::sort(flagged);
+    for (const std::size_t index : flagged) {
+        const ItemResult& item = batch.item(index);
+        for (const Finding& finding : item.findings) {
+            if (item.status == ItemStatus::failed && finding.message == item.message) continue;
+            const bool is_error = finding.severity == Finding::Severity::error;
+            screen_.print_error(labelled(is_error ? "error" : "warning", item.input + ": " + finding.message));
+        }
+    }
+    for (const std::string& output : batch.pruned()) {
+        screen_.print(labelled(batch.request().run.dry_run ? "to prune" : "pruned", output));
+    }
+    for (const Summary& summary : batch.summaries()) tell_summary(summary);
+
+    const std::string title = batch.request().title();
+    if (batch.state() == State::failed) {
+        screen_.print_error(title + ": " + batch.error());
+    } else {
+        const char* verb = batch.state() == State::cancelled ? "stopped after " : "";
+        screen_.print(std::format("{}: {} ({}{})", title, batch.tally(), verb, seconds_text(followed.job.wall_time())));
+    }
+}
+
+void Narrator::tell_summary(const Summary& summary) {
+    std::vector<std::vector<std::string>> table{summary.columns};
+    for (const std::vector<Value>& row : summary.rows) {
+        auto& cells = table.emplace_back(summary.columns.size());
+        for (std::size_t column = 0; column < std::min(row.size(), cells.size()); ++column) {
+            cells[column] = cell_text(row[column], summary.columns[column]);
+        }
+    }
+    std::vector<std::size_t> widths(summary.columns.size());
+    for (const auto& cells : table) {
+        for (std::size_t column = 0; column < cells.size(); ++column) {
+            widths[column] = std::max(widths[column], cells[column].size());
+        }
+    }
+    screen_.print(summary.title);
+    for (const auto& cells : table) {
+        std::string line;
+        for (std::size_t column = 0; column < cells.size(); ++column) {
+            line += column == 0 ? std::format("  {:<{}}", cells[column], widths[column] + 1)
+                                : std::format(" {:>{}}", cells[column], widths[column] + 1);
+        }
+        screen_.print(line);
+    }
+}
+
+std::string Narrator::status_line() const {
+    if (followed_.empty() || !screen_.is_live()) return {};
+    Progress all;
+    Duration left{};
+    for (const Followed& followed : followed_) {
+        const Progress progress = followed.job.progress().value_or(Progress());
+        all.done += progress.done;
+        all.total += progress.total;
+        left = std::max(left, followed.job.time_left().value_or(Duration()));
+    }
+    const Followed& first = followed_.front();
+    std::string line = followed_.size() == 1 ? first.batch->request().title() : counted(followed_.size(), "step");
+    if (all.total == 0) return line + "  " + first.job.status();
+
+    const std::size_t filled = std::min(all.done, all.total) * bar_width / all.total;
+    line += std::format(" [{:-<{}}] {}/{}", std::string(filled, '#'), bar_width, with_commas(all.done),
+                        with_commas(all.total));
+    if (left >= std::chrono::seconds(1)) line += "  " + seconds_text(left) + " left";
+    for (const AnyJob& item : first.job.children(1)) line += "  " + item.name() + ": " + item.status();
+    return line;
+}
+
+}  // namespace tw

@@ -1,0 +1,76 @@
+#include "terminal/report.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <tickwork/tool/files.hpp>
+
+#include "json_writer.hpp"
+
+namespace tw {
+namespace {
+
+constexpr auto item_keys = std::to_array<std::string_view>(
+    {"step", "input", "outputs", "status", "message", "reason", "input_size", "output_size", "log", "findings"});
+
+void write_item(JsonWriter& json, const ItemResult& item, std::int64_t step) {
+    // An item is still pending only if its job was stuck when the run was given up.
+    const ItemStatus status = item.status == ItemStatus::pending ? ItemStatus::cancelled : item.status;
+    json.open('{').key("step").value(step).key("input").text(item.input).key("outputs").value(item.outputs);
+    json.key("status").text(to_string(status)).key("message").text(item.message).key("reason").text(item.reason);
+    json.key("input_size").value(static_cast<std::int64_t>(item.input_size));
+    json.key("output_size").value(static_cast<std::int64_t>(item.output_size));
+    if (!item.log.empty()) json.key("log").text(item.log);
+    if (!item.findings.empty()) {
+        json.key("findings").open('[');
+        for (const Finding& finding : item.findings) {
+            json.open('{').key("severity").text(finding.severity == Finding::Severity::error ? "error" : "warning");
+            json.key("kind").text(finding.kind).key("message").text(finding.message).close();
+        }
+        json.close();
+    }
+    for (const auto& [name, value] : item.details) {
+        json.key(std::ranges::count(item_keys, name) > 0 ? "tool_" + name : name).value(value);
+    }
+    json.close();
+}
+
+void write_summary(JsonWriter& json, const Summary& summary) {
+    json.open('{').key("title").text(summary.title).key("columns").value(summary.columns).key("rows").open('[');
+    for (const std::vector<Value>& row : summary.rows) {
+        json.open('[');
+        for (const Value& cell : row) json.value(cell);
+        json.close();
+    }
+    json.close().close();
+}
+
+void write_step(JsonWriter& json, const Batch& batch) {
+    const BatchRequest& request = batch.request();
+    const bool has_failures = batch.state() == State::done && batch.count(ItemStatus::failed) > 0;
+    json.open('{').key("name").text(request.title()).key("tool").text(request.tool->info.name);
+    json.key("input").text(request.input.string()).key("output").text(request.output.string());
+    json.key("state").text(to_string(has_failures ? State::failed : batch.state())).key("message").text(batch.tally());
+    json.key("pruned").value(batch.pruned()).key("summaries").open('[');
+    for (const Summary& summary : batch.summaries()) write_summary(json, summary);
+    json.close().close();
+}
+
+}  // namespace
+
+void write_report(const std::filesystem::path& file, State state, std::span<const std::shared_ptr<Batch>> batches) {
+    write_whole_file(file, [&](Sink& sink) {
+        JsonWriter json(sink);
+        json.open('{').key("format").value(1).key("state").text(to_string(state)).key("steps").open('[');
+        for (const auto& batch : batches) write_step(json, *batch);
+        json.close().key("items").open('[');
+        std::int64_t step = 0;
+        for (const auto& batch : batches) {
+            for (std::size_t index = 0; index < batch->size(); ++index) write_item(json, batch->item(index), step);
+            ++step;
+        }
+        json.close().close();
+    });
+}
+
+}  // namespace tw

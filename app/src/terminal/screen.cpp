@@ -1,0 +1,60 @@
+#include "terminal/screen.hpp"
+
+#include <algorithm>
+
+#include <spdlog/sinks/callback_sink.h>
+#include <spdlog/spdlog.h>
+
+#include "terminal/system.hpp"
+
+namespace tw {
+namespace {
+
+constexpr const char* clear_line = "\r\x1b[K";
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+    if (std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; })) return std::string(text);
+    // This gives a string literal, whose quotes and backslashes need no escape here.
+    const std::string literal = fmt::format("{:?}", text);
+    std::string plain;
+    for (std::size_t index = 1; index + 1 < literal.size(); ++index) {
+        if (literal[index] == '\\' && (literal[index + 1] == '"' || literal[index + 1] == '\\')) ++index;
+        plain += literal[index];
+    }
+    return plain;
+}
+
+Screen::Screen() : is_live_(terminal_columns(stdout) > 0) {}
+
+void Screen::print(std::string_view line) { put(stdout, line); }
+void Screen::print_error(std::string_view line) { put(stderr, line); }
+
+void Screen::put(std::FILE* stream, std::string_view line) {
+    const std::string text = printable(line) + "\n";
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(has_status_, false)) std::fputs(clear_line, stdout);
+    if (stream != stdout) std::fflush(stdout);
+    std::fputs(text.c_str(), stream);
+}
+
+void Screen::flush(std::string_view status) {
+    const std::scoped_lock lock(mutex_);
+    if (is_live_ && (has_status_ || !status.empty())) {
+        // With wrapping off, the terminal cuts the line to its own width.
+        std::fputs(fmt::format("{}\x1b[?7l{}\x1b[?7h", clear_line, printable(status)).c_str(), stdout);
+        has_status_ = !status.empty();
+    }
+    std::fflush(stdout);
+}
+
+void log_to(std::shared_ptr<Screen> screen) {
+    auto sink = std::make_shared<spdlog::sinks::callback_sink_mt>(
+        [screen = std::move(screen)](const spdlog::details::log_msg& message) {
+            screen->print_error(fmt::format("{:9} {}", spdlog::level::to_string_view(message.level), message.payload));
+        });
+    spdlog::set_default_logger(std::make_shared<spdlog::logger>("tickwork", std::move(sink)));
+}
+
+}  // namespace tw

@@ -1,0 +1,128 @@
+#include "records/record.hpp"
+
+#include <cstring>
+#include <tuple>
+#include <type_traits>
+
+// The bytes are each field in turn, then a checksum. A change to a field needs a new `format` in records.cpp.
+
+namespace tw {
+namespace {
+
+template <class T>
+auto fields_of(T& value) {
+    using Plain = std::remove_const_t<T>;
+    if constexpr (std::is_same_v<Plain, Record>) {
+        return std::tie(value.setup, value.is_settled, value.inputs, value.dependencies, value.outputs, value.message,
+                        value.details, value.findings);
+    } else if constexpr (std::is_same_v<Plain, Setup>) {
+        return std::tie(value.tool, value.version, value.source, value.settings);
+    } else if constexpr (std::is_same_v<Plain, InputRecord>) {
+        return std::tie(value.name, value.content);
+    } else if constexpr (std::is_same_v<Plain, OutputRecord>) {
+        return std::tie(value.name, value.content, value.previous);
+    } else if constexpr (std::is_same_v<Plain, Finding>) {
+        return std::tie(value.severity, value.kind, value.message);
+    } else {
+        return std::tie(value.first, value.second);
+    }
+}
+
+template <class T>
+void put(std::string& bytes, const T& value) {
+    if constexpr (std::is_same_v<T, Value>) {
+        put(bytes, static_cast<std::uint8_t>(value.index()));
+        std::visit([&](const auto& held) { put(bytes, held); }, value);
+    } else if constexpr (std::is_same_v<T, std::monostate>) {
+        return;
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
+        bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else if constexpr (requires { value.size(); }) {
+        put(bytes, static_cast<std::uint32_t>(value.size()));
+        if constexpr (std::is_same_v<T, std::string>) {
+            bytes += value;
+        } else {
+            for (const auto& element : value) put(bytes, element);
+        }
+    } else {
+        std::apply([&](const auto&... field) { (put(bytes, field), ...); }, fields_of(value));
+    }
+}
+
+struct Damaged {};
+
+std::string_view take(std::string_view& bytes, std::size_t count) {
+    if (count > bytes.size()) throw Damaged();
+    const std::string_view taken = bytes.substr(0, count);
+    bytes.remove_prefix(count);
+    return taken;
+}
+
+template <std::size_t Index = 0>
+void select(Value& value, std::size_t index) {
+    if constexpr (Index == std::variant_size_v<Value>) {
+        throw Damaged();
+    } else if (index == Index) {
+        value.emplace<Index>();
+    } else {
+        select<Index + 1>(value, index);
+    }
+}
+
+template <class T>
+void get(std::string_view& bytes, T& value) {
+    if constexpr (std::is_same_v<T, Value>) {
+        select(value, static_cast<std::uint8_t>(take(bytes, 1)[0]));
+        std::visit([&](auto& held) { get(bytes, held); }, value);
+    } else if constexpr (std::is_same_v<T, std::monostate>) {
+        return;
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
+        std::memcpy(&value, take(bytes, sizeof value).data(), sizeof value);
+    } else if constexpr (requires { value.size(); }) {
+        std::uint32_t count = 0;
+        get(bytes, count);
+        if constexpr (std::is_same_v<T, std::string>) {
+            value = take(bytes, count);
+        } else {
+            for (; count > 0; --count) get(bytes, value.emplace_back());
+        }
+    } else {
+        std::apply([&](auto&... field) { (get(bytes, field), ...); }, fields_of(value));
+    }
+}
+
+template <class T>
+std::string encode_checked(const T& value) {
+    std::string bytes;
+    put(bytes, value);
+    put(bytes, hash_of(bytes));
+    return bytes;
+}
+
+template <class T>
+std::optional<T> decode_checked(std::string_view bytes) try {
+    std::uint64_t checksum = 0;
+    std::string_view body = take(bytes, bytes.size() - sizeof checksum);
+    get(bytes, checksum);
+    if (checksum != hash_of(body)) return std::nullopt;
+    std::optional<T> value(std::in_place);
+    get(body, *value);
+    return value;
+} catch (const Damaged&) {
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::string encode(const Record& record) { return encode_checked(record); }
+std::string encode(const Setup& setup) { return encode_checked(setup); }
+
+std::optional<Record> decode_record(std::string_view key, std::string_view bytes) {
+    auto record = decode_checked<Record>(bytes);
+    if (record) record->key = key;
+    return record;
+}
+
+std::optional<Setup> decode_setup(std::string_view bytes) { return decode_checked<Setup>(bytes); }
+
+}  // namespace tw

@@ -1,0 +1,103 @@
+#include <tickwork/tool/batch.hpp>
+
+#include <cassert>
+
+#include <tickwork/base/text.hpp>
+
+namespace tw {
+namespace {
+
+constexpr std::size_t slot(ItemStatus status) { return static_cast<std::size_t>(status); }
+
+}  // namespace
+
+std::string_view to_string(ItemStatus status) {
+    constexpr std::array names{"pending", "done", "fresh", "skipped", "failed", "cancelled"};
+    return names[slot(status)];
+}
+
+Batch::Batch(BatchRequest request) : request_(std::move(request)), input_folder_(request_.input) {}
+
+const BatchRequest& Batch::request() const { return request_; }
+const std::filesystem::path& Batch::input_folder() const { return input_folder_; }
+std::size_t Batch::size() const { return items_.size(); }
+const ItemResult& Batch::item(std::size_t index) const { return items_[index]; }
+std::size_t Batch::count(ItemStatus status) const { return counts_[slot(status)]; }
+std::span<const std::size_t> Batch::with_status(ItemStatus status) const { return with_status_[slot(status)]; }
+std::span<const std::size_t> Batch::with_findings() const { return with_findings_; }
+const std::vector<Summary>& Batch::summaries() const { return summaries_; }
+const std::vector<std::string>& Batch::pruned() const { return pruned_; }
+State Batch::state() const { return state_; }
+const std::string& Batch::error() const { return error_; }
+
+std::string Batch::tally() const {
+    if (state_ == State::failed) return error_;
+    std::string text;
+    const auto add_count = [&](std::size_t number, std::string_view word) {
+        if (number > 0) text += (text.empty() ? "" : ", ") + with_commas(number) + " " + std::string(word);
+    };
+    const bool dry = request_.run.dry_run;
+    add_count(count(ItemStatus::done), "done");
+    add_count(count(ItemStatus::fresh), "fresh");
+    add_count(count(ItemStatus::skipped), dry ? "to build" : "skipped");
+    add_count(count(ItemStatus::failed), "failed");
+    add_count(count(ItemStatus::cancelled), "cancelled");
+    add_count(pruned_.size(), dry ? "to prune" : "pruned");
+    add_count(count(ItemStatus::pending), "to go");
+    if (!text.empty()) return text;
+    return state_ == State::done ? "no matching files" : "no files yet";
+}
+
+void Batch::add(std::size_t index, Finding finding) {
+    if (finding.severity == Finding::Severity::error) fail(index, finding.message);
+    if (items_[index].findings.empty()) with_findings_.push_back(index);
+    items_[index].findings.push_back(std::move(finding));
+}
+
+void Batch::fail(std::size_t index, std::string cause) {
+    if (items_[index].status == ItemStatus::failed) return;
+    items_[index].message = std::move(cause);
+    set_status(index, ItemStatus::failed);
+}
+
+void Batch::add(Summary summary) { summaries_.push_back(std::move(summary)); }
+
+void Batch::set_input_folder(std::filesystem::path folder) { input_folder_ = std::move(folder); }
+void Batch::set_pruned(std::vector<std::string> outputs) { pruned_ = std::move(outputs); }
+
+void Batch::append(ItemResult result) {
+    if (!result.findings.empty()) with_findings_.push_back(items_.size());
+    items_.push_back(std::move(result));
+    enter(items_.size() - 1);
+}
+
+void Batch::settle(std::size_t index, ItemResult result) {
+    assert(items_[index].status == ItemStatus::pending && "an item is settled once: use fail() to change a result");
+    if (!result.findings.empty()) with_findings_.push_back(index);
+    --counts_[slot(ItemStatus::pending)];
+    items_[index] = std::move(result);
+    enter(index);
+}
+
+void Batch::end(State state, std::string error) {
+    state_ = state;
+    error_ = std::move(error);
+    if (count(ItemStatus::pending) == 0) return;
+    with_status_[slot(ItemStatus::cancelled)].reserve(count(ItemStatus::cancelled) + count(ItemStatus::pending));
+    for (const std::size_t index : with_status(ItemStatus::pending)) {
+        if (items_[index].status == ItemStatus::pending) set_status(index, ItemStatus::cancelled);
+    }
+}
+
+void Batch::enter(std::size_t index) {
+    ++counts_[slot(items_[index].status)];
+    with_status_[slot(items_[index].status)].push_back(index);
+}
+
+void Batch::set_status(std::size_t index, ItemStatus status) {
+    --counts_[slot(items_[index].status)];
+    items_[index].status = status;
+    enter(index);
+}
+
+}  // namespace tw
