@@ -1,0 +1,1 @@
+tickwork_tests(image tickwork::assets hwy::hwy)
