@@ -8,6 +8,9 @@ target_precompile_headers(tickwork_assets PRIVATE ${tickwork_standard_headers})
 
 # A fused multiply-add rounds differently, and outputs must be the same bytes on every processor.
 target_compile_options(tickwork_assets PRIVATE -ffp-contract=off $<$<CONFIG:Debug>:-O1>)
+# The block encoders keep small arrays of vectors in registers only if their loops are unrolled.
+set_source_files_properties(src/blocks/encode_bc1_to_bc5.cpp src/blocks/encode_bc7.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 # Highway builds each kernel for SSE2, AVX2 and AVX-512. Its other x86 levels would only lengthen the build.
 set(unused_levels "HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
 target_compile_definitions(tickwork_assets PRIVATE "HWY_DISABLED_TARGETS=(${unused_levels})")

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace tw::blocks {
+
+/// The encoders take this many blocks at a time, at most.
+inline constexpr int group_blocks = 16;
+
+/// Four rows of RGBA pixels, and room for their blocks. Both are padded to a multiple of `group_blocks`.
+struct BlockRow {
+    const std::uint32_t* pixels;
+    std::size_t stride;  ///< In pixels.
+    int blocks;
+    std::uint32_t* output;
+};
+
+/// Adds an opaque alpha to `count` RGB pixels.
+void rgb_to_rgba(const std::uint8_t* rgb, std::uint32_t* rgba, std::size_t count);
+
+/// A pixel whose alpha is under `least_alpha` becomes transparent.
+void encode_bc1(const BlockRow& row, int least_alpha);
+void encode_bc3(const BlockRow& row);
+void encode_bc4(const BlockRow& row);
+void encode_bc5(const BlockRow& row);
+void encode_bc7(const BlockRow& row);
+
+using Rgba = std::array<std::uint8_t, 4>;
+/// A block's pixels in reading order.
+using Tile = std::array<Rgba, 16>;
+
+[[nodiscard]] Tile decode_bc1(const std::uint8_t* block);
+[[nodiscard]] Tile decode_bc3(const std::uint8_t* block);
+[[nodiscard]] Tile decode_bc4(const std::uint8_t* block);
+[[nodiscard]] Tile decode_bc5(const std::uint8_t* block);
+[[nodiscard]] Tile decode_bc7(const std::uint8_t* block);
+
+}  // namespace tw::blocks

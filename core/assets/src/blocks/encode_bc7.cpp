@@ -1,0 +1,305 @@
+// BC7's modes fall into three families: one line, a line and a separate channel, and a line for each of several
+// subsets. A block's statistics predict the best mode, channel and partition within a family. Each family's one
+// candidate is then fitted, and the smallest true error wins.
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <vector>
+
+#include "blocks/codecs.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "blocks/encode_bc7.cpp"
+#include <hwy/foreach_target.h>
+
+#include "blocks/bc7_fit-inl.hpp"
+#include "blocks/bc7_pack-inl.hpp"
+#include "blocks/bc7_partition-inl.hpp"
+HWY_BEFORE_NAMESPACE();
+namespace tw::blocks::HWY_NAMESPACE {
+namespace {
+
+constexpr float no_error_yet = 1e9F;
+
+using RgbaPlanes = std::array<Plane, 4>;
+
+/// The best encoding of each lane's block so far.
+struct Best {
+    Bc7Bits bits;
+    Float error;
+
+    /// The lanes where a candidate is worth fitting. Its expected error is rough, so it has the benefit of the doubt.
+    HWY_INLINE Mask worth_trying(Float expected) const { return expected * all(0.7F) < error; }
+
+    /// Returns the lanes, of those given, in which a candidate wins. Its bits go there next.
+    HWY_INLINE Mask accept(Mask among, Float candidate) {
+        const Mask wins = hn::And(among, candidate < error);
+        error = choose(wins, candidate, error);
+        return wins;
+    }
+};
+
+/// Mode 5 holds any one colour exactly, a third of the way between the endpoints on either side of it.
+void encode_solid(const RgbaPlanes& planes, Best& best) {
+    const Grid grid = grid_of(bc7::modes[5].color_bits);
+    Bc7Fields fields;
+    for (int c = 0; c < 3; ++c) {
+        const Float value = planes[c][0];
+        const Float from = grid.nearest(value, all(0));
+        const Float to = grid.nearest(value + (value - from) * all(1.5F), all(0));
+        fields.endpoints[c][0] = {to_word(from), to_word(to)};
+    }
+    fields.endpoints[3][0].fill(to_word(planes[3][0]));
+    fields.rotation = word(0);
+    constexpr std::uint32_t every_index_1 = 0x2aaaaaab;
+    fields.indices = {{{word(every_index_1), word(0)}, {word(0), word(0)}}};
+    pack_mode<5>(fields, best.accept(everywhere(true), all(0)), best.bits);
+}
+
+/// Mode 6: one line with 16 points.
+template <std::size_t Channels>
+HWY_INLINE void try_one_line(Planes<Channels> planes, const Shape<Channels, 1>& block, Best& best) {
+    Precision precision = precision_of(bc7::modes[6]);
+    precision.odd_parity = everywhere(Channels == 3);
+    const auto fit = fit_lines(planes, block, precision);
+    Bc7Fields fields;
+    fields.endpoints[3][0].fill(word(255));
+    fields.indices[0] = store_lines(fields, 0, fit.lines, fit.indices, precision.steps, whole_block, word(1));
+    pack_mode<6>(fields, best.accept(everywhere(true), fit.error), best.bits);
+}
+
+/// Mode 5, mode 4, and mode 4 with its indices swapped: the precision of the colour, and of the separate channel.
+HWY_INLINE std::array<std::array<Precision, 2>, 3> separate_variants() {
+    return {{{precision_of(2, 7), precision_of(2, 8)},
+             {precision_of(2, 5), precision_of(3, 6)},
+             {precision_of(3, 5), precision_of(2, 6)}}};
+}
+
+struct Separation {
+    Float channel;
+    Float variant;
+    Float expected_error;
+};
+
+template <std::size_t Channels>
+HWY_INLINE Separation predict_separation(const Matrix<Channels>& scatter) {
+    const auto variants = separate_variants();
+    Separation best{all(0), all(0), all(no_error_yet)};
+    for (std::size_t apart = 0; apart < Channels; ++apart) {
+        Matrix<Channels - 1> rest;
+        for (std::size_t a = 0; a + 1 < Channels; ++a) {
+            for (std::size_t b = 0; b + 1 < Channels; ++b) rest[a][b] = scatter[a + (a >= apart)][b + (b >= apart)];
+        }
+        const auto axis = main_axis(rest);
+        for (std::size_t v = 0; v < variants.size(); ++v) {
+            const Float error = axis.across + rounding_error(variants[v][0], axis.along, Channels - 1) +
+                                rounding_error(variants[v][1], scatter[apart][apart], 1);
+            const Mask better = error < best.expected_error;
+            best = {choose(better, all(static_cast<float>(apart)), best.channel),
+                    choose(better, all(static_cast<float>(v)), best.variant), hn::Min(best.expected_error, error)};
+        }
+    }
+    return best;
+}
+
+/// Modes 4 and 5: one channel trades places with alpha, and has indices of its own.
+HWY_NOINLINE void try_separate_channel(const RgbaPlanes& planes, const Separation& separation, Best& best) {
+    const auto [channel, variant, expected_error] = separation;
+    const Mask among = best.worth_trying(expected_error);
+    if (!any(among)) return;
+
+    RgbaPlanes rotated;
+    for (int i = 0; i < block_pixels; ++i) {
+        rotated[3][i] = planes[3][i];
+        for (int c = 0; c < 3; ++c) {
+            const Mask trades = channel == all(static_cast<float>(c));
+            rotated[c][i] = choose(trades, planes[3][i], planes[c][i]);
+            rotated[3][i] = choose(trades, planes[c][i], rotated[3][i]);
+        }
+    }
+    const Mask mode_5 = variant == all(0);
+    const Mask swap = variant == all(2);
+    const auto variants = separate_variants();
+    const auto chosen = [&](int part) HWY_ATTR {
+        return choose_precision(mode_5, variants[0][part],
+                                choose_precision(swap, variants[2][part], variants[1][part]));
+    };
+    const Precision color_precision = chosen(0);
+    const Precision channel_precision = chosen(1);
+    const Planes<3> colors = Planes<4>(rotated).first<3>();
+    const Planes<1> single = Planes<4>(rotated).last<1>();
+    const auto color_fit = fit_lines(colors, shape_of(colors), color_precision);
+    const auto channel_fit = fit_lines(single, shape_of(single), channel_precision);
+    const Mask wins = best.accept(among, color_fit.error + channel_fit.error);
+    if (!any(wins)) return;
+
+    Bc7Fields fields;
+    fields.rotation = (to_word(channel) + word(1)) & word(3);
+    fields.swap = choose(swap, word(1), word(0));
+    const std::array<PackedIndices, 2> indices{
+        store_lines(fields, 0, color_fit.lines, color_fit.indices, color_precision.steps, whole_block, word(1)),
+        store_lines(fields, 3, channel_fit.lines, channel_fit.indices, channel_precision.steps, whole_block, word(1))};
+    for (int k = 0; k < 2; ++k) {
+        fields.indices[k] = {choose(swap, indices[1 - k].low, indices[k].low),
+                             choose(swap, indices[1 - k].high, indices[k].high)};
+    }
+    pack_mode<5>(fields, hn::And(mode_5, wins), best.bits);
+    pack_mode<4>(fields, hn::AndNot(mode_5, wins), best.bits);
+}
+
+/// The modes with one subset. With three channels, the blocks are opaque.
+template <std::size_t Channels>
+void try_whole_block(const RgbaPlanes& rgba, Best& best) {
+    const Planes<Channels> planes = Planes<4>(rgba).first<Channels>();
+    const Shape<Channels, 1> block = shape_of(planes);
+    try_one_line(planes, block, best);
+    try_separate_channel(rgba, predict_separation(scatter_of(block.moments[0])), best);
+}
+
+/// The main axis of what is left once the first is taken away.
+template <std::size_t Channels>
+HWY_INLINE Axis<Channels> second_axis(const Shape<Channels, 1>& block) {
+    const Axis<Channels>& first = block.axes[0];
+    Matrix<Channels> rest = scatter_of(block.moments[0]);
+    for (std::size_t a = 0; a < Channels; ++a) {
+        for (std::size_t b = 0; b < Channels; ++b) rest[a][b] -= first.along * first.direction[a] * first.direction[b];
+    }
+    return main_axis(rest);
+}
+
+/// Two modes with the same number of subsets, of which `Fine` has the finer endpoints and `Smooth` the finer indices.
+/// Of the partitions, one splits the block best along its main axis, and one across it.
+template <std::size_t Channels, int Fine, int Smooth>
+void try_subsets(const RgbaPlanes& rgba, Best& best) {
+    constexpr std::size_t count = bc7::modes[Fine].subsets;
+    const Planes<Channels> planes = Planes<4>(rgba).first<Channels>();
+    const Shape<Channels, 1> block = shape_of(planes);
+    const Precision fine = precision_of(bc7::modes[Fine]);
+    const Precision smooth = precision_of(bc7::modes[Smooth]);
+
+    Float expected = all(no_error_yet);
+    Word partition = word(0);
+    Mask use_smooth = everywhere(false);
+    for (const Axis<Channels>& axis : {block.axes[0], second_axis(block)}) {
+        Word candidate;
+        best_split<count>(project<Channels, 1>(planes, whole_block, {axis}), candidate);
+        const auto shape = shape_of(planes, subsets_of<count>(candidate), block.moments[0]);
+        const Mask in_reach = to_float(candidate) < all(1 << bc7::modes[Smooth].partition_bits);
+        const Float as_fine = rounding_error(fine, shape.along, Channels);
+        const Float as_smooth = choose(in_reach, rounding_error(smooth, shape.along, Channels), as_fine);
+        const Float error = shape.across + hn::Min(as_fine, as_smooth);
+        const Mask better = error < expected;
+        expected = hn::Min(expected, error);
+        partition = choose(better, candidate, partition);
+        use_smooth = choose(better, as_smooth < as_fine, use_smooth);
+    }
+    const Mask among = best.worth_trying(expected);
+    if (!any(among)) return;
+
+    const auto shape = shape_of(planes, subsets_of<count>(partition), block.moments[0]);
+    const Precision precision = choose_precision(use_smooth, smooth, fine);
+    const auto fit = fit_lines(planes, shape, precision);
+    const Mask wins = best.accept(among, fit.error);
+    if (!any(wins)) return;
+
+    Bc7Fields fields;
+    fields.partition = partition;
+    fields.indices[0] = store_lines(fields, 0, fit.lines, fit.indices, precision.steps, shape.subsets,
+                                    look_up(partition_table<count>.anchors, partition));
+    pack_mode<Fine>(fields, hn::AndNot(use_smooth, wins), best.bits);
+    if constexpr (Smooth != Fine) pack_mode<Smooth>(fields, hn::And(use_smooth, wins), best.bits);
+}
+
+/// Runs each attempt on the blocks that need it, gathered from all over the row so that no lane is idle.
+class RowEncoder {
+public:
+    enum Kind : std::uint32_t { solid, opaque, translucent };
+    using Attempt = void(const RgbaPlanes&, Best&);
+
+    explicit RowEncoder(const BlockRow& row)
+        : row_(row), kinds_(row.blocks + lanes), errors_(row.blocks, no_error_yet), chosen_(row.blocks + lanes) {
+        for (int first = 0; first < row.blocks; first += lanes) {
+            Word in_all = word(~0U);
+            Word in_any = word(0);
+            for (const Word& pixel : load_pixels(row, first)) {
+                in_all &= pixel;
+                in_any |= pixel;
+            }
+            const Word kind = hn::IfThenElse(in_all < word(0xff000000), word(translucent), word(opaque));
+            hn::StoreU(hn::IfThenElse(in_all == in_any, word(solid), kind), words, &kinds_[first]);
+        }
+    }
+
+    /// For the blocks of a kind whose error, as a sum of squares, is still over `good_enough`.
+    HWY_NOINLINE void run(Attempt* attempt, Kind kind, float good_enough = 0) {
+        int count = 0;
+        for (int block = 0; block < row_.blocks; ++block) {
+            chosen_[count] = block;
+            count += static_cast<int>(kinds_[block] == kind) & static_cast<int>(errors_[block] > good_enough);
+        }
+        if (count == 0) return;
+        std::fill_n(&chosen_[count], lanes, chosen_[count - 1]);
+        for (int first = 0; first < count; first += lanes) run_group(attempt, &chosen_[first]);
+    }
+
+private:
+    HWY_INLINE void run_group(Attempt* attempt, const int* blocks) {
+        constexpr std::size_t stride = 4 * lanes;
+        constexpr std::size_t four_words = 4 * sizeof(std::uint32_t);
+        HWY_ALIGN std::array<std::uint32_t, 4 * stride> pixels;
+        HWY_ALIGN std::array<std::uint32_t, 4 * lanes> bits;
+        HWY_ALIGN std::array<float, lanes> errors;
+        for (int lane = 0; lane < lanes; ++lane) {
+            for (int y = 0; y < 4; ++y) {
+                std::memcpy(&pixels[y * stride + lane * 4], row_.pixels + y * row_.stride + blocks[lane] * 4,
+                            four_words);
+            }
+            errors[lane] = errors_[blocks[lane]];
+        }
+        Best best{.bits = {}, .error = hn::Load(floats, errors.data())};
+        attempt(load_blocks<4>({.pixels = pixels.data(), .stride = stride}, 0), best);
+
+        hn::StoreInterleaved4(best.bits[0], best.bits[1], best.bits[2], best.bits[3], words, bits.data());
+        auto improved = hn::BitsFromMask(floats, best.error < hn::Load(floats, errors.data()));
+        hn::Store(best.error, floats, errors.data());
+        for (; improved != 0; improved &= improved - 1) {
+            const int lane = std::countr_zero(improved);
+            errors_[blocks[lane]] = errors[lane];
+            std::memcpy(row_.output + blocks[lane] * 4, &bits[lane * 4], four_words);
+        }
+    }
+
+    BlockRow row_;
+    std::vector<std::uint32_t> kinds_;
+    std::vector<float> errors_;
+    std::vector<int> chosen_;
+};
+
+}  // namespace
+
+void bc7_row(const BlockRow& row) {
+    // Under the errors given here, more subsets gain less than 0.1 dB over a texture.
+    RowEncoder encoder(row);
+    encoder.run(encode_solid, RowEncoder::solid);
+
+    encoder.run(try_whole_block<3>, RowEncoder::opaque);
+    encoder.run(try_subsets<3, 3, 1>, RowEncoder::opaque, 12);
+    encoder.run(try_subsets<3, 2, 0>, RowEncoder::opaque, 400);
+
+    encoder.run(try_whole_block<4>, RowEncoder::translucent);
+    encoder.run(try_subsets<4, 7, 7>, RowEncoder::translucent, 32);
+}
+
+}  // namespace tw::blocks::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tw::blocks {
+
+HWY_EXPORT(bc7_row);
+
+void encode_bc7(const BlockRow& row) { HWY_DYNAMIC_DISPATCH(bc7_row)(row); }
+
+}  // namespace tw::blocks
+#endif
