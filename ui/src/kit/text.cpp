@@ -83,6 +83,12 @@ void heading(std::string_view line, float size) {
     ImGui::PopFont();
 }
 
+void section(std::string_view title) {
+    ImGui::Spacing();
+    ImGui::Separator();
+    heading(title);
+}
+
 void paragraph(std::string_view words, ImU32 colour) {
     words = non_null(words);
     ImGui::PushStyleColor(ImGuiCol_Text, colour != 0 ? colour : palette().text);

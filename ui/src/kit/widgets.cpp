@@ -11,12 +11,12 @@ namespace tw::ui {
 namespace {
 
 /// A ground of 0 is none.
-bool coloured_button(std::string_view label, ImU32 ground, ImU32 hovered, ImU32 ink) {
+bool coloured_button(std::string_view label, ImU32 ground, ImU32 hovered, ImU32 ink, std::string_view name = {}) {
     ImGui::PushStyleColor(ImGuiCol_Button, ground);
     ImGui::PushStyleColor(ImGuiCol_ButtonHovered, hovered);
     ImGui::PushStyleColor(ImGuiCol_ButtonActive, mix(hovered, palette().pane, 0.2F));
     ImGui::PushStyleColor(ImGuiCol_Text, ink);
-    const bool pressed = ImGui::Button(as_label(label).c_str());
+    const bool pressed = ImGui::Button((as_label(label) + "###" + as_label(name.empty() ? label : name)).c_str());
     ImGui::PopStyleColor(4);
     mark(label);
     return pressed;
@@ -88,10 +88,10 @@ bool icon_button(Icon icon, std::string_view name, bool on, bool enabled) {
     return pressed;
 }
 
-bool chip(std::string_view label, bool on) {
+bool chip(std::string_view label, bool on, std::string_view name) {
     const Palette& colours = palette();
-    return on ? coloured_button(label, colours.selection, colours.selection, colours.text)
-              : coloured_button(label, 0, colours.hover, colours.muted);
+    return on ? coloured_button(label, colours.selection, colours.selection, colours.text, name)
+              : coloured_button(label, 0, colours.hover, colours.muted, name);
 }
 
 bool tab(std::string_view label, bool selected) {
@@ -164,6 +164,20 @@ bool combo(const char* name, std::size_t& index, std::span<const std::string> ch
     return index != before;
 }
 
+bool slider(const char* name, float& value, float least, float most, float width) {
+    const ImVec2 middle = ImGui::GetCursorScreenPos() + ImVec2(0, ImGui::GetFrameHeight() / 2);
+    draw_progress(middle - ImVec2(0, em(0.125F)), middle + ImVec2(width, em(0.125F)), 0, 0);
+    ImGui::SetNextItemWidth(width);
+    for (const ImGuiCol part : {ImGuiCol_FrameBg, ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_Text}) {
+        ImGui::PushStyleColor(part, 0);
+    }
+    const bool changed =
+        ImGui::SliderFloat(hidden_label(name).c_str(), &value, least, most, "%.1f", ImGuiSliderFlags_NoInput);
+    ImGui::PopStyleColor(4);
+    mark(name);
+    return changed;
+}
+
 bool selectable(std::string_view label, bool selected, ImGuiSelectableFlags flags) {
     const ImVec2 position =
         ImGui::GetCursorScreenPos() + ImVec2(0, ImGui::GetCurrentWindow()->DC.CurrLineTextBaseOffset);
@@ -194,6 +208,17 @@ bool menu_item(std::string_view label, ImGuiKeyChord shortcut, bool checked, boo
     mark(label);
     ImGui::EndDisabled();
     return pressed;
+}
+
+bool begin_dialog(const char* title, ImVec2 size) {
+    const ImVec2 display = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowPos(display / 2, ImGuiCond_Always, {0.5F, 0.5F});
+    ImGui::SetNextWindowSize(ImMin(size, display - ImVec2(em(2), em(2))));
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(em(), em()));
+    const bool open = ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
+    ImGui::PopStyleVar();
+    if (open) heading(title, 1.125F);
+    return open;
 }
 
 void same_line_if_fits(float width) {

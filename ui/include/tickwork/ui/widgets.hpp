@@ -21,6 +21,8 @@ void text(std::string_view line, ImU32 colour = 0);
 void muted(std::string_view line);
 /// One line in the bold face, `size` times the usual height.
 void heading(std::string_view line, float size = 1);
+/// A line across the window, and a heading for what follows.
+void section(std::string_view title);
 /// Wraps at the edge of the window or of the table's cell.
 void paragraph(std::string_view words, ImU32 colour = 0);
 /// A muted name and its value beside it, for a list of facts.
@@ -45,7 +47,8 @@ bool button(std::string_view label, Emphasis emphasis = Emphasis::normal, bool e
 /// A square button as high as a frame. `name` is its tooltip.
 bool icon_button(Icon icon, std::string_view name, bool on = false, bool enabled = true);
 /// A button that shows whether it is the one chosen, for filters and modes.
-bool chip(std::string_view label, bool on);
+/// If its label changes, as a count does, give it a `name` that stays.
+bool chip(std::string_view label, bool on, std::string_view name = {});
 /// A tab of a pane's strip.
 bool tab(std::string_view label, bool selected);
 /// A label that starts with "##" is a name only.
@@ -57,12 +60,17 @@ bool input(const char* name, std::string& value, std::string_view hint = {}, flo
 /// A field with a magnifier, which Escape clears.
 bool search_box(const char* name, std::string& value, float width = 0);
 bool combo(const char* name, std::size_t& index, std::span<const std::string> choices, float width = 0);
+bool slider(const char* name, float& value, float least, float most, float width);
 
 /// A row that shows `label`. Its id is fixed, so put each in a `Group` or under `ImGui::PushID`.
 bool selectable(std::string_view label, bool selected, ImGuiSelectableFlags flags = 0);
 /// If it returns true, call `ImGui::EndMenu`.
 bool begin_menu(std::string_view label, bool enabled = true);
 bool menu_item(std::string_view label, ImGuiKeyChord shortcut = 0, bool checked = false, bool enabled = true);
+
+/// Begins a modal dialog that `ImGui::OpenPopup(title)` opened, in the middle of the display and no larger than it.
+/// A height of 0 fits the contents. If it returns true, call `ImGui::EndPopup`.
+bool begin_dialog(const char* title, ImVec2 size);
 
 /// Continues the line with the next `width` pixels against its right edge, or starts a new line if they don't fit.
 void align_right(float width);

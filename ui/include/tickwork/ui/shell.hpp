@@ -1,0 +1,84 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <tickwork/tool/engine.hpp>
+#include <tickwork/ui/log_book.hpp>
+#include <tickwork/ui/settings.hpp>
+
+namespace tw::ui {
+
+/// What the shell needs of the machine that it runs on.
+struct Desktop {
+    std::filesystem::path home;
+    std::filesystem::path working_folder;  ///< Where relative paths start while no project is open.
+    std::filesystem::path sample_folder;
+    std::filesystem::path log_folder;
+    /// Opens a folder in the file manager.
+    std::function<Task<>(std::filesystem::path folder)> show_folder;
+    /// Writes the recent frames, steps and worker calls as a trace.
+    std::function<Task<>(std::filesystem::path file)> export_trace;
+};
+
+/// A tab that the host adds.
+struct ExtraPanel {
+    std::string title;
+    std::function<void()> draw;
+};
+
+struct ShellOptions {
+    Desktop desktop;
+    StoredSettings settings;
+    std::vector<ExtraPanel> panels;
+    /// Without these two, no sample project is offered.
+    std::function<Task<>(std::filesystem::path folder)> create_sample;
+    std::function<BatchRequest(const Registry& tools, const std::filesystem::path& folder)> sample_batch;
+    /// As `EngineOptions::on_batch`.
+    std::function<void(const AnyJob&, const std::shared_ptr<Batch>&)> on_batch;
+};
+
+/// All that is inside the editor's window: menus, panes, dialogs, and the model behind them.
+/// It never touches the disk but through jobs. What the constructor is given must outlive it.
+class Shell {
+public:
+    Shell(Runner& runner, const Registry& tools, Previews& previews, LogBook& log, ShellOptions options);
+    /// Cancels every job of the runner.
+    ~Shell();
+
+    /// Keeps the model current, drawn or not: call it after updating the runner.
+    /// Returns whether anything has happened since the last call that a frame may show.
+    bool update();
+    /// Fills the display. Call it inside a frame of the current `Context`.
+    void draw();
+
+    void open_project(const std::filesystem::path& folder);
+    /// Takes a path that was dropped on the window, at the pointer.
+    void drop(std::filesystem::path path);
+    /// Gives a job a row of its own, even if it is a watcher, and selects it.
+    void show_job(const AnyJob& job);
+
+    /// Quits at once, or asks first if jobs are running.
+    void request_quit();
+    [[nodiscard]] bool should_quit() const;
+
+    /// For the window: the progress of the running jobs, and the project.
+    [[nodiscard]] std::string title() const;
+    [[nodiscard]] Duration budget() const;
+    /// Empty if none is open.
+    [[nodiscard]] const std::filesystem::path& project() const;
+    [[nodiscard]] Engine& engine();
+    /// A change is saved soon afterwards, by a job.
+    [[nodiscard]] Settings& settings();
+    /// Saves a change that no job has saved yet. It blocks, so it is for when the window has closed.
+    void flush_settings();
+
+private:
+    class Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace tw::ui

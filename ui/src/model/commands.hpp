@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <imgui.h>
+
+namespace tw::ui {
+
+/// Something that the user can ask for. The menus, the palette and the shortcuts all come from one list of these.
+struct Command {
+    std::vector<std::string> menu;  ///< The menus above it, outermost first.
+    std::string label;
+    std::function<void()> run;
+    ImGuiKeyChord shortcut = 0;
+    bool enabled = true;
+    bool checked = false;
+    bool starts_section = false;  ///< A line is drawn before it, or before the submenu that it is the first of.
+    std::string help;
+};
+
+}  // namespace tw::ui

@@ -1,0 +1,107 @@
+#include "model/job_text.hpp"
+
+#include <cmath>
+#include <format>
+
+#include <tickwork/base/text.hpp>
+#include <tickwork/ui/theme.hpp>
+
+#include "model/job_list.hpp"
+
+namespace tw::ui {
+namespace {
+
+void append(std::string& line, std::string_view part) {
+    if (part.empty()) return;
+    if (!line.empty()) line += ", ";
+    line += part;
+}
+
+std::string progress_text(const Progress& bar) {
+    if (bar.units == "%") return std::format("{:.0f} %", bar.fraction * 100);
+    std::string line = with_commas(bar.done);
+    if (bar.total != 0) line += " of " + with_commas(bar.total);
+    return bar.units.empty() ? line : line + " " + bar.units;
+}
+
+std::string tally_of(Batches batches) {
+    std::string line;
+    if (batches.size() == 1) {
+        line = batches.front()->tally();
+        if (batches.front()->request().run.dry_run) line.insert(0, "Dry run: ");
+        return line;
+    }
+    using enum ItemStatus;
+    line = counted(batches.size(), "step");
+    for (const ItemStatus status : {done, fresh, skipped, failed, cancelled}) {
+        const std::size_t count = count_items(batches, status);
+        if (count != 0) append(line, std::format("{} {}", with_commas(count), to_string(status)));
+    }
+    return line;
+}
+
+}  // namespace
+
+StateLook look_of(const JobView& job, Batches batches) {
+    const Palette& colours = palette();
+    State state = job.state();
+    if (state == State::done && count_items(batches, ItemStatus::failed) != 0) state = State::failed;
+    const ImU32 colour = state == State::running                                ? colours.accent
+                         : state == State::done                                 ? colours.success
+                         : state == State::failed                               ? colours.danger
+                         : state == State::paused || state == State::cancelling ? colours.warning
+                                                                                : colours.muted;
+    return {capitalised(to_string(state)), colour};
+}
+
+StateLook look_of(ItemStatus status) {
+    const Palette& colours = palette();
+    const ImU32 colour = status == ItemStatus::done      ? colours.success
+                         : status == ItemStatus::failed  ? colours.danger
+                         : status == ItemStatus::skipped ? colours.warning
+                                                         : colours.muted;
+    return {capitalised(to_string(status)), colour};
+}
+
+ImU32 colour_of(LogLevel level) {
+    const Palette& colours = palette();
+    return std::array{colours.muted, colours.text, colours.warning, colours.danger}.at(static_cast<std::size_t>(level));
+}
+
+std::string summary_of(const JobView& job, Batches batches) {
+    if (job.state() == State::failed) return message_of(job.error());
+    const std::optional<Progress> bar = job.progress();
+    const bool between_builds = job.kind() == JobKind::watcher && job.state() == State::waiting;
+    if (!batches.empty() && (job.is_finished() || between_builds)) return tally_of(batches);
+
+    std::string line = job.status();
+    if (bar && (bar->total != 0 || bar->done != 0)) append(line, progress_text(*bar));
+    if (const std::size_t failed = count_items(batches, ItemStatus::failed))
+        append(line, with_commas(failed) + " failed");
+    if (line.empty() && job.state() == State::waiting) line = "Waits for " + job.waiting_on();
+    return line;
+}
+
+std::string time_of(const JobView& job) {
+    if (job.is_finished()) return time_text(job.wall_time());
+    const std::optional<Duration> left = job.time_left();
+    if (!left || job.state() == State::cancelling) return {};
+    const double seconds = std::max(1.0, std::ceil(std::chrono::duration<double>(*left).count()));
+    return seconds < 60 ? std::format("{:.0f} s left", seconds) : duration_text(seconds) + " left";
+}
+
+double fraction_of(const JobView& job) {
+    if (job.state() == State::done) return 1;
+    const std::optional<Progress> bar = job.progress();
+    return bar && bar->total != 0 ? bar->fraction : -1;
+}
+
+std::string time_text(Duration duration) { return duration_text(std::chrono::duration<double>(duration).count()); }
+
+std::string capitalised(std::string_view words) {
+    std::string text(words);
+    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') text[0] -= 'a' - 'A';
+    return text;
+}
+
+}  // namespace tw::ui

@@ -1,0 +1,117 @@
+#include "model/project.hpp"
+
+#include <system_error>
+
+#include <tickwork/tool/recipe.hpp>
+
+namespace tw::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_recent_projects = 8;
+
+fs::path folder_of(const fs::path& path) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (error) throw FileError(path, error.message());
+    return fs::is_directory(status) ? path : path.parent_path();
+}
+
+Task<std::vector<BatchRequest>> read_recipe(fs::path file, const Registry& tools) {
+    co_return co_await on_worker([&] { return load_recipe(file, tools); });
+}
+
+}  // namespace
+
+void Project::open(const fs::path& path) {
+    opening_.cancel();
+    const fs::path full = workspace_.resolve((workspace_.host.desktop.working_folder / path).string());
+    opening_ = workspace_.chore("Open a project", "Can't open the project", [this, full]() -> Task<> {
+        const fs::path folder = co_await on_worker([&] { return folder_of(full); });
+        enter(folder);
+        if (folder != full) workspace_.reveal(full);
+    });
+}
+
+void Project::close() {
+    workspace_.shows_loose_files = false;
+    enter({});
+}
+
+void Project::enter(const fs::path& folder) {
+    workspace_.show(Tab::assets);
+    if (folder != workspace_.project) {
+        watcher_.cancel();
+        reading_.cancel();
+        steps_.clear();
+        recipe_error_.clear();
+        workspace_.project = folder;
+        workspace_.assets.open(folder);
+    }
+    if (folder.empty()) return;
+    std::vector<std::string>& recent = workspace_.settings.recent_projects;
+    std::erase(recent, folder.string());
+    recent.insert(recent.begin(), folder.string());
+    recent.resize(std::min(recent.size(), most_recent_projects));
+    refresh_recipe();
+}
+
+void Project::open_sample(bool run_batch) {
+    const std::string name = run_batch ? "Sample batch" : "Create the sample project";
+    workspace_.start({.name = name}, [this, run_batch]() -> Task<> {
+        const ShellOptions& host = workspace_.host;
+        co_await host.create_sample(host.desktop.sample_folder);
+        enter(host.desktop.sample_folder);
+        if (!run_batch) co_return;
+        const BatchRequest request = host.sample_batch(workspace_.tools, host.desktop.sample_folder);
+        (co_await this_job()).set_name(request.title());
+        workspace_.assets.reveal(request.input);
+        co_await workspace_.engine.run(request);
+    });
+}
+
+fs::path Project::recipe_file() const { return workspace_.project / recipe_name; }
+
+void Project::refresh_recipe() {
+    if (workspace_.project.empty()) return;
+    reading_.cancel();
+    reading_ = workspace_.chore("Read the recipe", "Can't read the recipe", [this, file = recipe_file()]() -> Task<> {
+        try {
+            steps_ = co_await on_worker([&file, &tools = workspace_.tools] {
+                std::error_code error;
+                return fs::exists(file, error) ? load_recipe(file, tools) : std::vector<BatchRequest>();
+            });
+            recipe_error_.clear();
+            step_commands_.clear();
+            for (const BatchRequest& step : steps_) step_commands_.push_back(command_line(step));
+        } catch (const UsageError& mistake) {
+            steps_.clear();
+            if (std::exchange(recipe_error_, mistake.what()) != mistake.what()) throw;
+        }
+    });
+}
+
+void Project::save_step(const BatchRequest& request) {
+    workspace_.chore("Save a step", "Can't save the step", [this, request, file = recipe_file()]() -> Task<> {
+        co_await on_worker([&, &tools = workspace_.tools] { append_step(file, request, tools); });
+        workspace_.tell(LogLevel::info, "Saved as a step", request.title() + " is now in " + std::string(recipe_name));
+        refresh_recipe();
+    });
+}
+
+void Project::build_all() {
+    workspace_.start({.name = "Build all"}, [this, file = recipe_file()]() -> Task<> {
+        co_await workspace_.engine.build(co_await read_recipe(file, workspace_.tools));
+    });
+}
+
+void Project::set_watching(bool on) {
+    watcher_.cancel();
+    if (!on) return;
+    watcher_ = workspace_.start({.name = "Watch", .kind = JobKind::watcher}, [this, file = recipe_file()]() -> Task<> {
+        co_await workspace_.engine.watch(co_await read_recipe(file, workspace_.tools));
+    });
+}
+
+}  // namespace tw::ui

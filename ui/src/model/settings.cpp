@@ -1,0 +1,117 @@
+#include <tickwork/ui/settings.hpp>
+
+#include <algorithm>
+#include <format>
+#include <stdexcept>
+#include <system_error>
+
+#include <nlohmann/json.hpp>
+
+#include <tickwork/base/file.hpp>
+#include <tickwork/tool/files.hpp>
+
+namespace tw::ui {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int format_version = 1;
+
+/// JSON strings must be UTF-8 and paths need not be, so such text is stored as a list of its bytes.
+Json store_text(const std::string& text) {
+    Json stored = text;
+    const auto dump = [&](Json::error_handler_t handler) { return stored.dump(-1, ' ', false, handler); };
+    if (dump(Json::error_handler_t::ignore) == dump(Json::error_handler_t::replace)) return stored;
+    return std::vector<unsigned char>(text.begin(), text.end());
+}
+
+std::string read_text(const Json& stored) {
+    if (!stored.is_array()) return stored.get<std::string>();
+    const auto bytes = stored.get<std::vector<unsigned char>>();
+    return {bytes.begin(), bytes.end()};
+}
+
+/// Calls `field(key, member)` for each flag and `field(key, member, least, most)` for each number.
+void each_plain_field(auto& settings, auto field) {
+    field("scale", settings.scale, Settings::least_scale, Settings::most_scale);
+    field("budget_ms", settings.budget_ms, Settings::least_budget_ms, Settings::most_budget_ms);
+    field("window_width", settings.window_width, 640, 16384);
+    field("window_height", settings.window_height, 400, 16384);
+    field("side_share", settings.layout.side, 0, 1);
+    field("bottom_share", settings.layout.bottom, 0, 1);
+    field("assets_as_list", settings.layout.assets.as_list);
+    field("show_folders", settings.layout.assets.show_folders);
+    field("show_preview", settings.layout.assets.show_preview);
+    field("thumbnail_size", settings.layout.assets.thumbnail_size, 2, 32);
+    field("folders_width", settings.layout.assets.folders_width, 2, 200);
+    field("preview_width", settings.layout.assets.preview_width, 2, 200);
+}
+
+Settings read_settings(const Json& json) {
+    Settings settings;
+    const std::string theme = json.value("theme", "dark");
+    if (theme != "dark" && theme != "light") throw std::runtime_error("the theme is neither dark nor light");
+    settings.theme = theme == "dark" ? Theme::dark : Theme::light;
+    each_plain_field(settings, [&]<class T>(const char* key, T& member, auto... range) {
+        if constexpr (sizeof...(range) == 0) {
+            member = json.value(key, member);
+        } else {
+            member = static_cast<T>(std::clamp<double>(json.value(key, static_cast<double>(member)), range...));
+        }
+    });
+    for (const Json& project : json.value("recent_projects", Json::array_t())) {
+        settings.recent_projects.push_back(read_text(project));
+    }
+    for (const auto& [tool, form] : json.value("forms", Json::object_t())) {
+        FormMemory& memory = settings.forms[tool];
+        memory.project = read_text(form.at("project"));
+        for (const auto& [name, text] : form.at("fields").get<Json::object_t>()) memory.fields[name] = read_text(text);
+    }
+    return settings;
+}
+
+StoredSettings left_alone(const std::filesystem::path& file, std::string_view cause) {
+    return {.problem = std::format("{}: {}. Changes to the settings will not be saved.", file.string(), cause)};
+}
+
+StoredSettings set_aside(const std::filesystem::path& file, std::string_view cause) {
+    const std::filesystem::path aside = file.string() + ".damaged";
+    std::error_code error;
+    std::filesystem::rename(file, aside, error);
+    if (error) return left_alone(file, cause);
+    return {.file = file,
+            .problem = std::format("The settings were damaged and are now in {}: {}", aside.string(), cause)};
+}
+
+}  // namespace
+
+StoredSettings load_settings(const std::filesystem::path& file) {
+    std::error_code error;
+    if (!std::filesystem::exists(file, error) && !error) return {.file = file};
+    try {
+        Work work;
+        const Json json =
+            Json::parse(read_file(file, work), nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+        if (json.at("format").get<double>() > format_version) return left_alone(file, "a newer Tickwork wrote it");
+        return {.values = read_settings(json), .file = file};
+    } catch (const FileError& failure) {
+        return left_alone(file, failure.cause());
+    } catch (const std::exception& failure) {
+        return set_aside(file, failure.what());
+    }
+}
+
+void save_settings(const Settings& settings, const std::filesystem::path& file) {
+    Json json = {{"format", format_version}, {"theme", settings.theme == Theme::dark ? "dark" : "light"}};
+    each_plain_field(settings, [&](const char* key, auto member, auto... /*range*/) { json[key] = member; });
+    for (const std::string& project : settings.recent_projects) json["recent_projects"].push_back(store_text(project));
+    for (const auto& [tool, memory] : settings.forms) {
+        Json& form = json["forms"][tool];
+        form["project"] = store_text(memory.project);
+        form["fields"] = Json::object();
+        for (const auto& [name, text] : memory.fields) form["fields"][name] = store_text(text);
+    }
+    write_whole_file(file, json.dump(2) + '\n');
+}
+
+}  // namespace tw::ui

@@ -1,0 +1,145 @@
+#include "panels/details_panel.hpp"
+
+#include <format>
+#include <ranges>
+
+#include <tickwork/base/text.hpp>
+#include <tickwork/ui/widgets.hpp>
+
+#include "model/job_text.hpp"
+#include "panels/jobs_panel.hpp"
+
+namespace tw::ui {
+namespace {
+
+constexpr std::size_t failures_shown = 4;
+constexpr std::size_t frames_shown = 16;
+constexpr std::size_t log_lines_shown = 12;
+
+void draw_progress_of(const AnyJob& job, Batches batches) {
+    const StateLook look = look_of(job, batches);
+    text(look.word, look.colour);
+    if (const std::string time = time_of(job); !time.empty()) {
+        align_right(text_width(time));
+        muted(time);
+    }
+    if (!job.is_finished() && fraction_of(job) >= 0) {
+        progress_bar(fraction_of(job), ImGui::GetContentRegionAvail().x, look.colour);
+    }
+    // One line while it changes, so that the buttons below stay where they are.
+    if (!job.is_finished()) return text(batches.size() == 1 ? batches.front()->tally() : summary_of(job, batches));
+    const std::string summary = summary_of(job, batches);
+    if (!summary.empty()) paragraph(summary, job.state() == State::failed ? palette().danger : 0);
+}
+
+void draw_controls(Workspace& workspace, const AnyJob& job, Batches batches) {
+    bool first = true;
+    const auto offer = [&](std::string_view label) {
+        if (!std::exchange(first, false)) same_line_if_fits(button_width(label));
+        return button(label);
+    };
+    if (!job.is_finished()) {
+        const bool paused = job.state() == State::paused;
+        if (offer("Cancel")) job.cancel();
+        if (offer(paused ? "Resume" : "Pause")) paused ? job.resume() : job.pause();
+        const std::array<std::string, 3> priorities = {"Low priority", "Normal priority", "High priority"};
+        auto priority = static_cast<std::size_t>(job.priority());
+        same_line_if_fits(em(8.5F));
+        if (combo("Priority", priority, priorities, em(8.5F))) job.set_priority(static_cast<Priority>(priority));
+        return;
+    }
+    if (count_items(batches, ItemStatus::failed) != 0 && offer("Retry failed")) workspace.retry_failed(job);
+    if (workspace.can_run_again(job) && offer("Run again")) workspace.run_again(job);
+    if (!batches.empty() && offer("Show results")) workspace.show(Tab::results);
+    const std::filesystem::path output = workspace.output_folder(job);
+    if (!output.empty() && offer("Show output folder")) workspace.show_folder(output);
+    if (job.state() == State::failed && offer("Copy error")) ImGui::SetClipboardText(describe_failure(job).c_str());
+}
+
+void draw_questions(const Workspace& workspace, const AnyJob& job) {
+    for (const auto& [id, asker] : workspace.jobs.askers() | std::views::take(frames_shown)) {
+        if (asker.question() == nullptr || (asker != job && asker.root_id() != job.id())) continue;
+        const Group group("Question", id);
+        section("Question");
+        paragraph(asker.question()->text, palette().warning);
+        draw_answers(asker);
+    }
+}
+
+void draw_failures(Batches batches) {
+    const std::size_t count = count_items(batches, ItemStatus::failed);
+    if (count == 0) return;
+    section("Failed items");
+    std::size_t shown = 0;
+    for (const auto& batch : batches) {
+        for (const std::size_t index :
+             batch->with_status(ItemStatus::failed) | std::views::take(failures_shown - shown)) {
+            text(batch->item(index).input, palette().danger);
+            paragraph(batch->item(index).message, palette().muted);
+            ++shown;
+        }
+    }
+    if (count > shown) muted(with_commas(count - shown) + " more in Results");
+}
+
+void draw_cost(const Workspace& workspace, const AnyJob& job, Batches batches) {
+    section("Job");
+    if (batches.size() == 1) {
+        const BatchRequest& request = batches.front()->request();
+        fact("Input", workspace.abbreviate(request.input));
+        if (!request.output.empty()) fact("Output", workspace.abbreviate(request.output));
+    }
+    if (!job.is_finished()) {
+        const std::string waiting_on = job.waiting_on();
+        fact("Waiting on", waiting_on.empty() ? "nothing" : waiting_on);
+    }
+    fact("Phase", job.phase() == Phase::resources ? "resources" : "logic");
+    fact("Busy", std::format("{} of {}", time_text(job.busy_time()), time_text(job.wall_time())));
+    tooltip("Time in its steps on the editor's thread, against the time since it began. Workers' time is not in it.");
+    fact("Longest step", time_text(job.longest_step()));
+    if (const std::optional<Overrun> overrun = job.overrun())
+        fact("Over budget", overrun->describe(), palette().warning);
+}
+
+void draw_await_stack(const AnyJob& job) {
+    const std::vector<AwaitPoint> stack = job.await_stack(frames_shown);
+    if (stack.empty()) return;
+    section(job.is_finished() ? "Where it failed" : "Await stack");
+    const Group group("Await stack");
+    for (const AwaitPoint& point : stack) {
+        const std::string place = point.place();
+        text(point.function() + "()");
+        align_right(text_width(place));
+        muted(place);
+    }
+}
+
+void draw_log(const LogBook& log, JobId root) {
+    std::vector<const LogLine*> latest;
+    for (const LogLine& line : log.lines() | std::views::reverse) {
+        if (line.job == root) latest.push_back(&line);
+        if (latest.size() == log_lines_shown) break;
+    }
+    if (latest.empty()) return;
+    section("Log");
+    const Group group("Log");
+    for (const LogLine* line : latest | std::views::reverse) paragraph(line->text, colour_of(line->level));
+}
+
+}  // namespace
+
+void draw_details(Workspace& workspace) {
+    const AnyJob job = workspace.selected;
+    if (!job) return empty_state("No job selected", "Select one in Jobs to see where it waits and what it costs.");
+    const std::vector<std::shared_ptr<Batch>> batches = workspace.jobs.batches_of(job);
+    heading(job.name(), 1.125F);
+    draw_progress_of(job, batches);
+    draw_controls(workspace, job, batches);
+    draw_questions(workspace, job);
+    draw_failures(batches);
+    draw_cost(workspace, job, batches);
+    draw_await_stack(job);
+    draw_log(workspace.log, job.root_id());
+}
+
+}  // namespace tw::ui

@@ -1,0 +1,130 @@
+#include "panels/folder_picker.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+#include <tickwork/base/text.hpp>
+#include <tickwork/tool/files.hpp>
+#include <tickwork/ui/widgets.hpp>
+
+namespace tw::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+FolderPicker::Listing read_folder(fs::path folder, bool or_above, const std::stop_token& stop) {
+    std::error_code error;
+    while (or_above && folder.has_relative_path() && !fs::is_directory(folder, error)) folder = folder.parent_path();
+    FolderPicker::Listing listing{.folder = folder};
+    std::vector<std::pair<std::string, std::string>> sorted;
+    for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator() && !stop.stop_requested();
+         entry.increment(error)) {
+        const std::string name = entry->path().filename().string();
+        if (name.starts_with('.')) continue;
+        if (std::error_code broken_link; entry->is_directory(broken_link)) {
+            sorted.emplace_back(fold_case(name), name);
+        } else {
+            ++listing.files;
+        }
+    }
+    std::ranges::sort(sorted);
+    for (auto& [key, name] : sorted) listing.folders.push_back(std::move(name));
+    if (error) listing.error = error.message();
+    return listing;
+}
+
+}  // namespace
+
+void FolderPicker::open(const char* title, const fs::path& start, Chosen chosen) {
+    title_ = title;
+    chosen_ = std::move(chosen);
+    opening_ = true;
+    listing_ = {};
+    address_ = workspace_.abbreviate(start);
+    list(start, true);
+}
+
+void FolderPicker::go_to(const fs::path& folder) {
+    address_ = workspace_.abbreviate(folder);
+    list(folder, false);
+}
+
+void FolderPicker::list(const fs::path& folder, bool or_above) {
+    selected_.reset();
+    lister_.cancel();
+    lister_ = workspace_.chore("List a folder", "Can't list the folder", [this, folder, or_above]() -> Task<> {
+        Listing listing =
+            co_await on_worker([&](const std::stop_token& stop) { return read_folder(folder, or_above, stop); });
+        workspace_.runner.workers().dispose(std::exchange(listing_, std::move(listing)));
+        selected_.reset();
+        if (listing_.folder != folder) address_ = workspace_.abbreviate(listing_.folder);
+    });
+}
+
+void FolderPicker::draw() {
+    if (std::exchange(opening_, false)) ImGui::OpenPopup(title_);
+    if (!begin_dialog(title_, {em(36), em(28)})) return;
+    {
+        const Group group("Picker");
+        const bool escaped = !ImGui::IsAnyItemActive() && ImGui::IsKeyPressed(ImGuiKey_Escape);
+        const bool entered = draw_address();
+        ImGui::PushStyleColor(ImGuiCol_ChildBg, palette().pane);
+        const bool visible = ImGui::BeginChild("Folders", {0, -ImGui::GetFrameHeightWithSpacing()},
+                                               ImGuiChildFlags_Borders | ImGuiChildFlags_NavFlattened);
+        ImGui::PopStyleColor();
+        if (visible) draw_folders();
+        ImGui::EndChild();
+
+        ImGui::AlignTextToFramePadding();
+        muted(counted(listing_.folders.size(), "folder") + ", " + counted(listing_.files, "file"));
+        align_right(button_width("Cancel") + button_width("Choose") + ImGui::GetStyle().ItemSpacing.x);
+        if (button("Cancel") || escaped) ImGui::CloseCurrentPopup();
+        ImGui::SameLine();
+        if (button("Choose", Emphasis::primary) || entered) {
+            chosen_(selected_ ? listing_.folder / listing_.folders[*selected_] : workspace_.resolve(address_));
+            ImGui::CloseCurrentPopup();
+        }
+    }
+    ImGui::EndPopup();
+}
+
+bool FolderPicker::draw_address() {
+    const fs::path here = workspace_.resolve(address_);
+    if (icon_button(Icon::arrow_up, "Up one folder", false, here.has_relative_path())) go_to(here.parent_path());
+    ImGui::SameLine();
+    if (button("Home")) go_to(workspace_.host.desktop.home);
+    if (!workspace_.project.empty()) {
+        ImGui::SameLine();
+        if (button("Project")) go_to(workspace_.project);
+    }
+    ImGui::SameLine();
+    if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+    if (input("Path", address_)) list(workspace_.resolve(address_), false);
+    return ImGui::IsItemDeactivated() && ImGui::IsKeyPressed(ImGuiKey_Enter);
+}
+
+void FolderPicker::draw_folders() {
+    if (!listing_.error.empty()) return empty_state("Can't list this folder", listing_.error + ".");
+    if (listing_.folder.empty()) return empty_state("Listing…", "");
+    if (listing_.folders.empty()) return empty_state("No folders in here", "Choose takes this one.");
+    ImGuiListClipper clipper;
+    clipper.Begin(static_cast<int>(listing_.folders.size()), ImGui::GetTextLineHeightWithSpacing());
+    while (clipper.Step()) {
+        for (auto row = static_cast<std::size_t>(clipper.DisplayStart); std::cmp_less(row, clipper.DisplayEnd); ++row) {
+            const Group group("Folders", row);
+            const ImVec2 corner = ImGui::GetCursorScreenPos();
+            const float width = ImGui::GetContentRegionAvail().x;
+            if (selectable("", selected_ == row,
+                           ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_NoAutoClosePopups)) {
+                selected_ = row;
+                if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) || ImGui::IsKeyPressed(ImGuiKey_Enter)) {
+                    go_to(listing_.folder / listing_.folders[row]);
+                }
+            }
+            draw_icon(Icon::folder, corner + ImVec2(em(0.5F), em(0.5F)), em(0.9F), palette().accent);
+            draw_text(corner + ImVec2(em(1.5F), 0), width - em(1.5F), listing_.folders[row]);
+        }
+    }
+}
+
+}  // namespace tw::ui

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "model/workspace.hpp"
+#include "panels/findings_table.hpp"
+
+namespace tw::ui {
+
+/// The selected job's batch: its items by status, its findings and its summaries.
+class ResultsPanel {
+public:
+    explicit ResultsPanel(Workspace& workspace) : workspace_(workspace), findings_(workspace) {}
+
+    void draw();
+
+private:
+    struct View {
+        enum class Kind { all, status, findings, summary, pruned };
+
+        Kind kind = Kind::all;
+        std::size_t which = 0;  ///< The status, or the summary's index.
+
+        bool operator==(const View&) const = default;
+    };
+
+    void follow(const AnyJob& job, std::span<const std::shared_ptr<Batch>> batches);
+    void draw_toolbar(const AnyJob& job, std::span<const std::shared_ptr<Batch>> batches);
+    void draw_items();
+    void draw_item(std::size_t index);
+    void draw_item_menu(std::size_t index);
+    void open_item(std::size_t index);
+    void copy_errors() const;
+    [[nodiscard]] std::span<const std::size_t> items_with(ItemStatus status);
+
+    Workspace& workspace_;
+    FindingsTable findings_;
+    AnyJob job_;
+    std::size_t step_ = 0;
+    std::shared_ptr<Batch> batch_;
+    View view_;
+    bool view_chosen_ = false;
+    std::optional<std::size_t> selected_;
+    /// For a status that some items have since lost: those that still have it, and what they were picked from.
+    std::vector<std::size_t> filtered_;
+    std::span<const std::size_t> filtered_from_;
+};
+
+}  // namespace tw::ui

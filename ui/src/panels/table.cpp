@@ -1,0 +1,44 @@
+#include "panels/table.hpp"
+
+#include <tickwork/ui/widgets.hpp>
+
+namespace tw::ui {
+
+bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFlags flags) {
+    flags |= ImGuiTableFlags_ScrollY | ImGuiTableFlags_PadOuterX | ImGuiTableFlags_NoSavedSettings;
+    if (!ImGui::BeginTable(name, static_cast<int>(columns.size()), flags)) return false;
+    for (const Column& column : columns) {
+        const bool fixed = column.width > 0;
+        ImGui::TableSetupColumn(as_label(column.name).c_str(),
+                                fixed ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch,
+                                fixed ? em(column.width) : column.weight);
+    }
+    ImGui::TableSetupScrollFreeze(0, 1);
+    ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+    ImGui::PushStyleColor(ImGuiCol_Text, palette().muted);
+    for (const Column& column : columns) {
+        ImGui::TableNextColumn();
+        if ((flags & ImGuiTableFlags_Sortable) == 0) {
+            muted(column.name);
+            continue;
+        }
+        ImGui::TableHeader(ImGui::TableGetColumnName());
+        mark(column.name);
+    }
+    ImGui::PopStyleColor();
+    return true;
+}
+
+void table_rows(std::size_t count, const std::function<void(std::size_t)>& draw) {
+    ImGuiListClipper clipper;
+    clipper.Begin(static_cast<int>(count), em() + 2 * ImGui::GetStyle().CellPadding.y);
+    while (clipper.Step()) {
+        for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
+            ImGui::TableNextRow();
+            ImGui::TableNextColumn();
+            draw(row);
+        }
+    }
+}
+
+}  // namespace tw::ui

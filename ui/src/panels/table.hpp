@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+
+#include <imgui.h>
+
+namespace tw::ui {
+
+struct Column {
+    const char* name = "";
+    float width = 0;   ///< In lines of text, for a fixed column.
+    float weight = 0;  ///< Its share of what the fixed columns leave.
+};
+
+/// Begins a table that scrolls under its headers and fills the window. If it returns true, call `ImGui::EndTable`.
+bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFlags flags = 0);
+
+/// Calls `draw(row)`, with the cursor in the first cell, for the rows that are in view.
+void table_rows(std::size_t count, const std::function<void(std::size_t)>& draw);
+
+}  // namespace tw::ui

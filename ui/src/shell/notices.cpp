@@ -1,0 +1,176 @@
+#include "shell/notices.hpp"
+
+#include <algorithm>
+#include <format>
+#include <ranges>
+
+#include <imgui_internal.h>
+
+#include <tickwork/base/text.hpp>
+#include <tickwork/ui/widgets.hpp>
+
+#include "model/job_text.hpp"
+
+namespace tw::ui {
+namespace {
+
+/// Words in the status bar that lead to the Jobs panel.
+bool status_link(const char* name, const std::string& label, ImU32 colour) {
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const bool pressed = ImGui::InvisibleButton(name, {text_width(label), em()});
+    if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+    draw_text(corner, text_width(label), label, colour);
+    ImGui::SameLine(0, em(0.75F));
+    return pressed;
+}
+
+void draw_status(Workspace& workspace, bool watching) {
+    const JobList& jobs = workspace.jobs;
+    const Palette& colours = palette();
+    if (jobs.running().empty()) {
+        status_link("Idle", "Ready", colours.muted);
+    } else if (status_link("Running", with_commas(jobs.running().size()) + " running", colours.text)) {
+        workspace.reveal(jobs.running().begin()->second);
+    }
+    if (const std::optional<double> progress = jobs.progress()) {
+        progress_bar(*progress, em(6), colours.accent);
+        ImGui::SameLine(0, em(0.75F));
+    }
+    if (!jobs.askers().empty() && status_link("Asking", counted(jobs.askers().size(), "question"), colours.warning)) {
+        workspace.reveal(jobs.askers().begin()->second);
+    }
+    if (jobs.failed_count() != 0 &&
+        status_link("Failed", with_commas(jobs.failed_count()) + " failed", colours.danger)) {
+        workspace.reveal(std::ranges::find_if(jobs.entries(), &JobEntry::failed)->job);
+    }
+    if (watching && status_link("Watching", "Watching", colours.accent)) workspace.show(Tab::jobs);
+
+    const Duration load = jobs.running().empty() ? Duration() : workspace.activity.load(workspace.runner.now());
+    const std::string cost =
+        std::format("jobs {:.1f} of {:.3g} ms per frame", std::chrono::duration<double, std::milli>(load).count(),
+                    workspace.settings.budget_ms);
+    const float spare = ImGui::GetContentRegionAvail().x - text_width(cost);
+    if (spare < 0) return;
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + spare);
+    if (status_link("Cost", cost, colours.muted)) workspace.show(Tab::timeline);
+}
+
+double seconds_shown(const Toast& toast) { return toast.level == LogLevel::info ? 4 : 10; }
+
+/// Returns whether it was clicked.
+bool draw_toast(const Toast& toast, ImVec2 corner, ImVec2 size) {
+    const bool good = toast.level == LogLevel::info;
+    const ImU32 colour = good ? palette().success : colour_of(toast.level);
+    const bool clicked = ImGui::InvisibleButton("Toast", size);
+    draw_icon(good ? Icon::check : Icon::warning, corner + ImVec2(em(1.25F), size.y / 2), em(1.125F), colour);
+    const float width = size.x - em(3.25F);
+    if (draw_text(corner + ImVec2(em(2.5F), em(1.7F)), width, toast.body, palette().muted)) tooltip(toast.body);
+    ImGui::PushFont(Context::current().bold_font(), 0);
+    draw_text(corner + ImVec2(em(2.5F), em(0.5F)), width, toast.title);
+    ImGui::PopFont();
+    return clicked;
+}
+
+void follow(Workspace& workspace, const Toast& toast) {
+    if (toast.job) {
+        workspace.reveal(toast.job);
+        workspace.show(Tab::details);
+        if (!workspace.jobs.batches_of(toast.job).empty()) workspace.show(Tab::results);
+    } else if (!toast.folder.empty()) {
+        workspace.show_folder(toast.folder);
+    } else if (toast.level != LogLevel::info) {
+        workspace.show(Tab::console);
+    }
+}
+
+}  // namespace
+
+void draw_status_bar(Workspace& workspace, ImVec2 min, ImVec2 max, bool watching) {
+    ImGui::SetCursorScreenPos(min);
+    ImGui::PushStyleColor(ImGuiCol_ChildBg, palette().bar);
+    ImGui::PushStyleVarY(ImGuiStyleVar_WindowPadding, std::floor((max.y - min.y - em()) / 2));
+    const bool visible = ImGui::BeginChild("Status", max - min, ImGuiChildFlags_AlwaysUseWindowPadding,
+                                           ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoNav);
+    ImGui::PopStyleVar();
+    ImGui::PopStyleColor();
+    if (visible) {
+        const Group group("Status");
+        draw_status(workspace, watching);
+    }
+    ImGui::EndChild();
+}
+
+void draw_toasts(Workspace& workspace, ImVec2 bottom_centre) {
+    const double now = ImGui::GetTime();
+    std::erase_if(workspace.toasts,
+                  [&](const Toast& toast) { return toast.shown_at && now >= *toast.shown_at + seconds_shown(toast); });
+    std::optional<std::size_t> clicked;
+    for (std::size_t index = 0; index < workspace.toasts.size(); ++index) {
+        Toast& toast = workspace.toasts[index];
+        const float widest = std::min(em(30), 2 * bottom_centre.x - em(2));
+        const float wanted = std::max(text_width(toast.title) * 1.1F, text_width(toast.body)) + em(3.5F);
+        const ImVec2 size(std::floor(std::min(std::max(wanted, em(14)), widest)), em(toast.body.empty() ? 2 : 3.2F));
+        bottom_centre.y -= size.y + em(0.5F);
+        const ImVec2 corner(std::floor(bottom_centre.x - size.x / 2), bottom_centre.y);
+        ImGui::SetNextWindowPos(corner);
+        ImGui::SetNextWindowSize(size);
+        ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(0, 0));
+        ImGui::Begin(std::format("Toast {}", index).c_str(), nullptr,
+                     ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing |
+                         ImGuiWindowFlags_NoNav);
+        ImGui::PopStyleVar();
+        {
+            const Group group("Toast");
+            if (draw_toast(toast, corner, size)) clicked = index;
+        }
+        if (!toast.shown_at || ImGui::IsWindowHovered()) toast.shown_at = now;
+        request_redraw(static_cast<float>(*toast.shown_at + seconds_shown(toast) - now));
+        ImGui::End();
+    }
+    if (!clicked) return;
+    const Toast toast = std::move(workspace.toasts[*clicked]);
+    workspace.toasts.erase(workspace.toasts.begin() + *clicked);
+    follow(workspace, toast);
+}
+
+void Quitting::request() {
+    if (stage_ != Stage::now) stage_ = workspace_.jobs.running().empty() ? Stage::now : Stage::to_ask;
+}
+
+bool Quitting::is_due() const {
+    return stage_ == Stage::now || (stage_ == Stage::waiting && workspace_.jobs.running().empty());
+}
+
+void Quitting::draw_dialog() {
+    constexpr const char* title = "Quit Tickwork?";
+    if (stage_ == Stage::to_ask) {
+        stage_ = Stage::asking;
+        ImGui::OpenPopup(title);
+    }
+    if (!begin_dialog(title, {em(28), 0})) return;
+    {
+        const Group group("Quit");
+        const auto& running = workspace_.jobs.running();
+        paragraph(running.empty() ? "Every job has finished."
+                                  : std::format("{} {} not finished. Cancelling keeps the files that are done, and "
+                                                "leaves none half written.",
+                                                counted(running.size(), "job"), running.size() == 1 ? "has" : "have"));
+        for (const auto& [id, job] : running | std::views::take(4))
+            muted(job.name() + ": " + std::string(to_string(job.state())));
+        ImGui::Spacing();
+        if (button("Keep working", Emphasis::primary) || ImGui::IsKeyPressed(ImGuiKey_Escape)) stage_ = Stage::no;
+        ImGui::SetItemDefaultFocus();
+        same_line_if_fits(button_width("Quit when they finish"));
+        if (button("Quit when they finish")) {
+            stage_ = Stage::waiting;
+            workspace_.tell(LogLevel::info, "Quitting once the jobs finish",
+                            "To stay, choose File, Quit, Keep working.");
+        }
+        same_line_if_fits(button_width("Cancel them and quit"));
+        if (button("Cancel them and quit")) stage_ = Stage::now;
+        if (stage_ != Stage::asking) ImGui::CloseCurrentPopup();
+    }
+    ImGui::EndPopup();
+}
+
+}  // namespace tw::ui

@@ -1,0 +1,290 @@
+#include <tickwork/ui/shell.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <ranges>
+
+#include <imgui_internal.h>
+
+#include <tickwork/ui/widgets.hpp>
+
+#include "model/settings_saver.hpp"
+#include "panels/console_panel.hpp"
+#include "panels/details_panel.hpp"
+#include "panels/jobs_panel.hpp"
+#include "panels/results_panel.hpp"
+#include "panels/timeline_panel.hpp"
+#include "panels/welcome.hpp"
+#include "shell/command_palette.hpp"
+#include "shell/menu_bar.hpp"
+#include "shell/menus.hpp"
+#include "shell/notices.hpp"
+#include "shell/pane.hpp"
+#include "tour/tour_panel.hpp"
+
+namespace tw::ui {
+namespace {
+
+/// The length of the second of two panes, for a share of `whole`. Each keeps `least` for as long as both can.
+float split(float whole, float share, float least) {
+    least = std::min(least, whole * 0.42F);
+    return std::round(std::clamp(whole * share, least, whole - least));
+}
+
+/// Keeps frames coming for what changes with no step to tell of it: progress from workers, and clocks.
+void keep_drawing(const JobList& jobs) {
+    const auto is_moving = [](const AnyJob& job) {
+        return job.state() == State::running || job.state() == State::cancelling;
+    };
+    if (std::ranges::any_of(jobs.running() | std::views::values | std::views::take(64), is_moving)) {
+        request_redraw(1.0F / 30);
+    } else if (!jobs.running().empty()) {
+        request_redraw(1);
+    }
+}
+
+}  // namespace
+
+class Shell::Parts {
+public:
+    Parts(Runner& runner, const Registry& tools, Previews& previews, LogBook& log, ShellOptions options)
+        : workspace(runner, tools, previews, log, std::move(options)), panel_errors_(workspace.host.panels.size()) {}
+
+    void draw();
+
+    Workspace workspace;
+    Project project{workspace};
+    SettingsSaver saver{workspace};
+    Quitting quitting{workspace};
+    JobsPanel jobs{workspace};
+
+private:
+    void draw_panes(ImVec2 min, ImVec2 max);
+    [[nodiscard]] std::vector<Page> main_pages();
+    [[nodiscard]] std::vector<Page> lower_pages();
+    [[nodiscard]] std::vector<Page> side_pages();
+    void draw_assets();
+    void draw_extra_panel(std::size_t index);
+    void choose_project();
+    void go_to(Tab tab);
+
+    FolderPicker picker_{workspace};
+    FormPanel form_{workspace, project, picker_};
+    ResultsPanel results_{workspace};
+    ConsolePanel console_{workspace.log};
+    TimelinePanel timeline_{workspace};
+    TourPanel tour_{workspace};
+    CommandPalette palette_{workspace};
+    Pane main_pane_{"Main tabs"};
+    Pane lower_pane_{"Lower tabs"};
+    Pane side_pane_{"Side tabs"};
+    bool tour_open_ = false;
+    std::optional<Tab> to_focus_;
+    std::vector<std::string> panel_errors_;
+    const CommandTargets targets_{
+        .workspace = workspace,
+        .project = project,
+        .form = form_,
+        .choose_project = [this] { choose_project(); },
+        .open_palette =
+            [this] {
+                project.refresh_recipe();
+                palette_.open();
+            },
+        .quit = [this] { quitting.request(); },
+        .go_to = [this](Tab tab) { go_to(tab); },
+    };
+};
+
+void Shell::Parts::draw() {
+    const ImVec2 display = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowPos({0, 0});
+    ImGui::SetNextWindowSize(display);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(0, 0));
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
+    ImGui::Begin("Editor", nullptr,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove |
+                     ImGuiWindowFlags_MenuBar | ImGuiWindowFlags_NoBringToFrontOnFocus |
+                     ImGuiWindowFlags_NoScrollWithMouse);
+    ImGui::PopStyleVar(3);
+
+    const ImVec2 top = ImGui::GetCursorScreenPos();
+    const std::vector<Command> commands = list_commands(targets_);
+    const MenuBarResult menus = draw_menu_bar(commands);
+    if (menus.opened == "Tools") project.refresh_recipe();
+    if (menus.search_pressed) targets_.open_palette();
+    if (menus.chosen != nullptr) menus.chosen->run();
+    if (const std::function<void()> chosen = palette_.draw(commands)) chosen();
+    if (form_.follow()) to_focus_ = Tab::form;
+
+    const float status_top = display.y - em(1.5F);
+    draw_panes(top, {display.x, status_top});
+    draw_status_bar(workspace, {0, status_top}, display, project.is_watching());
+    picker_.draw();
+    quitting.draw_dialog();
+    ImGui::End();
+
+    if (workspace.dropped) project.open(*std::exchange(workspace.dropped, std::nullopt));
+    workspace.assets.end_frame();
+    keep_drawing(workspace.jobs);
+}
+
+void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
+    Layout& layout = workspace.settings.layout;
+    const ImVec2 size = ImMax(max - min, ImVec2(1, 1));
+    const float gap = splitter_gap();
+    const float x = max.x - split(size.x, layout.side, em(17));
+    const float y = max.y - split(size.y, layout.bottom, em(7));
+    const std::vector<Tab> to_show = std::exchange(workspace.tabs_to_show, {});
+    const std::optional<Tab> to_focus = std::exchange(to_focus_, std::nullopt);
+    tour_open_ |= std::ranges::count(to_show, Tab::tour) != 0;
+
+    main_pane_.draw(min, {x, y}, main_pages(), to_show, to_focus);
+    lower_pane_.draw({min.x, y + gap}, {x, max.y}, lower_pages(), to_show, to_focus);
+    side_pane_.draw({x + gap, min.y}, max, side_pages(), to_show, to_focus);
+    if (const float pull = splitter("Side splitter", {x, min.y}, size.y, true); pull != 0) {
+        layout.side = std::clamp((max.x - x - pull) / size.x, 0.0F, 1.0F);
+    }
+    if (const float pull = splitter("Lower splitter", {min.x, y}, x - min.x, false); pull != 0) {
+        layout.bottom = std::clamp((max.y - y - pull) / size.y, 0.0F, 1.0F);
+    }
+    draw_toasts(workspace, {(min.x + x) / 2, y});
+}
+
+std::vector<Page> Shell::Parts::main_pages() {
+    std::vector<Page> pages;
+    pages.push_back({.tab = Tab::assets, .title = "Assets", .draw = [this] { draw_assets(); }, .padded = false});
+    for (std::size_t index = 0; index < workspace.host.panels.size(); ++index) {
+        pages.push_back(
+            {extra_tab(index), workspace.host.panels[index].title, [this, index] { draw_extra_panel(index); }});
+    }
+    if (tour_open_) {
+        pages.push_back({.tab = Tab::tour,
+                         .title = "Coroutine tour",
+                         .draw = [this] { tour_.draw(); },
+                         .close = [this] { tour_open_ = false; }});
+    }
+    return pages;
+}
+
+std::vector<Page> Shell::Parts::lower_pages() {
+    return {
+        {.tab = Tab::jobs,
+         .title = "Jobs",
+         .draw = [this] { jobs.draw(); },
+         .padded = false,
+         .draw_actions = [this] { jobs.draw_actions(); }},
+        {Tab::results, "Results", [this] { results_.draw(); }},
+        {Tab::console, "Console", [this] { console_.draw(); }},
+        {Tab::timeline, "Timeline", [this] { timeline_.draw(); }},
+    };
+}
+
+std::vector<Page> Shell::Parts::side_pages() {
+    std::vector<Page> pages = {{Tab::details, "Details", [this] { draw_details(workspace); }}};
+    if (const Tool* tool = form_.tool()) {
+        pages.push_back({.tab = Tab::form,
+                         .title = std::string(tool->title()),
+                         .draw = [this] { form_.draw(); },
+                         .padded = false,
+                         .close = [this] { form_.close(); }});
+    }
+    return pages;
+}
+
+void Shell::Parts::draw_assets() {
+    if (!workspace.project.empty() || workspace.shows_loose_files) return workspace.assets.draw();
+    if (!project.is_opening()) draw_welcome(workspace, project, targets_.choose_project);
+}
+
+void Shell::Parts::draw_extra_panel(std::size_t index) {
+    std::string& error = panel_errors_[index];
+    if (!error.empty()) {
+        paragraph("This panel failed: " + error, palette().danger);
+        if (button("Try again")) error.clear();
+        return;
+    }
+    ImGuiErrorRecoveryState before;
+    ImGui::ErrorRecoveryStoreState(&before);
+    try {
+        workspace.host.panels[index].draw();
+    } catch (const std::exception& failure) {
+        bool& asserts = ImGui::GetIO().ConfigErrorRecoveryEnableAssert;
+        const bool asserted = std::exchange(asserts, false);
+        ImGui::ErrorRecoveryTryToRecoverState(&before);
+        asserts = asserted;
+        error = failure.what();
+        workspace.log.add(LogLevel::error, 0, workspace.host.panels[index].title + " failed: " + error);
+    }
+}
+
+void Shell::Parts::choose_project() {
+    const std::filesystem::path start =
+        workspace.project.empty() ? workspace.host.desktop.working_folder : workspace.project.parent_path();
+    picker_.open("Open a project", start, [this](const std::filesystem::path& folder) { project.open(folder); });
+}
+
+void Shell::Parts::go_to(Tab tab) {
+    workspace.show(tab);
+    if (tab == Tab::assets && !workspace.project.empty()) return workspace.assets.focus();
+    to_focus_ = tab;
+}
+
+Shell::Shell(Runner& runner, const Registry& tools, Previews& previews, LogBook& log, ShellOptions options)
+    : parts_(std::make_unique<Parts>(runner, tools, previews, log, std::move(options))) {}
+
+Shell::~Shell() = default;
+
+bool Shell::update() {
+    const bool changed = parts_->workspace.update();
+    if (!parts_->jobs.is_held()) parts_->workspace.jobs.trim();
+    parts_->saver.update();
+    return changed;
+}
+
+void Shell::draw() { parts_->draw(); }
+
+void Shell::open_project(const std::filesystem::path& folder) { parts_->project.open(folder); }
+
+void Shell::drop(std::filesystem::path path) { parts_->workspace.dropped = std::move(path); }
+
+void Shell::show_job(const AnyJob& job) {
+    parts_->workspace.jobs.list(job);
+    parts_->workspace.reveal(job);
+}
+
+void Shell::request_quit() { parts_->quitting.request(); }
+
+bool Shell::should_quit() const { return parts_->quitting.is_due(); }
+
+std::string Shell::title() const {
+    std::string title;
+    if (const std::optional<double> progress = parts_->workspace.jobs.progress()) {
+        title = std::format("{:.0f} % · ", std::floor(*progress * 100));
+    }
+    const std::string name = project().filename().string();
+    // Window systems take only UTF-8, so any other byte becomes the replacement character.
+    for (const char* next = name.c_str(); *next != '\0';) {
+        unsigned letter = 0;
+        next += ImTextCharFromUtf8(&letter, next, nullptr);
+        char encoded[5];
+        title.append(encoded, ImTextCharToUtf8(encoded, letter));
+    }
+    return title + (name.empty() ? "Tickwork" : " · Tickwork");
+}
+
+Duration Shell::budget() const {
+    return std::chrono::round<Duration>(std::chrono::duration<float, std::milli>(parts_->workspace.settings.budget_ms));
+}
+
+const std::filesystem::path& Shell::project() const { return parts_->workspace.project; }
+
+Engine& Shell::engine() { return parts_->workspace.engine; }
+
+Settings& Shell::settings() { return parts_->workspace.settings; }
+
+void Shell::flush_settings() { parts_->saver.flush(); }
+
+}  // namespace tw::ui

@@ -1,0 +1,40 @@
+#include "tour/tour_panel.hpp"
+
+#include <array>
+
+#include <tickwork/base/text.hpp>
+#include <tickwork/ui/widgets.hpp>
+
+namespace tw::ui {
+
+void TourPanel::draw() {
+    constexpr std::array<std::size_t, 3> lengths = {50'000, 5'000'000, 20'000'000};
+    std::vector<std::string> length_names;
+    length_names.reserve(lengths.size());
+    for (const std::size_t length : lengths) length_names.push_back("Loop over " + counted(length, "asset"));
+
+    ImGui::AlignTextToFramePadding();
+    muted("Start a lesson, and watch it in Jobs and in Details.");
+    align_right(em(14));
+    combo("Loop length", loop_length_, length_names, em(14));
+    for (const Lesson& lesson : lessons_) {
+        const Group group(lesson.title, &lesson - lessons_.data());
+        ImGui::Separator();
+        ImGui::SetCursorPosY(ImGui::GetCursorPosY() + em(0.35F));
+        if (button("Start")) {
+            workspace_.start({.name = std::string(lesson.title)},
+                             std::bind_front(lesson.body, std::ref(workspace_), lengths.at(loop_length_)));
+            workspace_.show(Tab::details);
+        }
+        ImGui::SameLine(0, em(0.75F));
+        ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.6F));
+        ImGui::BeginGroup();
+        heading(lesson.title);
+        same_line_if_fits(text_width(lesson.idiom));
+        text(lesson.idiom, palette().accent);
+        paragraph(lesson.explanation, palette().muted);
+        ImGui::EndGroup();
+    }
+}
+
+}  // namespace tw::ui
