@@ -25,9 +25,9 @@ std::optional<Number> read_number(std::string_view text) {
 }
 
 std::string range_text(const About& about) {
-    if (about.min && about.max) return std::format(" from {} to {}", *about.min, *about.max);
-    if (about.min) return std::format(" of at least {}", *about.min);
-    if (about.max) return std::format(" of at most {}", *about.max);
+    if (about.min && about.max) return std::format(" from {:.15g} to {:.15g}", *about.min, *about.max);
+    if (about.min) return std::format(" of at least {:.15g}", *about.min);
+    if (about.max) return std::format(" of at most {:.15g}", *about.max);
     return {};
 }
 

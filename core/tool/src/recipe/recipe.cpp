@@ -33,14 +33,14 @@ public:
 
     [[nodiscard]] std::vector<BatchRequest> read(std::string_view text) const {
         const toml::table document = parse(text);
+        const toml::node* format = document.get("format");
+        if (format != nullptr && format->value_exact<std::int64_t>() != recipe_format) {
+            refuse(format->source(), "format must be 1, the only one that this Tickwork reads");
+        }
         for (const auto& [key, value] : document) {
             if (key != "format" && key != "step") refuse(key.source(), unknown_name("key", key, {"format", "step"}));
         }
-        const toml::node* format = document.get("format");
         if (format == nullptr) refuse(document.source(), "the recipe must start with format = 1");
-        if (format->value_exact<std::int64_t>() != recipe_format) {
-            refuse(format->source(), "format must be 1, the only one that this Tickwork reads");
-        }
 
         std::vector<BatchRequest> steps;
         const toml::node* list = document.get("step");

@@ -1,0 +1,237 @@
+#include <algorithm>
+
+#include "engine_fixture.hpp"
+
+namespace tw::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Key;
+using testing::Pair;
+namespace fs = std::filesystem;
+
+/// Items stop at a gate once they have written their output, until it opens.
+class Flow : public EngineTest {
+protected:
+    Flow() : EngineTest(1000) {
+        before_end = [this](Item&) -> Task<> {
+            ++at_gate;
+            co_await gate;
+        };
+    }
+
+    void write_inputs(int count) {
+        for (int index = 0; index < count; ++index) folder.write("in/" + std::to_string(index) + ".txt", "x");
+    }
+    void finish(const AnyJob& job) {
+        gate.set();
+        update_until([&] { return job.is_finished(); });
+    }
+    static std::vector<std::string> child_statuses(const AnyJob& job) {
+        std::vector<std::string> all;
+        for (const AnyJob& child : job.children()) all.push_back(child.status());
+        return all;
+    }
+
+    Event<> gate;
+    int at_gate = 0;
+};
+
+TEST_F(Flow, EachItemIsARowWhoseCancelSkipsIt) {
+    write_inputs(2);
+    const AnyJob job = start(request());
+    update_until([&] { return at_gate == 2; });
+    EXPECT_EQ(job.children()[0].name(), "0.txt");
+    EXPECT_EQ(job.children()[0].status(), "Writing");
+    EXPECT_EQ(job.progress()->total, 2);
+    EXPECT_EQ(job.progress()->units, "files");
+    EXPECT_THAT(files_in("out"), IsEmpty());
+
+    job.children()[0].cancel();
+    finish(job);
+    EXPECT_THAT(statuses(*batches[0]), ElementsAre(Pair("0.txt", "cancelled"), Pair("1.txt", "done")));
+    EXPECT_THAT(files_in("out"), ElementsAre(Key("1.loud")));
+    EXPECT_EQ(job.progress()->done, 2);
+}
+
+TEST_F(Flow, ACancelledBatchResumesWhereItStopped) {
+    write_inputs(9);
+    before_end = [this](Item& item) -> Task<> {
+        if (item.input().stem() > "3") co_await gate;
+    };
+    const AnyJob job = start(request());
+    update_until([&] { return !batches.empty() && batches[0]->count(ItemStatus::done) == 4; });
+    job.cancel();
+    finish(job);
+    EXPECT_EQ(batches[0]->state(), State::cancelled);
+    EXPECT_EQ(batches[0]->tally(), "4 done, 5 cancelled");
+    EXPECT_EQ(run().tally(), "5 done, 4 fresh");
+}
+
+TEST_F(Flow, APauseStartsNoNewItemAndHoldsUpNoOtherBatch) {
+    estimate = 1000;
+    write_inputs(9);
+    const AnyJob job = start(request());
+    update_until([&] { return at_gate == 1; });
+    job.pause();
+    gate.set();
+    BatchRequest other = request();
+    other.output = folder / "other";
+    EXPECT_EQ(run(other).tally(), "9 done");
+    EXPECT_EQ(batches[0]->tally(), "9 to go");
+    job.resume();
+    finish(job);
+    EXPECT_EQ(batches[0]->tally(), "9 done");
+}
+
+TEST_F(Flow, ItemsWaitUntilTheirMemoryIsFree) {
+    estimate = 400;
+    write_inputs(9);
+    const AnyJob job = start(request());
+    update_until([&] { return at_gate >= 2 && std::ranges::count(child_statuses(job), "Waiting for memory") > 0; });
+    EXPECT_EQ(at_gate, 2);
+    finish(job);
+    EXPECT_EQ(batches[0]->tally(), "9 done");
+}
+
+TEST_F(Flow, AnItemLargerThanAllMemoryStillRuns) {
+    estimate = 5000;
+    write_inputs(3);
+    finish(start(request()));
+    EXPECT_EQ(batches[0]->tally(), "3 done");
+}
+
+TEST_F(Flow, TwoRunsWithTheSameOutputsTakeTurns) {
+    write_inputs(2);
+    const AnyJob first = start(request());
+    update_until([&] { return at_gate == 2; });
+    const AnyJob second = start(request());
+    update_until([&] { return second.status().starts_with("Waiting for another run"); });
+    finish(second);
+    EXPECT_EQ(batches[0]->tally(), "2 done");
+    EXPECT_EQ(batches[1]->tally(), "2 fresh");
+}
+
+TEST_F(Flow, TwoRunsWithOtherOutputsShareAFolderAtOnce) {
+    write_inputs(1);
+    BatchRequest other = request();
+    other.values["extension"] = ".other";
+    const AnyJob job = runner.start("Build", engine.build({request(), other}));
+    update_until([&] { return at_gate == 2; });
+    finish(job);
+    EXPECT_EQ(run().tally(), "1 fresh");
+    EXPECT_EQ(run(other).tally(), "1 fresh");
+}
+
+TEST_F(Flow, AStepThatReadsAnothersOutputWaitsForIt) {
+    write_inputs(1);
+    BatchRequest first = request();
+    first.values["extension"] = ".txt";
+    const BatchRequest second{.tool = &shout, .input = folder / "out", .output = folder / "final"};
+    const AnyJob job = runner.start("Build", engine.build({second, first}));
+    update_until([&] { return at_gate == 1; });
+    EXPECT_THAT(child_statuses(job), Contains("Waiting for Shout"));
+    finish(job);
+    EXPECT_EQ(folder.read("final/0.loud"), "x!!");
+}
+
+TEST_F(Flow, AStepThatCannotRunHoldsBackOnlyItsReaders) {
+    write_inputs(1);
+    folder.write("middle/old.txt", "old");
+    const BatchRequest broken{.tool = &shout, .input = folder / "missing", .output = folder / "middle"};
+    const BatchRequest reader{.tool = &shout, .input = folder / "middle", .output = folder / "final"};
+    const AnyJob job = runner.start("Build", engine.build({broken, reader, request()}));
+    finish(job);
+    EXPECT_THAT(message_of(job.error()), HasSubstr("missing"));
+    EXPECT_FALSE(fs::exists(folder / "final"));
+    EXPECT_EQ(folder.read("out/0.loud"), "x!");
+}
+
+TEST_F(Flow, StepsInACircleAreRefused) {
+    write_inputs(1);
+    const BatchRequest back{.tool = &shout, .name = "Back", .input = folder / "out", .output = folder / "in"};
+    const AnyJob job = runner.start("Build", engine.build({request(), back}));
+    finish(job);
+    EXPECT_THAT(message_of(job.error()), HasSubstr("circle"));
+    EXPECT_FALSE(fs::exists(folder / "out"));
+}
+
+TEST_F(Flow, TwoStepsOverTheWholeProjectDoNotFeedOnEachOther) {
+    write_inputs(1);
+    BatchRequest one{
+        .tool = &shout, .input = folder.path(), .output = folder / "one", .values = {{"extension", ".txt"}}};
+    BatchRequest two = one;
+    two.output = folder / "two";
+    for (int round = 0; round < 2; ++round) finish(runner.start("Build", engine.build({one, two})));
+    EXPECT_EQ(batches[2]->tally(), "1 fresh");
+    EXPECT_EQ(batches[3]->tally(), "1 fresh");
+}
+
+/// Watches "in", with "in/out" as the output, after a first round on a.txt.
+class Watch : public EngineTest {
+protected:
+    Watch() {
+        folder.write("in/a.txt", "a");
+        before_end = [this](Item& item) -> Task<> {
+            item.depends_on(folder / "shared/palette");
+            co_return;
+        };
+        folder.write("shared/palette", "red");
+        BatchRequest inside = request();
+        inside.output = folder / "in/out";
+        inside.values["extension"] = ".txt";
+        job = runner.start("Watch", engine.watch({inside}));
+        await_round(1);
+    }
+
+    std::string await_round(std::size_t number) {
+        update_until([&] { return batches.size() >= number && job.waiting_on() == "an event"; });
+        EXPECT_EQ(batches.size(), number);
+        return batches.back()->tally();
+    }
+
+    AnyJob job;
+};
+
+TEST_F(Watch, ABurstOfSavesIsBuiltOnceAndOurOutputsOrStrangeFilesStartNothing) {
+    for (const char* text : {"b", "c", "d"}) folder.write("in/a.txt", text);
+    EXPECT_EQ(await_round(2), "1 done");
+    EXPECT_EQ(folder.read("in/out/a.txt"), "d!");
+
+    folder.write("in/notes.doc", "not for this tool");
+    const AnyJob pause = runner.start("Pause", delay(300ms));
+    update_until([&] { return pause.is_finished(); });
+    EXPECT_EQ(batches.size(), 2);
+}
+
+TEST_F(Watch, NewAndMovedFoldersAreWatchedToo) {
+    folder.write("in/new/deep/b.txt", "b");
+    EXPECT_EQ(await_round(2), "1 done, 1 fresh");
+    fs::rename(folder / "in/new", folder / "in/moved");
+    await_round(3);
+    folder.write("in/moved/deep/b.txt", "c");
+    await_round(4);
+    EXPECT_EQ(folder.read("in/out/moved/deep/b.txt"), "c!");
+}
+
+TEST_F(Watch, ADependencyOutsideTheInputIsWatched) {
+    folder.write("shared/palette", "blue");
+    EXPECT_EQ(await_round(2), "1 done");
+}
+
+TEST_F(Watch, ItOutlivesItsInputFolder) {
+    fs::remove_all(folder / "in");
+    EXPECT_THAT(await_round(2), HasSubstr("No such file"));
+    folder.write("in/b.txt", "b");
+    EXPECT_EQ(await_round(3), "1 done");
+    folder.write("in/b.txt", "c");
+    await_round(4);
+    EXPECT_EQ(folder.read("in/out/b.txt"), "c!");
+}
+
+}  // namespace
+}  // namespace tw::test
