@@ -1,6 +1,9 @@
 #include <png.h>
+#include <zlib-ng.h>
 
+#include <algorithm>
 #include <bit>
+#include <memory>
 #include <new>
 #include <string>
 
@@ -12,6 +15,17 @@ namespace tw {
 namespace {
 
 constexpr int best_deflate_ratio = 1032;
+
+/// Unpacks an iCCP chunk: a name, a zero, the method and a zlib stream. libpng would drop a profile that it dislikes
+/// without a word. A stream that is damaged gives a damaged profile, which fails only an image that needs it.
+std::vector<std::uint8_t> unpack_profile(Bytes chunk) {
+    constexpr std::size_t largest_profile = 16 << 20;
+    const Bytes stream = chunk.subspan(std::min(to_text(chunk).find('\0') + 2, chunk.size()));
+    std::size_t size = std::min(stream.size() * best_deflate_ratio, largest_profile);
+    const auto profile = std::make_unique_for_overwrite<std::uint8_t[]>(size);
+    if (zng_uncompress(profile.get(), &size, stream.data(), stream.size()) != Z_OK) return {0};
+    return {profile.get(), profile.get() + size};
+}
 
 class PngReader {
 public:
@@ -62,7 +76,7 @@ private:
         // By default a damaged tRNS or iCCP chunk is dropped, which would change the pixels without a word.
         png_set_crc_action(png_, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
         png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
-        png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_AS_DEFAULT, to_bytes({"iCCP\0eXIf", 10}).data(), 2);
+        png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS, to_bytes({"iCCP\0eXIf", 10}).data(), 2);
         png_read_info(png_, info_);
     }
 
@@ -82,13 +96,16 @@ private:
     }
 
     void read_tags(Decoded& decoded) const {
-        png_bytep data = nullptr;
-        png_uint_32 size = 0;
-        png_charp name = nullptr;
-        int compression = 0;
-        if (png_get_iCCP(png_, info_, &name, &compression, &data, &size) != 0)
-            decoded.profile.assign(data, data + size);
-        if (png_get_eXIf_1(png_, info_, &size, &data) != 0) decoded.orientation = exif_orientation({data, size});
+        png_unknown_chunkp chunks = nullptr;
+        const int count = png_get_unknown_chunks(png_, info_, &chunks);
+        for (const png_unknown_chunk& chunk : std::span(chunks, count)) {
+            const Bytes data(chunk.data, chunk.size);
+            if (to_text({chunk.name, 4}) == "eXIf") {
+                decoded.orientation = exif_orientation(data);
+            } else if (decoded.profile.empty()) {
+                decoded.profile = unpack_profile(data);
+            }
+        }
     }
 
     void read_rows(Image& image, bool indexed) {

@@ -1,0 +1,14 @@
+// node halve_with_sharp.cjs JOBS.json: each job is {input, output, width, height, color}.
+const sharp = require("sharp");
+
+const jobs = require(process.argv[2]);
+
+async function worker() {
+  for (let job; (job = jobs.shift()); ) {
+    let image = sharp(job.input);
+    if (job.color) image = image.pipelineColourspace("scrgb");
+    await image.resize(job.width, job.height, { fit: "fill", fastShrinkOnLoad: false }).png().toFile(job.output);
+  }
+}
+
+for (let i = 0; i < require("os").availableParallelism(); i++) worker();
