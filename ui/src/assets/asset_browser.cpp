@@ -1,30 +1,70 @@
 #include <tickwork/ui/asset_browser.hpp>
 
+#include "assets_pane.hpp"
+#include "file_finder.hpp"
+#include "tool_preview.hpp"
+
 namespace tw {
 
+namespace browser = ui::browser;
+
 struct AssetBrowser::Parts {
-    AssetCommands commands;
+    Parts(Runner& runner, Engine& engine, const Registry& tools, Previews& previews, AssetCommands commands)
+        : pane(runner, tools, previews, project, std::move(commands)),
+          tool_preview(runner, engine, previews, project),
+          finder(runner, project) {}
+
     std::filesystem::path project;
-    AssetLayout layout;
-    std::vector<std::string> found;
+    browser::AssetsPane pane;
+    browser::ToolPreview tool_preview;
+    browser::FileFinder finder;
 };
 
-AssetBrowser::AssetBrowser(Runner&, Engine&, const Registry&, Previews&, AssetCommands commands)
-    : parts_(new Parts{std::move(commands)}) {}
+AssetBrowser::AssetBrowser(Runner& runner, Engine& engine, const Registry& tools, Previews& previews,
+                           AssetCommands commands)
+    : parts_(std::make_unique<Parts>(runner, engine, tools, previews, std::move(commands))) {}
+
 AssetBrowser::~AssetBrowser() = default;
-void AssetBrowser::open(std::filesystem::path project) { parts_->project = std::move(project); }
-void AssetBrowser::reveal(const std::filesystem::path&) {}
-void AssetBrowser::compare(std::filesystem::path, std::filesystem::path) {}
-void AssetBrowser::focus() {}
-void AssetBrowser::draw() {}
-bool AssetBrowser::can_preview(const Tool&) const { return false; }
-void AssetBrowser::draw_tool_preview(const BatchRequest&, float) {}
-void AssetBrowser::end_frame() {}
-AssetSelection AssetBrowser::selection() const { return {.folder = parts_->project}; }
-void AssetBrowser::open_form_on_selection(const Tool& tool) {
-    parts_->commands.open_form({.tool = &tool, .input = parts_->project});
+
+void AssetBrowser::open(const std::filesystem::path& project) {
+    parts_->project = browser::tidy(project);
+    parts_->pane.show_project();
 }
-const std::vector<std::string>& AssetBrowser::find_files(std::string_view) { return parts_->found; }
-AssetLayout& AssetBrowser::layout() { return parts_->layout; }
+
+void AssetBrowser::reveal(const std::filesystem::path& path) { parts_->pane.reveal(path); }
+
+void AssetBrowser::compare(const std::filesystem::path& source, const std::filesystem::path& result) {
+    parts_->pane.compare(source, result);
+}
+
+void AssetBrowser::focus() { parts_->pane.focus(); }
+
+void AssetBrowser::draw() { parts_->pane.draw(); }
+
+// A tool that takes every file, as run-command does, may do more than make its output, so it never runs unasked.
+bool AssetBrowser::can_preview(const Tool& tool) const {
+    return tool.writes && !tool.plan && !tool.info.extensions.empty() && tool.takes("image.png");
+}
+
+void AssetBrowser::draw_tool_preview(const BatchRequest& request, float height) {
+    if (can_preview(*request.tool)) parts_->tool_preview.draw(request, parts_->pane.folder().current_file(), height);
+}
+
+void AssetBrowser::end_frame() {
+    parts_->pane.end_frame();
+    parts_->tool_preview.end_frame();
+    parts_->finder.end_frame();
+}
+
+AssetSelection AssetBrowser::selection() const {
+    const browser::OpenFolder& folder = parts_->pane.folder();
+    return {folder.path(), folder.selected_count(), folder.current_file()};
+}
+
+void AssetBrowser::open_form_on_selection(const Tool& tool) { parts_->pane.open_form_on_selection(tool); }
+
+const std::vector<std::string>& AssetBrowser::find_files(std::string_view query) { return parts_->finder.find(query); }
+
+AssetLayout& AssetBrowser::layout() { return parts_->pane.layout(); }
 
 }  // namespace tw

@@ -42,7 +42,7 @@ struct AssetCommands {
 };
 
 /// The Assets pane with its preview and its before-and-after view, and a form's live preview.
-/// No member touches the disk: that is left to `JobKind::internal` jobs, and to one `JobKind::watcher`.
+/// No member touches the disk: that is left to `JobKind::internal` jobs.
 /// What the constructor is given must outlive the browser.
 class AssetBrowser {
 public:
@@ -50,11 +50,11 @@ public:
     ~AssetBrowser();
 
     /// Shows a project, given as an absolute path. An empty path closes it.
-    void open(std::filesystem::path project);
+    void open(const std::filesystem::path& project);
     /// Goes to a file's folder and selects it, or goes to a folder. It need not be in the project.
     void reveal(const std::filesystem::path& path);
     /// Fills the pane with a result beside its source, until the user goes back.
-    void compare(std::filesystem::path source, std::filesystem::path result);
+    void compare(const std::filesystem::path& source, const std::filesystem::path& result);
     /// Gives the pane the keyboard.
     void focus();
 

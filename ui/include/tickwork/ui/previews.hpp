@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <tickwork/coro/task.hpp>
@@ -15,7 +16,7 @@
 
 namespace tw {
 
-enum class AssetKind : std::uint8_t { folder, image, atlas, sound, model, other };
+enum class AssetKind : std::uint8_t { folder, image, sound, model, other };
 
 struct PixelSize {
     int width = 0;
@@ -24,7 +25,7 @@ struct PixelSize {
     bool operator==(const PixelSize&) const = default;
 };
 
-struct PixelRect {
+struct PixelArea {
     int x = 0;
     int y = 0;
     int width = 0;
@@ -56,7 +57,7 @@ public:
     [[nodiscard]] virtual int full_scale() const = 0;
 
     /// Uploads a part of a reduction at once, so keep it small and call it from a job, between slices.
-    [[nodiscard]] virtual GpuImage upload(int reduction, PixelRect part, Channels channels) const = 0;
+    [[nodiscard]] virtual GpuImage upload(int reduction, PixelArea part, Channels channels) const = 0;
 };
 
 struct Fact {
@@ -66,7 +67,7 @@ struct Fact {
 
 struct SpriteOutline {
     std::string name;
-    PixelRect rect;
+    PixelArea area;
 };
 
 /// The lowest and highest sample of a stretch of sound, from -1 to 1.
@@ -81,13 +82,21 @@ struct Preview {
     std::uint64_t file_size = 0;
     std::string format;  ///< "PNG", "DDS BC7".
     std::vector<Fact> facts;
+    std::vector<std::string> warnings;
     std::vector<std::unique_ptr<const Picture>> mips;  ///< One for a plain image; none for a sound or a model.
     std::vector<SpriteOutline> sprites;
     std::vector<std::vector<SoundPeak>> waveform;  ///< By channel.
     double seconds = 0;
 };
 
-/// Whoever drops the last pointer, a worker frees it.
+/// Shares a large value. Whoever drops the last pointer, a worker frees it.
+template <class T>
+[[nodiscard]] std::shared_ptr<const T> share_large(const Workers& workers, T value) {
+    const auto held = std::make_shared<Held<T>>(workers, std::move(value));
+    return {held, &**held};
+}
+
+/// Made by `share_large`.
 using SharedPreview = std::shared_ptr<const Preview>;
 
 /// Its tasks decode on workers, and throw `FileError` for a bad file.
@@ -99,9 +108,10 @@ public:
     using Classifier = AssetKind (*)(std::string_view name);
     [[nodiscard]] virtual Classifier classifier() const = 0;
 
-    /// For an image or a sound. It fits a square of `side` pixels, and is never enlarged.
+    /// For an image or a sound. It fits a square of `side` pixels, and is never enlarged. It may be empty.
     virtual Task<GpuImage> thumbnail(std::filesystem::path file, int side) = 0;
-    virtual Task<SharedPreview> load(std::filesystem::path file) = 0;
+    /// Of the other files that this one names, only those in `project` or beside it are opened.
+    virtual Task<SharedPreview> load(std::filesystem::path file, std::filesystem::path project) = 0;
     /// For an image that is only in memory. `output` must live until the task has ended.
     virtual Task<SharedPreview> decode(const PreviewOutput& output) = 0;
 };

@@ -1,0 +1,31 @@
+#pragma once
+
+// Turns files into previews, on a worker. Each function throws `FileError` for a bad file, and leaves the preview's
+// name and file size to its caller.
+
+#include <filesystem>
+
+#include <tickwork/assets/image.hpp>
+#include <tickwork/assets/model.hpp>
+
+#include "uploader.hpp"
+
+namespace tw {
+
+[[nodiscard]] bool is_dds_name(const std::filesystem::path& file);
+
+/// An atlas page gets its outlines from the JSON file beside it.
+[[nodiscard]] Preview describe_image(const std::filesystem::path& file, const Uploader& upload, Work& work);
+[[nodiscard]] Preview describe_image(Bytes bytes, const std::filesystem::path& name, const Uploader& upload,
+                                     Work& work);
+/// Shows an atlas's JSON file as its page. Any other file gives an empty preview.
+[[nodiscard]] Preview describe_atlas_frames(const std::filesystem::path& file, const Uploader& upload, Work& work);
+[[nodiscard]] Preview describe_sound(const std::filesystem::path& file, Work& work);
+[[nodiscard]] Preview describe_model(const ModelFacts& model);
+
+/// 8-bit RGBA that fits a square of `side`.
+[[nodiscard]] Image image_thumbnail(const std::filesystem::path& file, int side, Work& work);
+/// Empty for a sound so long that decoding it would hold up other thumbnails.
+[[nodiscard]] Image sound_thumbnail(const std::filesystem::path& file, int side, Work& work);
+
+}  // namespace tw

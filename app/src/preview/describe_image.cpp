@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <format>
+
+#include <tickwork/assets/atlas_frames.hpp>
+#include <tickwork/assets/dds.hpp>
+#include <tickwork/assets/resample.hpp>
+#include <tickwork/assets/texture.hpp>
+#include <tickwork/base/text.hpp>
+
+#include "describe.hpp"
+#include "pyramid.hpp"
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string pixels_text(ImageSize size) { return std::format("{} × {}", size.width, size.height); }
+
+Role role_of(const Dds& dds) {
+    if (dds.levels.front().codec() == Codec::bc5) return Role::normal;
+    return dds.srgb ? Role::color : Role::data;
+}
+
+/// As a shader would see it.
+Image decode_level(const EncodedImage& level, Work& work) {
+    Image image = decompress(level, work);
+    if (level.codec() == Codec::bc5) rebuild_normal_z(image, work);
+    return image;
+}
+
+Preview describe_dds(const Dds& dds, const Uploader& upload, Work& work) {
+    const EncodedImage& top = dds.levels.front();
+    Preview preview{.format = std::format("DDS {}", codec_name(top.codec()))};
+    std::uint64_t gpu_bytes = 0;
+    for (const EncodedImage& level : dds.levels) {
+        preview.mips.push_back(make_pyramid(decode_level(level, work), role_of(dds), upload, work));
+        gpu_bytes += level.bytes().size();
+    }
+    preview.facts = {{"Pixels", pixels_text(top.size())},
+                     {"Values", dds.srgb ? "sRGB" : "Linear"},
+                     {"Mip levels", std::to_string(dds.levels.size())},
+                     {"On the GPU", size_text(gpu_bytes)}};
+    if (top.codec() == Codec::bc5) preview.facts.push_back({"Blue", "Rebuilt from red and green"});
+    return preview;
+}
+
+Preview describe_texture(Texture texture, const Uploader& upload, Work& work) {
+    constexpr const char* layouts[] = {"Grey", "Grey and alpha", "RGB", "RGBA"};
+    constexpr const char* roles[] = {"Colour", "Data", "Normal map"};
+    const ImageInfo& info = texture.info;
+    Preview preview{.format = std::string(format_name(info.format))};
+    preview.facts = {{"Pixels", pixels_text(texture.image.size())},
+                     {"Channels", std::format("{}, {} bits", layouts[info.channels - 1], info.depth)},
+                     {"Role", roles[static_cast<int>(texture.role)]}};
+    if (!texture.converted_from.empty())
+        preview.facts.push_back({"Profile", texture.converted_from + ", shown as sRGB"});
+    preview.mips.push_back(make_pyramid(std::move(texture.image), texture.role, upload, work));
+    return preview;
+}
+
+/// None unless the file is an atlas's frames: JSON beside an image may be anything.
+std::vector<SpriteOutline> read_sprites(const fs::path& json, Work& work) {
+    constexpr std::uintmax_t largest = 32'000'000;
+    std::error_code error;
+    if (fs::file_size(json, error) > largest || error) return {};
+    std::vector<SpriteOutline> sprites;
+    try {
+        for (AtlasOutline& outline : read_atlas_outlines(to_text(read_file(json, work)), json)) {
+            const PixelRect& rect = outline.rect;
+            sprites.push_back({std::move(outline.name), {rect.x, rect.y, rect.width, rect.height}});
+        }
+    } catch (const FileError&) {
+        return {};
+    }
+    return sprites;
+}
+
+Preview describe_page(const fs::path& file, std::vector<SpriteOutline> sprites, const Uploader& upload, Work& work) {
+    Preview preview = is_dds_name(file) ? describe_dds(read_dds(file, work), upload, work)
+                                        : describe_texture(read_texture(file, std::nullopt, work), upload, work);
+    if (!sprites.empty()) preview.facts.push_back({"Sprites", with_commas(sprites.size())});
+    preview.sprites = std::move(sprites);
+    return preview;
+}
+
+}  // namespace
+
+bool is_dds_name(const fs::path& file) { return ascii_lower(file.extension().string()) == ".dds"; }
+
+Preview describe_image(const fs::path& file, const Uploader& upload, Work& work) {
+    return describe_page(file, read_sprites(fs::path(file).replace_extension(".json"), work), upload, work);
+}
+
+Preview describe_image(Bytes bytes, const fs::path& name, const Uploader& upload, Work& work) {
+    if (is_dds_name(name)) return describe_dds(read_dds(bytes, name, work), upload, work);
+    return describe_texture(to_texture(read_image(bytes, name, work), name, std::nullopt, work), upload, work);
+}
+
+Preview describe_atlas_frames(const fs::path& file, const Uploader& upload, Work& work) {
+    const fs::path page = fs::path(file).replace_extension(".png");
+    std::error_code error;
+    if (file.extension() != ".json" || !fs::is_regular_file(page, error)) return {};
+    std::vector<SpriteOutline> sprites = read_sprites(file, work);
+    if (sprites.empty()) return {};
+    Preview preview = describe_page(page, std::move(sprites), upload, work);
+    preview.format = "Atlas frames";
+    return preview;
+}
+
+Image image_thumbnail(const fs::path& file, int side, Work& work) {
+    if (!is_dds_name(file)) return read_thumbnail(file, side, work).image;
+    const Dds dds = read_dds(file, work);
+    const ImageSize size = fit_within(dds.levels.front().size(), side);
+    const auto too_small = std::ranges::find_if(dds.levels, [&](const EncodedImage& level) {
+        return level.size().width < size.width || level.size().height < size.height;
+    });
+    return resize(decode_level(*std::prev(too_small), work), size, {.role = role_of(dds)}, work);
+}
+
+}  // namespace tw

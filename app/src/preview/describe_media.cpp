@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <format>
+
+#include <tickwork/assets/sound.hpp>
+#include <tickwork/base/text.hpp>
+
+#include "describe.hpp"
+
+namespace tw {
+namespace {
+
+/// The first few, since a model may have thousands.
+std::string listed(const std::vector<std::string>& names) {
+    constexpr std::size_t most = 12;
+    std::string text;
+    for (std::size_t index = 0; index < std::min(names.size(), most); ++index) {
+        text += (index > 0 ? ", " : "") + names[index];
+    }
+    return names.size() > most ? std::format("{} and {} more", text, with_commas(names.size() - most)) : text;
+}
+
+std::string channels_text(int channels) {
+    return channels == 1 ? "Mono" : channels == 2 ? "Stereo" : std::to_string(channels);
+}
+
+}  // namespace
+
+Preview describe_sound(const std::filesystem::path& file, Work& work) {
+    const Waveform waveform = read_waveform(file, 2048, work);
+    const SoundInfo& info = waveform.info;
+    Preview preview{.format = std::string(format_name(info.format)), .seconds = info.seconds()};
+    preview.facts = {{"Length", duration_text(info.seconds())},
+                     {"Channels", channels_text(info.channels)},
+                     {"Rate", with_commas(info.rate) + " Hz"},
+                     {"Encoding", info.encoding},
+                     {"Peak", waveform.peak > 0 ? std::format("{:.1f} dBFS", to_decibels(waveform.peak)) : "Silent"}};
+    if (!info.loops.empty()) {
+        const Loop& loop = info.loops.front();
+        preview.facts.push_back(
+            {"Loop", std::format("Frames {} to {}", with_commas(loop.start), with_commas(loop.end))});
+    }
+    if (waveform.clipped_runs > 0) preview.warnings.push_back("Clips in " + counted(waveform.clipped_runs, "place"));
+    for (const auto& columns : waveform.channels) {
+        auto& peaks = preview.waveform.emplace_back();
+        for (const Waveform::Column& column : columns) peaks.push_back({column.min, column.max});
+    }
+    return preview;
+}
+
+Preview describe_model(const ModelFacts& model) {
+    Preview preview{.format = std::string(format_name(model.format))};
+    preview.facts = {{"Triangles", with_commas(model.triangles)},
+                     {"Vertices", with_commas(model.vertices)},
+                     {"Geometry", size_text(model.geometry_bytes)}};
+    for (const auto& [name, count] : {std::pair{"Nodes", model.nodes}, std::pair{"Meshes", model.meshes},
+                                      std::pair{"Materials", model.materials}, std::pair{"Textures", model.textures},
+                                      std::pair{"Skins", model.skins}, std::pair{"Morphs", model.morph_targets}}) {
+        if (count > 0) preview.facts.push_back({name, with_commas(count)});
+    }
+    if (!model.animations.empty()) preview.facts.push_back({"Animations", listed(model.animations)});
+    if (!model.extensions.empty()) preview.facts.push_back({"Extensions", listed(model.extensions)});
+    for (const ModelReference& reference : model.references) {
+        if (reference.state == ModelReference::State::found || preview.warnings.size() == 20) continue;
+        preview.warnings.push_back(reference.describe());
+    }
+    return preview;
+}
+
+Image sound_thumbnail(const std::filesystem::path& file, int side, Work& work) {
+    constexpr double longest_seconds = 600;
+    constexpr std::array<std::uint8_t, 4> blue = {0x4C, 0x88, 0xEB, 0xFF};
+    if (read_sound_info(file, work).seconds() > longest_seconds) return {};
+    const Waveform waveform = read_waveform(file, side, work);
+    Image image(side, side, 4);
+    std::ranges::fill(image.bytes(), 0);
+    const auto row_of = [&](float sample) {
+        return static_cast<int>((side - 1) * (0.5F - 0.42F * std::fmax(-1.F, std::fmin(sample, 1.F))));
+    };
+    for (const auto& columns : waveform.channels) {
+        for (int x = 0; x < side && !columns.empty(); ++x) {
+            const Waveform::Column& column = columns[x * columns.size() / side];
+            for (int y = row_of(column.max); y <= row_of(column.min); ++y)
+                std::ranges::copy(blue, image.row(y) + x * 4);
+        }
+    }
+    return image;
+}
+
+}  // namespace tw

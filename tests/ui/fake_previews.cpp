@@ -1,0 +1,93 @@
+#include "fake_previews.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <sstream>
+
+namespace tw::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class FakePicture final : public Picture {
+public:
+    FakePicture(PixelSize size, std::shared_ptr<FakePreviews::Record> record,
+                std::weak_ptr<const std::uint64_t> texture)
+        : size_(size), record_(std::move(record)), texture_(std::move(texture)) {}
+
+    [[nodiscard]] int reductions() const override { return std::bit_width(static_cast<unsigned>(size_.width)); }
+    [[nodiscard]] PixelSize size(int reduction) const override {
+        return {std::max(1, size_.width >> reduction), std::max(1, size_.height >> reduction)};
+    }
+    [[nodiscard]] bool is_opaque() const override { return false; }
+    [[nodiscard]] std::array<int, 4> pixel(int x, int y) const override {
+        return {std::min(x, 255), std::min(y, 255), 7, 200};
+    }
+    [[nodiscard]] int full_scale() const override { return 255; }
+    [[nodiscard]] GpuImage upload(int reduction, PixelArea part, Channels channels) const override {
+        record_->uploads.push_back({reduction, part, channels});
+        return {texture_.lock(), {part.width, part.height}};
+    }
+
+private:
+    PixelSize size_;
+    std::shared_ptr<FakePreviews::Record> record_;
+    std::weak_ptr<const std::uint64_t> texture_;
+};
+
+AssetKind classify(std::string_view name) {
+    if (name.ends_with(".png") || name.ends_with(".dds")) return AssetKind::image;
+    return name.ends_with(".wav") ? AssetKind::sound : AssetKind::other;
+}
+
+}  // namespace
+
+Previews::Classifier FakePreviews::classifier() const { return classify; }
+
+SharedPreview FakePreviews::parse(const fs::path& file, const std::string& content) const {
+    Preview preview{.name = file.filename().string(), .file_size = content.size()};
+    if (classify(preview.name) == AssetKind::sound) {
+        preview.facts = {{"Length", "2 s"}};
+        preview.waveform = {{{-0.5F, 0.5F}, {-1, 1}}};
+    } else if (classify(preview.name) == AssetKind::image) {
+        std::istringstream words(content);
+        PixelSize size;
+        if (!(words >> size.width >> size.height)) throw FileError(file, "is not an image");
+        int mips = 1;
+        int sprites = 0;
+        words >> mips >> sprites;
+        preview.format = "Fake";
+        preview.facts = {{"Pixels", std::to_string(size.width) + " by " + std::to_string(size.height)}};
+        for (int mip = 0; mip < std::max(mips, 1); ++mip) {
+            const PixelSize level{size.width >> mip, size.height >> mip};
+            preview.mips.push_back(std::make_unique<FakePicture>(level, record_, texture_));
+        }
+        for (int sprite = 0; sprite < sprites; ++sprite) {
+            const int width = size.width / sprites;
+            preview.sprites.push_back({"sprite " + std::to_string(sprite), {sprite * width, 0, width, size.height}});
+        }
+    }
+    return std::make_shared<Preview>(std::move(preview));
+}
+
+Task<GpuImage> FakePreviews::thumbnail(fs::path file, int side) {
+    record_->thumbnails_begun.push_back(file.filename().string());
+    if (thumbnail_gate) co_await *thumbnail_gate;
+    co_await load(file, {});
+    record_->thumbnails_made.push_back(file.filename().string());
+    co_return GpuImage{texture_, {side, side}};
+}
+
+Task<SharedPreview> FakePreviews::load(fs::path file, fs::path /*project*/) {
+    const auto bytes = co_await on_worker([&] {
+        Work work;
+        return read_file(file, work);
+    });
+    co_return parse(file, std::string(to_text(bytes)));
+}
+
+Task<SharedPreview> FakePreviews::decode(const PreviewOutput& output) {
+    co_return parse(output.name, std::string(to_text(output.bytes)));
+}
+
+}  // namespace tw::test

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tickwork/ui/previews.hpp>
+
+namespace tw::test {
+
+/// Previews of files that are only text, with no codec and no GPU.
+///
+/// An image (.png or .dds) holds its width, its height and, if it likes, a number of mip levels and of sprites:
+/// "64 32". Each pixel's red is its x and its green its y, up to 255. A sound (.wav) may hold anything.
+/// An image that holds anything else is a bad file.
+class FakePreviews final : public Previews {
+public:
+    struct Upload {
+        int reduction = 0;
+        PixelArea part;
+        Channels channels = Channels::all;
+    };
+    struct Record {
+        std::vector<std::string> thumbnails_begun;
+        std::vector<std::string> thumbnails_made;
+        std::vector<Upload> uploads;
+    };
+
+    [[nodiscard]] Classifier classifier() const override;
+    Task<GpuImage> thumbnail(std::filesystem::path file, int side) override;
+    Task<SharedPreview> load(std::filesystem::path file, std::filesystem::path project) override;
+    Task<SharedPreview> decode(const PreviewOutput& output) override;
+
+    [[nodiscard]] Record& record() const { return *record_; }
+    /// How many `GpuImage`s are alive.
+    [[nodiscard]] long live_images() const { return texture_.use_count() - 1; }
+
+    /// If set, no thumbnail ends before this does.
+    std::optional<Event<>> thumbnail_gate;
+
+private:
+    [[nodiscard]] SharedPreview parse(const std::filesystem::path& file, const std::string& content) const;
+
+    std::shared_ptr<Record> record_ = std::make_shared<Record>();
+    std::shared_ptr<const std::uint64_t> texture_ = std::make_shared<std::uint64_t>(1);
+};
+
+}  // namespace tw::test

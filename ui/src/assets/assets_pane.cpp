@@ -1,0 +1,248 @@
+#include "assets_pane.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <tickwork/ui/widgets.hpp>
+
+#include "preview_view.hpp"
+#include "toolbar.hpp"
+
+namespace tw::ui::browser {
+namespace {
+
+constexpr float narrowest_files = 13;
+constexpr float narrowest_folders = 6;
+constexpr float narrowest_preview = 13;
+
+/// A part of the pane, at a place of its own, that never scrolls as a whole.
+void begin_part(const char* name, ImVec2 corner, ImVec2 size) {
+    ImGui::SetCursorScreenPos(corner);
+    ImGui::BeginChild(name, ImMax(size, {1, 1}), ImGuiChildFlags_NavFlattened,
+                      ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+}
+
+}  // namespace
+
+AssetsPane::AssetsPane(Runner& runner, const Registry& tools, Previews& previews, const fs::path& project,
+                       AssetCommands commands)
+    : tools_(tools),
+      project_(project),
+      commands_(std::move(commands)),
+      folder_(runner, previews.classifier()),
+      tree_(runner),
+      thumbnails_(runner, previews),
+      file_(runner, previews, project),
+      before_(runner, previews, project),
+      after_(runner, previews, project),
+      canvas_(runner),
+      reveal_job_(runner),
+      form_job_(runner) {}
+
+void AssetsPane::show_project() {
+    reveal_job_.cancel();
+    enter(Mode::browsing);
+    wants_focus_ = false;
+    folder_.open(project_);
+    tree_.set_root(project_);
+}
+
+void AssetsPane::reveal(const fs::path& path) { reveal_job_.start("Go to a file", go_to(tidy(path))); }
+
+Task<> AssetsPane::go_to(fs::path path) {
+    const bool is_folder = co_await on_worker([&] {
+        std::error_code missing;
+        return fs::is_directory(path, missing);
+    });
+    enter(Mode::browsing);
+    folder_.open(is_folder ? path : path.parent_path(), is_folder ? "" : path.filename().string());
+}
+
+void AssetsPane::compare(const fs::path& source, const fs::path& result) {
+    reveal_job_.cancel();
+    enter(Mode::comparing);
+    before_.show(source.lexically_normal());
+    after_.show(result.lexically_normal());
+}
+
+void AssetsPane::enter(Mode mode) {
+    mode_ = mode;
+    wants_focus_ = must_show_cursor_ = true;
+    before_.show({});
+    after_.show({});
+    canvas_.clear();
+}
+
+void AssetsPane::open_form_on_selection(const Tool& tool) {
+    form_job_.start("Gather the selection", open_form(folder_.request_for(tool)));
+}
+
+Task<> AssetsPane::open_form(Task<BatchRequest> request) { commands_.open_form(co_await std::move(request)); }
+
+void AssetsPane::draw() {
+    const Group group("Assets");
+    if (mode_ != Mode::browsing) {
+        draw_viewer();
+    } else if (folder_.path().empty()) {
+        empty_state("No folder is open", "Open one from the File menu, or drop one on the window.");
+    } else {
+        draw_browser();
+    }
+}
+
+void AssetsPane::end_frame() {
+    thumbnails_.end_frame();
+    if (std::exchange(is_file_shown_, false)) return;
+    file_.show({});
+    if (mode_ != Mode::comparing) canvas_.clear();
+}
+
+void AssetsPane::draw_browser() {
+    const AssetLayout before = layout_;
+    const ToolbarWishes wishes = draw_toolbar(folder_, project_, layout_);
+    must_show_cursor_ = must_show_cursor_ || layout_ != before;
+    wants_focus_ = wants_focus_ || wishes.focus_files;
+    if (wishes.focus_files && folder_.size() > 0 && !folder_.cursor()) folder_.pick(0, OpenFolder::Pick::only);
+    if (wishes.refresh) {
+        folder_.refresh();
+        tree_.refresh();
+        file_.reload();
+    }
+    const Wish wish = draw_columns();
+    grant(wishes.go_up ? Wish::go_up : wish);
+    draw_menu();
+}
+
+Wish AssetsPane::draw_columns() {
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const ImVec2 room = ImGui::GetContentRegionAvail();
+    const ImVec2 gap(em(0.4F), 0);
+    // In a narrow pane the tree gives way first, and then the preview.
+    const auto width_of = [](bool shown, float wanted, float narrowest, float spare) {
+        return shown && spare >= em(narrowest) ? std::clamp(em(wanted), em(narrowest), spare) : 0;
+    };
+    const float spare = std::floor(room.x) - em(narrowest_files);
+    const float preview = width_of(layout_.show_preview, layout_.preview_width, narrowest_preview, spare);
+    const float tree = width_of(layout_.show_folders, layout_.folders_width, narrowest_folders, spare - preview);
+
+    Wish wish = Wish::none;
+    if (tree > 0) {
+        begin_part("Tree", corner, {tree - splitter_gap(), room.y});
+        wish = tree_.draw(folder_);
+        ImGui::EndChild();
+        const float pull = splitter("Folders splitter", corner + ImVec2(tree - splitter_gap(), 0), room.y, true);
+        if (pull != 0) layout_.folders_width = std::max(narrowest_folders, (tree + pull) / em());
+    }
+    const ImVec2 files_corner = corner + (tree > 0 ? ImVec2(tree, 0) + gap : ImVec2());
+    const ImVec2 preview_corner = corner + ImVec2(std::floor(room.x) - preview, 0);
+    const ImVec2 files_size(preview_corner.x - files_corner.x, room.y - em(1.3F));
+    begin_part("Files", files_corner, files_size);
+    const FileViewOptions options{std::exchange(wants_focus_, false), std::exchange(must_show_cursor_, false)};
+    if (const Wish in_files = draw_files(folder_, thumbnails_, layout_, options); in_files != Wish::none)
+        wish = in_files;
+    ImGui::EndChild();
+    draw_text(files_corner + ImVec2(em(0.4F), files_size.y + em(0.3F)), files_size.x - em(0.8F), count_text(folder_),
+              palette().muted);
+    if (preview > 0) {
+        const float pull = splitter("Preview splitter", preview_corner, room.y, true);
+        if (pull != 0) layout_.preview_width = std::max(narrowest_preview, (preview - pull) / em());
+        const ImVec2 margin(em(0.6F), 0);
+        begin_part("Preview", preview_corner + margin, ImVec2(preview, room.y) - margin);
+        draw_side_preview();
+        ImGui::EndChild();
+    }
+    return wish;
+}
+
+void AssetsPane::draw_side_preview() {
+    const Group group("Preview");
+    file_.show(folder_.current_file());
+    if (file_.file().empty())
+        return empty_state("No file selected", "Select one to see it here. Enter shows it large.");
+    is_file_shown_ = true;
+    heading(file_.file().filename().string());
+    draw_preview(file_.shown(), canvas_, false);
+}
+
+void AssetsPane::grant(Wish wish) {
+    const auto cursor = folder_.cursor();
+    if (wish == Wish::go_up && can_go_up(folder_.path(), project_)) {
+        folder_.open(folder_.path().parent_path(), folder_.path().filename().string());
+    } else if (wish == Wish::open && cursor && folder_.at(*cursor).is_folder()) {
+        folder_.open(folder_.path() / folder_.at(*cursor).name);
+    } else if (wish == Wish::open && cursor) {
+        if (!folder_.is_selected(*cursor)) folder_.pick(*cursor, OpenFolder::Pick::only);
+        enter(Mode::viewing);
+    } else if (wish == Wish::menu) {
+        menu_tools_ = folder_.tools_for_selection(tools_);
+        ImGui::OpenPopup("Menu");
+    }
+    if (wish != Wish::none) request_redraw();
+}
+
+void AssetsPane::draw_menu() {
+    if (!ImGui::BeginPopup("Menu")) return;
+    {
+        const Group group("Menu");
+        const std::size_t count = folder_.selected_count();
+        const auto cursor = folder_.cursor();
+        const bool has_one = count == 1 && cursor && folder_.is_selected(*cursor);
+        const fs::path path = has_one ? folder_.path() / folder_.at(*cursor).name : folder_.path();
+        muted(count > 1 || !folder_.filter().empty() ? count_text(folder_) : path.filename().string());
+        ImGui::Separator();
+        for (const Tool* tool : menu_tools_) {
+            if (menu_item(std::string(tool->title()) + "…")) open_form_on_selection(*tool);
+        }
+        if (menu_tools_.empty()) menu_item("No tool takes this", 0, false, false);
+        ImGui::Separator();
+        if (menu_item("Open", ImGuiKey_Enter, false, has_one)) grant(Wish::open);
+        if (menu_item("Copy path", 0, false, has_one || count == 0)) ImGui::SetClipboardText(path.c_str());
+        if (menu_item("Select all", ImGuiMod_Ctrl | ImGuiKey_A)) folder_.select_all(true);
+    }
+    ImGui::EndPopup();
+}
+
+void AssetsPane::step_to_file(int direction) {
+    const std::size_t row = folder_.cursor().value_or(0) + direction;
+    if (row < folder_.size() && !folder_.at(row).is_folder()) folder_.pick(row, OpenFolder::Pick::only);
+}
+
+void AssetsPane::draw_viewer() {
+    const bool is_comparing = mode_ == Mode::comparing;
+    const Group group(is_comparing ? "Before and after" : "Viewer");
+    const Shown& subject = (is_comparing ? after_ : file_).shown();
+    begin_part("Viewer", ImGui::GetCursorScreenPos(), ImGui::GetContentRegionAvail());
+    const bool has_popup = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+    bool leave = !has_popup && (ImGui::Shortcut(ImGuiKey_Escape) || ImGui::Shortcut(ImGuiKey_Backspace));
+    if (!is_comparing) {
+        if (ImGui::Shortcut(ImGuiKey_PageUp, ImGuiInputFlags_Repeat)) step_to_file(-1);
+        if (ImGui::Shortcut(ImGuiKey_PageDown, ImGuiInputFlags_Repeat)) step_to_file(1);
+        file_.show(folder_.current_file());
+        is_file_shown_ = true;
+        leave = leave || file_.file().empty();
+    }
+    leave = button("Back") || leave;
+    tooltip("Back to the folder (Escape)");
+    // The keys work at once, and pass to the picture when it has loaded.
+    const bool is_loaded = !subject.is_pending() && !(is_comparing && before_.shown().is_pending());
+    if (wants_focus_) {
+        ImGui::FocusWindow(ImGui::GetCurrentWindow());
+        ImGui::SetFocusID(ImGui::GetItemID(), ImGui::GetCurrentWindow());
+    }
+    const bool take_focus = is_loaded && std::exchange(wants_focus_, false);
+    ImGui::SameLine();
+    if (is_comparing) {
+        heading(before_.shown().name + "  →  " + after_.shown().name);
+        draw_comparison(before_.shown(), subject, canvas_, take_focus);
+    } else {
+        heading(file_.file().filename().string());
+        draw_preview(subject, canvas_, take_focus);
+    }
+    ImGui::EndChild();
+    if (leave) {
+        enter(Mode::browsing);
+        request_redraw();
+    }
+}
+
+}  // namespace tw::ui::browser

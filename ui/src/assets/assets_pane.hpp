@@ -1,0 +1,68 @@
+#pragma once
+
+#include <tickwork/ui/asset_browser.hpp>
+
+#include "canvas.hpp"
+#include "file_view.hpp"
+#include "folder_tree.hpp"
+#include "open_folder.hpp"
+#include "previewed_file.hpp"
+#include "thumbnails.hpp"
+
+namespace tw::ui::browser {
+
+/// The tree, the files and the preview side by side, or one file or one comparison over the whole pane.
+/// Its members are those of `AssetBrowser`.
+class AssetsPane {
+public:
+    /// `project` must outlive it.
+    AssetsPane(Runner& runner, const Registry& tools, Previews& previews, const fs::path& project,
+               AssetCommands commands);
+
+    void show_project();
+    void reveal(const fs::path& path);
+    void compare(const fs::path& source, const fs::path& result);
+    void focus() { wants_focus_ = true; }
+    void draw();
+    void end_frame();
+    void open_form_on_selection(const Tool& tool);
+
+    [[nodiscard]] const OpenFolder& folder() const { return folder_; }
+    [[nodiscard]] AssetLayout& layout() { return layout_; }
+
+private:
+    enum class Mode { browsing, viewing, comparing };
+
+    void enter(Mode mode);
+    void draw_browser();
+    [[nodiscard]] Wish draw_columns();
+    void draw_side_preview();
+    void draw_menu();
+    void draw_viewer();
+    void grant(Wish wish);
+    void step_to_file(int direction);
+    Task<> go_to(fs::path path);
+    Task<> open_form(Task<BatchRequest> request);
+
+    const Registry& tools_;
+    const fs::path& project_;
+    AssetCommands commands_;
+    AssetLayout layout_;
+    Mode mode_ = Mode::browsing;
+    bool wants_focus_ = false;
+    bool must_show_cursor_ = false;
+    bool is_file_shown_ = false;
+    std::vector<const Tool*> menu_tools_;
+
+    OpenFolder folder_;
+    FolderTree tree_;
+    Thumbnails thumbnails_;
+    PreviewedFile file_;
+    PreviewedFile before_;
+    PreviewedFile after_;
+    Canvas canvas_;
+    JobSlot reveal_job_;
+    JobSlot form_job_;
+};
+
+}  // namespace tw::ui::browser

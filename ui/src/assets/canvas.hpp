@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "surface.hpp"
+#include "tiled_picture.hpp"
+
+namespace tw::ui::browser {
+
+/// An image to zoom, pan and read pixels from, or two with a wipe between them.
+class Canvas {
+public:
+    explicit Canvas(Runner& runner) : before_(runner), after_(runner) {}
+
+    /// `subject` has a picture. `before`, if it is not null, has one too, and is shown left of the wipe.
+    /// The subject is stretched to its size, so that the same place in both is under the pointer.
+    void draw(const SharedPreview& subject, const SharedPreview& before, ImVec2 size, bool take_focus);
+    /// The choice of channels and of mip level, and the zoom, on as many lines as they need.
+    void draw_controls(const Preview& subject);
+
+    /// Frees its textures, and goes back to showing the whole image. The choice of channels stays.
+    void clear();
+
+private:
+    struct View;
+
+    void steer(const Surface& surface, const View& view, bool has_wipe);
+    void zoom_about(ImVec2 point, float zoom, const View& view);
+    void draw_wipe(const View& view) const;
+    [[nodiscard]] View lay_out(const ImRect& area, PixelSize size);
+
+    TiledPicture before_;
+    TiledPicture after_;
+    Channels channels_ = Channels::all;
+    std::size_t mip_ = 0;
+    bool show_outlines_ = true;
+    PixelSize size_;
+    std::optional<float> zoom_;  ///< Unset, the whole image fits.
+    float shown_zoom_ = 1;
+    ImVec2 centre_ = {0.5F, 0.5F};  ///< The point in the middle of the view, in parts of the image.
+    float wipe_ = 0.5F;             ///< In parts of the view's width.
+    bool is_wiping_ = false;
+};
+
+}  // namespace tw::ui::browser

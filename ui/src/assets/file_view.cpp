@@ -1,0 +1,260 @@
+#include "file_view.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include <imgui_internal.h>
+
+#include <tickwork/base/text.hpp>
+#include <tickwork/ui/widgets.hpp>
+
+#include "surface.hpp"
+
+namespace tw::ui::browser {
+namespace {
+
+using Pick = OpenFolder::Pick;
+
+Icon icon_of(AssetKind kind) {
+    constexpr Icon icons[] = {Icon::folder, Icon::image, Icon::sound, Icon::model, Icon::file};
+    return icons[static_cast<std::size_t>(kind)];
+}
+
+ImU32 icon_colour(const Entry& entry) {
+    return entry.is_folder() ? mix(palette().accent, palette().muted, 0.45F) : palette().muted;
+}
+
+std::string type_text(const OpenFolder& folder, const Entry& entry) {
+    if (entry.is_folder()) return "Folder";
+    std::string type = folder.extension_of(entry);
+    type.erase(0, 1);
+    std::ranges::transform(type, type.begin(), [](char letter) { return ImToUpper(letter); });
+    return type;
+}
+
+std::string time_text(LocalTime time) {
+    return std::format("{}-{:02}-{:02} {:02}:{:02}", time.year, time.month, time.day, time.hour, time.minute);
+}
+
+/// The list's columns, by their offsets. A narrow list leaves out the last ones.
+struct Column {
+    SortKey key;
+    float x;
+    float width;
+};
+
+std::vector<Column> lay_out_columns(float width) {
+    std::vector<Column> columns = {{SortKey::name, 0, width}};
+    for (const auto& [key, size] : {std::pair{SortKey::size, em(4.6F)}, std::pair{SortKey::type, em(4)},
+                                    std::pair{SortKey::modified, em(7.6F)}}) {
+        if (columns.front().width - size < em(9)) break;
+        columns.front().width -= size;
+        columns.push_back({key, 0, size});
+    }
+    for (std::size_t index = 1; index < columns.size(); ++index) {
+        columns[index].x = columns[index - 1].x + columns[index - 1].width;
+    }
+    return columns;
+}
+
+void draw_header(OpenFolder& folder, const std::vector<Column>& columns) {
+    const Group group("Sort by");
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const float height = em(1.5F);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    for (const Column& column : columns) {
+        const char* name = name_of(column.key);
+        ImGui::SetCursorScreenPos(corner + ImVec2(column.x, 0));
+        if (ImGui::InvisibleButton(name, {column.width, height}, ImGuiButtonFlags_EnableNav)) {
+            sort_by(folder, column.key);
+        }
+        if (ImGui::IsItemHovered())
+            list.AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), palette().hover);
+        const bool sorts = folder.order().key == column.key;
+        const ImVec2 position = corner + ImVec2(column.x + em(0.4F), em(0.25F));
+        draw_text(position, column.width, name, sorts ? palette().text : palette().muted);
+        if (!sorts) continue;
+        const ImVec2 centre = position + ImVec2(text_width(name) + em(0.55F), em(0.55F));
+        const float tip = folder.order().descending ? em(0.15F) : -em(0.15F);
+        list.AddTriangleFilled(centre + ImVec2(0, tip), centre + ImVec2(-2 * tip, -tip), centre + ImVec2(2 * tip, -tip),
+                               palette().muted);
+    }
+    const float right = corner.x + ImGui::GetWindowWidth();
+    list.AddRectFilled({corner.x, corner.y + height}, {right, corner.y + height + 1}, palette().border);
+    ImGui::SetCursorScreenPos(corner + ImVec2(0, height + em(0.2F)));
+}
+
+/// Returns what a tooltip should say of the row.
+std::string draw_row(const OpenFolder& folder, const Entry& entry, ImVec2 corner, const std::vector<Column>& columns) {
+    draw_icon(icon_of(entry.kind), corner + ImVec2(em(0.9F), em(0.75F)), em(), icon_colour(entry));
+    const bool is_cut = draw_text(corner + ImVec2(em(1.8F), em(0.25F)), columns[0].width - em(2), entry.name);
+    for (const Column& column : columns) {
+        std::string value;
+        if (column.key == SortKey::type) value = type_text(folder, entry);
+        if (column.key == SortKey::size && !entry.is_folder()) value = size_text(entry.stamp.size);
+        if (column.key == SortKey::modified) value = time_text(entry.modified);
+        draw_text(corner + ImVec2(column.x + em(0.4F), em(0.25F)), column.width - em(0.4F), value, palette().muted);
+    }
+    return is_cut ? entry.name : "";
+}
+
+/// Centres a name. One that is too long loses its middle, since texture names differ at both ends.
+bool draw_caption(const std::string& name, ImVec2 corner, float width) {
+    const auto is_inside_letter = [&](std::size_t at) { return (name[at] & 0xC0) == 0x80; };
+    std::string shown = name;
+    for (std::size_t kept = std::min<std::size_t>(name.size(), 64); kept > 4 && text_width(shown) > width; --kept) {
+        std::size_t head = kept * 2 / 5;
+        std::size_t tail = name.size() - (kept - head);
+        while (head > 0 && is_inside_letter(head)) --head;
+        while (tail < name.size() && is_inside_letter(tail)) ++tail;
+        shown = name.substr(0, head) + "…" + name.substr(tail);
+    }
+    draw_text(corner + ImVec2(std::floor(std::max(0.0F, width - text_width(shown)) / 2), 0), width, shown);
+    return shown != name;
+}
+
+void draw_thumbnail(const GpuImage& image, AssetKind kind, ImVec2 corner, float side) {
+    const ImVec2 pixels = to_vector(image.size);
+    const float room = side / std::max(pixels.x, pixels.y);
+    const ImVec2 size = ImMax(ImFloor(pixels * (room >= 1 ? std::floor(room) : room)), {1, 1});
+    const ImVec2 min = corner + ImFloor((ImVec2(side, side) - size) / 2);
+    if (kind == AssetKind::sound) {
+        ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2(side, side), palette().well);
+    } else if (!image.opaque) {
+        draw_checkerboard(min, min + size);
+    }
+    draw_image(image, min, min + size);
+    mark("Thumbnail", min, min + size);
+}
+
+/// Returns what a tooltip should say of the tile.
+std::string draw_tile(const OpenFolder& folder, const Entry& entry, const ImRect& cell, float side,
+                      Thumbnails& thumbnails) {
+    const ImVec2 corner(std::floor(cell.GetCenter().x - side / 2), cell.Min.y + em(0.4F));
+    const ImVec2 centre = corner + ImVec2(side, side) / 2;
+    Thumbnail thumbnail;
+    if (entry.kind == AssetKind::image || entry.kind == AssetKind::sound) {
+        const int pixels = static_cast<int>(side * ImGui::GetIO().DisplayFramebufferScale.x);
+        thumbnail = thumbnails.get((folder.path() / entry.name).string(), entry.stamp, pixels);
+    }
+    if (thumbnail.image.texture) {
+        draw_thumbnail(thumbnail.image, entry.kind, corner, side);
+    } else if (entry.is_folder()) {
+        draw_icon(Icon::folder, centre, side * 0.72F, icon_colour(entry));
+    } else {
+        const bool failed = !thumbnail.error.empty();
+        ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2(side, side), palette().well);
+        draw_icon(failed ? Icon::warning : icon_of(entry.kind), centre, side * 0.36F,
+                  failed ? palette().danger : mix(palette().well, palette().muted, 0.7F));
+        if (failed) mark("Unreadable", corner, corner + ImVec2(side, side));
+    }
+    ImGui::PushFont(nullptr, std::round(ImGui::GetStyle().FontSizeBase * 0.875F));
+    const bool is_cut =
+        draw_caption(entry.name, {cell.Min.x + em(0.25F), corner.y + side + em(0.3F)}, cell.GetWidth() - em(0.5F));
+    ImGui::PopFont();
+    if (!thumbnail.error.empty()) return entry.name + ": " + thumbnail.error;
+    return is_cut ? entry.name : "";
+}
+
+void draw_highlight(const OpenFolder& folder, const Cells& cells, std::size_t row, ImRect cell) {
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    if (cell.GetHeight() > em(2)) cell.Expand(-1);
+    if (folder.is_selected(row) || cells.hovered() == row) {
+        list.AddRectFilled(cell.Min, cell.Max, folder.is_selected(row) ? palette().selection : palette().hover,
+                           em(0.25F));
+    }
+    if (folder.cursor() == row && cells.surface().shows_cursor()) {
+        list.AddRect(cell.Min, cell.Max, palette().accent, em(0.25F));
+    }
+}
+
+Wish read_pointer(OpenFolder& folder, const Cells& cells) {
+    const Surface& surface = cells.surface();
+    const ImGuiIO& io = ImGui::GetIO();
+    const auto row = cells.hovered();
+    const bool right = surface.clicked(ImGuiMouseButton_Right);
+    if (!right && !surface.clicked(ImGuiMouseButton_Left)) return Wish::none;
+    if (!row) {
+        if (!io.KeyCtrl && !io.KeyShift) folder.select_all(false);
+    } else if (right) {
+        folder.pick(*row, folder.is_selected(*row) ? Pick::keep : Pick::only);
+    } else if (io.KeyShift) {
+        folder.pick(*row, io.KeyCtrl ? Pick::add_range : Pick::range);
+    } else {
+        const bool again = folder.cursor() == row;
+        folder.pick(*row, io.KeyCtrl ? Pick::toggle : Pick::only);
+        if (again && !io.KeyCtrl && surface.double_clicked()) return Wish::open;
+    }
+    return Wish::none;
+}
+
+Wish read_keys(OpenFolder& folder, const Cells& cells) {
+    const Surface& surface = cells.surface();
+    const ImGuiIO& io = ImGui::GetIO();
+    if (const auto row = cells.move(folder.cursor())) {
+        folder.pick(*row, io.KeyShift ? Pick::range : io.KeyCtrl ? Pick::keep : Pick::only);
+    }
+    if (surface.pressed(ImGuiKey_Space) && folder.cursor()) folder.pick(*folder.cursor(), Pick::toggle);
+    if (io.KeyCtrl && surface.pressed(ImGuiKey_A)) folder.select_all(true);
+    if (surface.pressed(ImGuiKey_Escape)) folder.select_all(false);
+    if (surface.pressed(ImGuiKey_Backspace) || (io.KeyAlt && surface.pressed(ImGuiKey_UpArrow))) return Wish::go_up;
+    if (surface.pressed(ImGuiKey_Enter) && folder.cursor()) return Wish::open;
+    return surface.wants_menu() ? Wish::menu : Wish::none;
+}
+
+void draw_nothing_here(const OpenFolder& folder) {
+    if (!folder.is_listed()) {
+        empty_state("Reading the folder…", "");
+    } else if (!folder.error().empty()) {
+        empty_state("This folder can't be read", folder.error());
+    } else if (folder.unfiltered_size() > 0) {
+        empty_state("No matches", "No name in this folder holds “" + folder.filter() + "”.");
+    } else {
+        empty_state("This folder is empty", "Files appear here as they are saved.");
+    }
+}
+
+}  // namespace
+
+const char* name_of(SortKey key) {
+    constexpr const char* names[] = {"Name", "Type", "Size", "Modified"};
+    return names[static_cast<std::size_t>(key)];
+}
+
+void sort_by(OpenFolder& folder, SortKey key) {
+    folder.set_order({key, folder.order().key == key && !folder.order().descending});
+}
+
+Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout, FileViewOptions options) {
+    const auto columns = lay_out_columns(ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize);
+    if (layout.as_list && folder.size() > 0) draw_header(folder, columns);
+    layout.thumbnail_size = std::clamp(layout.thumbnail_size, smallest_thumbnail, largest_thumbnail);
+    const float side = em(layout.thumbnail_size);
+    const Cells cells("Files", folder.size(),
+                      layout.as_list ? ImVec2(0, em(1.5F)) : ImVec2(side + em(0.8F), side + em(2)), options.take_focus);
+    if (const auto row = folder.take_row_to_show()) cells.scroll_to(*row);
+    if (options.show_cursor_row) cells.scroll_to(folder.cursor().value_or(0));
+    const Wish clicked = read_pointer(folder, cells);
+    const Wish typed = read_keys(folder, cells);
+
+    std::string tip;
+    for (std::size_t row = cells.first(); row < cells.end(); ++row) {
+        const Entry& entry = folder.at(row);
+        const ImRect cell(cells.corner(row), cells.corner(row) + cells.cell_size());
+        draw_highlight(folder, cells, row, cell);
+        {
+            const Group group(entry.name, row);
+            std::string about = layout.as_list ? draw_row(folder, entry, cell.Min, columns)
+                                               : draw_tile(folder, entry, cell, side, thumbnails);
+            if (cells.hovered() == row) tip = std::move(about);
+        }
+        mark(entry.name, cell.Min, cell.Max);
+    }
+    tooltip(tip);
+    if (folder.size() == 0) draw_nothing_here(folder);
+    if (folder.cursor()) cells.place_menus_at(*folder.cursor());
+    return clicked != Wish::none ? clicked : typed;
+}
+
+}  // namespace tw::ui::browser

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <tickwork/ui/asset_browser.hpp>
+
+#include "open_folder.hpp"
+#include "thumbnails.hpp"
+
+namespace tw::ui::browser {
+
+/// What the user asked for in a view of files or folders, beyond a change of selection.
+enum class Wish { none, open, go_up, menu };
+
+struct FileViewOptions {
+    bool take_focus = false;
+    bool show_cursor_row = false;
+};
+
+/// Draws the folder as a grid of thumbnails or as a list, in what is left of the window.
+[[nodiscard]] Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout, FileViewOptions options);
+
+/// "Name", "Type", "Size" or "Modified".
+[[nodiscard]] const char* name_of(SortKey key);
+/// Sorts by the key, or turns the order round if it already is.
+void sort_by(OpenFolder& folder, SortKey key);
+
+inline constexpr float smallest_thumbnail = 3.5F;
+inline constexpr float largest_thumbnail = 10;
+
+}  // namespace tw::ui::browser

@@ -1,0 +1,160 @@
+#include "listing.hpp"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include <tickwork/tool/files.hpp>
+
+namespace tw::ui::browser {
+namespace {
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Takes the digits off the front of `text`, and returns them without leading zeros.
+std::string_view take_number(std::string_view& text) {
+    std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
+    text.remove_prefix(digits.size());
+    while (digits.starts_with('0')) digits.remove_prefix(1);
+    return digits;
+}
+
+std::strong_ordering compare_naturally(std::string_view a, std::string_view b) {
+    while (!a.empty() && !b.empty()) {
+        if (is_digit(a.front()) && is_digit(b.front())) {
+            const std::string_view first = take_number(a);
+            const std::string_view second = take_number(b);
+            if (first.size() != second.size()) return first.size() <=> second.size();
+            if (const auto order = first <=> second; order != 0) return order;
+        } else if (a.front() != b.front()) {
+            return a.substr(0, 1) <=> b.substr(0, 1);
+        } else {
+            a.remove_prefix(1);
+            b.remove_prefix(1);
+        }
+    }
+    return a.size() <=> b.size();
+}
+
+/// Sorts by `comes_before`, moving each entry once.
+void sort_entries(std::vector<Entry>& entries) {
+    std::vector<Entry*> order;
+    order.reserve(entries.size());
+    for (Entry& entry : entries) order.push_back(&entry);
+    std::ranges::sort(order, [](const Entry* a, const Entry* b) { return comes_before(*a, *b); });
+    std::vector<Entry> sorted;
+    sorted.reserve(entries.size());
+    for (Entry* entry : order) sorted.push_back(std::move(*entry));
+    entries = std::move(sorted);
+}
+
+/// Gives what a batch would see of a folder, until `visit` returns false. Returns whether it never did.
+bool visit_entries(const fs::path& folder, const Work& work,
+                   const std::function<bool(const fs::directory_entry&, std::string name)>& visit) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        work.check();
+        std::string name = entry->path().filename().string();
+        if (!is_passed_over(name) && !visit(*entry, std::move(name))) return false;
+    }
+    return true;
+}
+
+bool visit_tree(const fs::path& folder, const std::string& prefix, const Work& work,
+                const std::function<bool(std::string)>& visit) {
+    return visit_entries(folder, work, [&](const fs::directory_entry& entry, const std::string& name) {
+        std::error_code ignored;
+        if (entry.is_regular_file(ignored)) return visit(prefix + name);
+        if (entry.is_symlink(ignored) || !entry.is_directory(ignored)) return true;
+        return visit_tree(entry.path(), prefix + name + '/', work, visit);
+    });
+}
+
+}  // namespace
+
+bool comes_before(const Entry& a, const Entry& b) {
+    if (a.is_folder() != b.is_folder()) return a.is_folder();
+    const auto order = compare_naturally(a.folded, b.folded);
+    return order != 0 ? order < 0 : a.name < b.name;
+}
+
+Listing list_folder(const fs::path& folder, Previews::Classifier classify, const Work& work) {
+    Listing listing{.entries = read_entries(folder, work)};
+    std::map<std::string, std::uint32_t> extensions;
+    for (Entry& entry : listing.entries) {
+        work.check();
+        entry.folded = fold_case(entry.name);
+        const std::size_t dot = entry.folded.rfind('.');
+        if (entry.is_folder() || dot == std::string::npos) continue;
+        entry.kind = classify(entry.name);
+        const auto [known, is_new] = extensions.try_emplace(entry.folded.substr(dot), listing.extensions.size());
+        if (is_new) listing.extensions.push_back(known->first);
+        entry.extension = known->second;
+    }
+    sort_entries(listing.entries);
+    return listing;
+}
+
+std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work) {
+    std::vector<Entry> entries;
+    visit_entries(folder, work, [&](const fs::directory_entry& entry, const std::string& name) {
+        std::error_code ignored;
+        if (entry.is_directory(ignored)) entries.push_back({.name = name, .folded = fold_case(name)});
+        return true;
+    });
+    sort_entries(entries);
+    std::vector<std::string> names;
+    names.reserve(entries.size());
+    for (Entry& entry : entries) names.push_back(std::move(entry.name));
+    return names;
+}
+
+void visit_files(const fs::path& folder, const Work& work, const std::function<bool(std::string file)>& visit) {
+    visit_tree(folder, "", work, visit);
+}
+
+Filter::Filter(std::string_view text) {
+    const std::string folded = fold_case(text);
+    for (const auto word : std::views::split(folded, ' ')) words_.emplace_back(word.begin(), word.end());
+}
+
+bool Filter::matches(std::string_view folded) const {
+    return std::ranges::all_of(words_, [&](const std::string& word) { return folded.find(word) != folded.npos; });
+}
+
+std::vector<std::uint32_t> arrange(const Listing& listing, const Filter& filter, Order order) {
+    std::vector<std::uint32_t> rows;
+    for (std::uint32_t index = 0; index < listing.entries.size(); ++index) {
+        if (filter.matches(listing.entries[index].folded)) rows.push_back(index);
+    }
+    if (order.key == SortKey::name && !order.descending) return rows;
+
+    const auto compare = [&](std::uint32_t a, std::uint32_t b) {
+        const Entry& first = listing.entries[a];
+        const Entry& second = listing.entries[b];
+        if (order.key == SortKey::size) return first.stamp.size <=> second.stamp.size;
+        if (order.key == SortKey::modified) return first.stamp.modified <=> second.stamp.modified;
+        if (order.key == SortKey::name) return a <=> b;
+        return listing.extensions[first.extension] <=> listing.extensions[second.extension];
+    };
+    std::ranges::stable_sort(rows, [&](std::uint32_t a, std::uint32_t b) {
+        const bool is_folder = listing.entries[a].is_folder();
+        if (is_folder != listing.entries[b].is_folder()) return is_folder;
+        return order.descending ? compare(a, b) > 0 : compare(a, b) < 0;
+    });
+    return rows;
+}
+
+std::vector<std::uint32_t> match_entries(const Listing& before, const Listing& after) {
+    std::vector<std::uint32_t> matches;
+    matches.reserve(before.entries.size());
+    std::uint32_t next = 0;
+    for (const Entry& entry : before.entries) {
+        while (next < after.entries.size() && comes_before(after.entries[next], entry)) ++next;
+        const bool found = next < after.entries.size() && after.entries[next].name == entry.name;
+        matches.push_back(found ? next : no_entry);
+    }
+    return matches;
+}
+
+}  // namespace tw::ui::browser

@@ -1,0 +1,58 @@
+#include "previewed_file.hpp"
+
+#include <algorithm>
+
+namespace tw::ui::browser {
+
+using namespace std::chrono_literals;
+
+PreviewedFile::PreviewedFile(Runner& runner, Previews& previews, const fs::path& project)
+    : previews_(previews),
+      project_(project),
+      follower_(runner,
+                [this](const std::vector<Change>& changes) {
+                    const auto is_ours = [&](const Change& change) {
+                        return change.path.native() == file_.native() ||
+                               (change.is_folder && file_.native().starts_with(change.path.native()));
+                    };
+                    if (std::ranges::any_of(changes, is_ours)) reload();
+                }),
+      job_(runner),
+      grace_(runner) {}
+
+void PreviewedFile::show(const fs::path& file) {
+    if (file == file_) return;
+    file_ = file;
+    follower_.follow(file.empty() ? std::vector<fs::path>() : std::vector{file.parent_path()});
+    if (file.empty() || !shown_.preview) {
+        grace_.cancel();
+        shown_ = {.name = file.filename().string()};
+    } else if (!grace_.is_busy()) {
+        grace_.start("Wait for the preview", stop_showing_the_last());
+    }
+    reload();
+}
+
+void PreviewedFile::reload() {
+    job_.cancel();
+    if (!file_.empty()) job_.start("Preview " + file_.filename().string(), load());
+}
+
+Task<> PreviewedFile::stop_showing_the_last() {
+    co_await delay(150ms);
+    shown_ = {.name = file_.filename().string()};
+}
+
+Task<> PreviewedFile::load() {
+    co_await follower_.ready();
+    Shown shown{.name = file_.filename().string()};
+    try {
+        shown.preview = co_await previews_.load(file_, project_);
+    } catch (const std::exception& error) {
+        shown.error = cause_of(error);
+    }
+    grace_.cancel();
+    shown_ = std::move(shown);
+}
+
+}  // namespace tw::ui::browser

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "background.hpp"
+#include "listing.hpp"
+
+namespace tw::ui::browser {
+
+struct Thumbnail {
+    GpuImage image;     ///< That of the file's last version, while a new one loads.
+    std::string error;  ///< Why there is none.
+};
+
+/// Loads the thumbnails that each frame asks for, in that order, and keeps the ones most recently shown.
+class Thumbnails {
+public:
+    static constexpr std::size_t most_bytes = 32'000'000;
+    static constexpr std::size_t most_files = 1000;
+
+    Thumbnails(Runner& runner, Previews& previews) : runner_(runner), previews_(previews) {}
+
+    /// What there is so far. It is valid until `end_frame`.
+    [[nodiscard]] const Thumbnail& get(const std::string& file, const Stamp& stamp, int side);
+    /// Cancels what this frame didn't ask for, and starts what it did.
+    void end_frame();
+
+private:
+    struct Version {
+        Stamp stamp;
+        int side = 0;
+
+        bool operator==(const Version&) const = default;
+    };
+    struct Slot {
+        Slot(Runner& runner, std::string path) : file(std::move(path)), job(runner) {}
+
+        std::string file;
+        Thumbnail thumbnail;
+        Version wanted;
+        Version loaded;
+        std::uint64_t frame = 0;
+        JobSlot job;
+    };
+
+    void start_more();
+    Task<> load(Slot& slot);
+
+    Runner& runner_;
+    Previews& previews_;
+    std::list<Slot> slots_;  ///< The last one asked for comes first.
+    std::unordered_map<std::string_view, std::list<Slot>::iterator> by_file_;
+    std::vector<Slot*> asked_;    ///< In this frame, and not up to date.
+    std::vector<Slot*> waiting_;  ///< The next to load comes last.
+    std::vector<Slot*> loading_;
+    std::size_t bytes_ = 0;
+    std::uint64_t frame_ = 1;
+    bool has_uploaded_ = false;
+};
+
+}  // namespace tw::ui::browser
