@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "fixture.hpp"
 
 namespace tw::test {
@@ -28,6 +30,22 @@ TEST_F(Groups, ForEachKeepsToItsLimitAndStartsChildrenInTheSameUpdate) {
     EXPECT_THAT(update_after(1s), ElementsAre("a done", "b done", "c"));
     EXPECT_THAT(update_after(1s), ElementsAre("c done"));
     EXPECT_EQ(job.state(), State::done);
+}
+
+TEST_F(Groups, ForEachWithALimitOfNoneRunsOneAtATime) {
+    start_items(0);
+    EXPECT_THAT(update(), ElementsAre("a"));
+    EXPECT_THAT(update_after(1s), ElementsAre("a done", "b"));
+}
+
+TEST_F(Groups, ForEachNamesChildrenAfterTextAndPathsOnly) {
+    struct JsonObject {
+        operator std::string() const { throw std::domain_error("this value is not a string"); }
+    };
+    const auto note_name = [this](const auto& /*item*/) -> Task<> { notes.push_back((co_await this_job()).name()); };
+    runner.start("paths", for_each(std::vector<std::filesystem::path>{"art/rock.png"}, 1, note_name));
+    runner.start("objects", for_each(std::vector<JsonObject>(1), 1, note_name));
+    EXPECT_THAT(update(), ElementsAre("art/rock.png", "Item 1"));
 }
 
 TEST_F(Groups, ForEachFollowsALimitThatChanges) {

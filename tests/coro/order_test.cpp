@@ -250,6 +250,20 @@ TEST_F(Idle, SaysWhenTheNextUpdateIsNeeded) {
     EXPECT_EQ(last.next, NextUpdate::now);
 }
 
+TEST_F(Idle, AStartWakesAHostThatPassedOverAWakeWhileItHadNoWork) {
+    runner.workers().dispose(std::shared_ptr<void>(nullptr, [this](void*) { gate.pass(); }));
+    auto queued = runner.start("queued", on_worker([] {}));
+    update();
+    queued.cancel();
+    update();
+    EXPECT_FALSE(last.has_work);
+    wakes = 0;
+    gate.open();
+    while (wakes == 0) std::this_thread::yield();  // The worker hands the withdrawn call back.
+    runner.start("next", next_frame());
+    EXPECT_EQ(wakes, 2);
+}
+
 TEST_F(Idle, ACommandBetweenUpdatesWakesTheHostOnce) {
     auto job = runner.start("a", hang("a"));
     runner.start("b", hang("b"));

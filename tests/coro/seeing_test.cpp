@@ -102,6 +102,33 @@ TEST_F(Seeing, AChildsOverrunShowsOnItsRootAndNamesNoLineOfTheRunner) {
                 testing::MatchesRegex("ran 9 ms between seeing_test.cpp:[0-9]+ and :[0-9]+"));
 }
 
+TEST_F(Seeing, NoJobIsChargedForTheEndOfTheJobBeforeIt) {
+    struct SlowObserver : Observer {
+        TimePoint* time = nullptr;
+        void on_finish(const AnyJob& /*job*/) override { *time += 10ms; }
+    } observer;
+    observer.time = &time;
+    Runner slow({.report_failure = [&](const JobView&) { spend(20ms); }, .clock = [&] { return time; }});
+    const auto busy_time_of_the_next = [&] {
+        auto next = slow.start("next", note("next"));
+        slow.update(1h);
+        EXPECT_EQ(next.state(), State::done);
+        return next.busy_time();
+    };
+
+    slow.start("unclaimed result", [&]() -> Task<std::shared_ptr<void>> {
+        co_return std::shared_ptr<void>(nullptr, [&](void*) { spend(25ms); });
+    });
+    EXPECT_EQ(busy_time_of_the_next(), 0ms);
+
+    slow.start("reported", until([]() -> bool { throw std::runtime_error("bad"); }));
+    EXPECT_EQ(busy_time_of_the_next(), 0ms);
+
+    slow.add_observer(observer);
+    slow.start("cancelled", next_frame()).cancel();
+    EXPECT_EQ(busy_time_of_the_next(), 0ms);
+}
+
 TEST_F(Seeing, ASlicerThatFillsTheBudgetIsNotBlamed) {
     auto job = runner.start("job", [&]() -> Task<> {
         for (;; co_await slice()) spend(300us);

@@ -177,6 +177,39 @@ TEST_F(Join, ATemporaryHandleGivesAResultThatCannotDangle) {
     EXPECT_EQ(job.result(), 4);
 }
 
+TEST_F(Join, AResultThatCannotBeCopiedIsAwaitedOnlyThroughANamedHandle) {
+    using Unique = std::unique_ptr<int>;
+    static_assert(!detail::Awaitable<Job<Unique>> && !detail::Awaitable<Event<Unique>>);
+    auto job = runner.start("waiter", [&]() -> Task<int> {
+        const Event<Unique> event;
+        event.set(std::make_unique<int>(3));
+        const auto target = runner.start("target", []() -> Task<Unique> { co_return std::make_unique<int>(4); });
+        const Unique& first = co_await event;
+        const Unique& second = co_await target;
+        co_return (*first) * (*second);
+    });
+    update_until_finished(job);
+    EXPECT_EQ(job.result(), 12);
+}
+
+TEST_F(Join, AJobWith50000WaitersJoins50000Others) {
+    const std::vector<Event<>> arrivals(50'000);
+    std::vector<Job<>> loads;
+    loads.reserve(arrivals.size());
+    for (const Event<>& arrival : arrivals) loads.push_back(runner.start("load", arrival));
+    auto all = runner.start("all", [&]() -> Task<> {
+        for (const Job<>& load : loads) co_await load;
+    });
+    for (std::size_t count = 0; count < arrivals.size(); ++count) runner.start("waiter", all);
+    for (const Event<>& arrival : arrivals) {
+        update();
+        arrival.set();
+    }
+    update();
+    EXPECT_EQ(all.state(), State::done);
+    EXPECT_FALSE(last.has_work);
+}
+
 TEST_F(Join, ThrowsIfTheJobFailedOrWasCancelled) {
     auto fails = runner.start("fails", throw_after(0s, "no disk"));
     auto cancelled = runner.start("victim", note("never"));
@@ -257,6 +290,17 @@ TEST_F(Errors, CanBeCaughtByTheParent) {
     EXPECT_THAT(update(), ElementsAre("bad header"));
     EXPECT_EQ(job.result(), 1);
     EXPECT_EQ(job.error(), nullptr);
+}
+
+TEST_F(Errors, AReportThatThrowsCostsNoJobItsStepAndLeavesTheRunnerUsable) {
+    Runner strict({.report_failure = [](const JobView& job) { std::rethrow_exception(job.error()); }});
+    auto bad = strict.start("bad", until([]() -> bool { throw std::length_error("first"); }));
+    strict.start("worse", until([]() -> bool { throw std::domain_error("second"); }));
+    strict.start("other", note_every_frame("step"));
+    EXPECT_THROW(strict.update(1h), std::length_error);
+    EXPECT_EQ(bad.state(), State::failed);
+    EXPECT_TRUE(strict.update(1h).has_work);
+    EXPECT_THAT(notes, ElementsAre("step", "step"));
 }
 
 TEST_F(Errors, UpdateInsideUpdateIsReported) {

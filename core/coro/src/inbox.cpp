@@ -29,7 +29,7 @@ void Inbox::raise_now() {
 }
 
 void Inbox::deliver_all() {
-    if (raised_.load()) raised_ = false;
+    lower();
     Chain<Signal> signals = signals_.take();
     while (Signal* signal = signals.pop()) signal->deliver();
 }

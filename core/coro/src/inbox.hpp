@@ -33,13 +33,17 @@ public:
     /// For any other thread. Returns false, without taking the signal, once the inbox is closed.
     [[nodiscard]] bool try_post(Signal& signal);
 
-    /// Wakes the host, unless that was already done since the last `deliver_all`.
+    /// Wakes the host, unless that was already done since the last `lower` or `deliver_all`.
     void raise() {
         if (!raised_.load()) raise_now();
     }
     [[nodiscard]] bool is_raised() const { return raised_.load(); }
 
     // For the runner's thread.
+    /// Lets the next `raise` wake the host again.
+    void lower() {
+        if (raised_.load()) raised_ = false;
+    }
     void deliver_all();
     void wait_until_raised(Duration limit);
     /// Returns once no other thread can post or wake the host any more.

@@ -69,7 +69,8 @@ namespace {
 /// Whether `waiter` can't finish before `job` has: it is that job, is above it, or has joined such a job.
 bool depends_on(const Node& waiter, const Node& job) {
     if (&waiter == &job) return true;
-    if (job.extras == nullptr || (waiter.wait == nullptr && first_child_of(waiter) == nullptr)) return false;
+    const bool waits_for_jobs = first_child_of(waiter) != nullptr || (waiter.wait != nullptr && waiter.wait->is_join());
+    if (job.extras == nullptr || !waits_for_jobs) return false;
     std::unordered_set<const Node*> seen;
     std::vector<const Node*> pending{&job};
     while (!pending.empty()) {

@@ -18,6 +18,8 @@ Scheduler::Scheduler(Runner& runner, RunnerOptions options)
 void Scheduler::admit_root(Node& job, const JobOptions* options) {
     job.scheduler = this;
     job.id = ++last_id_;
+    // A host with no work may have passed over a wake, such as that of a withdrawn worker call.
+    if (roots_.size == 0) inbox_->lower();
     roots_.append(job);
     if (options != nullptr) {
         job.phase = options->phase;
@@ -150,6 +152,7 @@ void Scheduler::reap_one() {
         if (job.top != nullptr) return;
         job.stage = State::cancelled;
         finish(job);
+        if (is_observed()) clock_.read();
     }
     condemned_.pop_front();
     job.release();
@@ -174,14 +177,21 @@ void Scheduler::finish(Node& job) {
     if (job.extras != nullptr) release_dependants(job);
     tell(&Observer::on_finish, job);
 
-    if (job.stage == State::failed && parent == nullptr) {
+    if (job.stage == State::failed && parent == nullptr) report_failure(job);
+    job.release();
+}
+
+void Scheduler::report_failure(Node& job) {
+    try {
         if (options_.report_failure) {
             options_.report_failure(JobView(job));
         } else {
             std::fprintf(stderr, "%s\n", describe_failure(JobView(job)).c_str());
         }
+    } catch (...) {
+        if (!report_error_) report_error_ = std::current_exception();
     }
-    job.release();
+    clock_.read();  // The report's time is not the next job's.
 }
 
 void Scheduler::release_dependants(Node& job) {

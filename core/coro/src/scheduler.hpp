@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <exception>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -89,6 +90,7 @@ private:
     void close_root_frame(Node& job, Frame& root);
     void finish(Node& job);
     void release_dependants(Node& job);
+    void report_failure(Node& job);
 
     Runner& runner_;
     const RunnerOptions options_;
@@ -114,6 +116,7 @@ private:
     bool updating_ = false;
     bool shutting_down_ = false;
     bool update_requested_ = false;  ///< Something was queued in this update that shouldn't wait for a display period.
+    std::exception_ptr report_error_;  ///< What the host's `report_failure` threw in this update.
     TimePoint deadline_;
     Duration overrun_limit_{};
     TimePoint share_end_;

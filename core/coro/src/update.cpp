@@ -46,6 +46,7 @@ UpdateResult Scheduler::update(Duration budget) {
     current_errand = outer_errand;
     for (Observer* observer : observers_) observer->on_update({start, clock_.last()});
     updating_ = false;
+    if (report_error_) std::rethrow_exception(std::exchange(report_error_, nullptr));
     UpdateResult result = outlook();
     result.used = clock_.last() - start;
     return result;
@@ -107,7 +108,9 @@ inline bool Scheduler::take_turn(Node& job, Duration share) {
     } else if (job.paused) {
         job.extras->held = true;
     }
+    const bool destroys_a_result = job.references == 1 && job.destroys_a_result();
     job.release();
+    if (destroys_a_result) clock_.read();  // That time is spent, and is not the next job's.
     return steps;
 }
 

@@ -80,12 +80,13 @@ public:
     [[nodiscard]] auto awaiter() const& {
         return Awaiter<std::remove_const_t<std::add_lvalue_reference_t<const T>>>(shared_);
     }
-    /// A temporary may be the last copy, so its waiter gets a copy of the value where `T` has one.
+    /// A temporary may be the last copy, so its waiter gets a copy of the value.
     [[nodiscard]] auto awaiter() const&&
-        requires std::is_copy_constructible_v<T>
+        requires detail::Detachable<T>
     {
         return Awaiter<T>(shared_);
     }
+    void awaiter() const&& = delete;  // The value can't be copied, so keep the event in a variable and await that.
 
 private:
     std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();

@@ -6,11 +6,12 @@
 //
 // Where a group takes a task, it also takes a callable that returns one, or anything awaitable, such as a `delay`.
 
-#include <cassert>
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <ranges>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <variant>
@@ -35,8 +36,10 @@ using Slot = std::optional<ValueOrNothing<T>>;
 
 template <class Item>
 std::string name_of(const Item& item, std::size_t index) {
-    if constexpr (std::is_constructible_v<std::string, const Item&>) {
-        return std::string(item);
+    if constexpr (std::is_convertible_v<const Item&, std::string_view>) {
+        return std::string(std::string_view(item));
+    } else if constexpr (requires { std::string(item.native()); }) {
+        return std::string(item.native());
     } else {
         return numbered("Item", index);
     }
@@ -61,9 +64,7 @@ Task<> visit_all(View items, Limit limit, F function) {
         std::size_t index = 0;
         for (auto&& item : items) {
             co_await slice();
-            const std::size_t most = limit();
-            assert(most > 0 && "for_each needs a limit of at least 1");
-            co_await group.vacancy(most);
+            co_await group.vacancy(std::max<std::size_t>(limit(), 1));
             if (group.is_decided()) break;
             const std::string name = name_of(item, index++);
             group.spawn(name, detail::visit<Item>(function, std::forward<decltype(item)>(item)));
@@ -146,9 +147,9 @@ Task<T> run_within(Task<T> task, Duration limit) {
 
 }  // namespace detail
 
-/// Awaits `function(item)` for every item, in order, with at most `limit` live at once. Cancelling one child skips
-/// that item. A temporary range is kept alive; any other must outlive the group. A child is named after its item if
-/// that is text; it may rename itself through `this_job()`.
+/// Awaits `function(item)` for every item, in order, with at most `limit` live at once; 0 counts as 1. Cancelling one
+/// child skips that item. A temporary range is kept alive; any other must outlive the group. A child is named after
+/// its item if that is text or a path; it may rename itself through `this_job()`.
 template <std::ranges::viewable_range Items, class F>
 Task<> for_each(Items&& items, std::size_t limit, F function) {
     const auto fixed = [limit] { return limit; };

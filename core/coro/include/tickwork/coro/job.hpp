@@ -22,6 +22,7 @@ template <class T>
 struct NodeWithResult final : Node {
     using Node::Node;
     void keep_result(Frame& root) override { result.emplace(std::move(*static_cast<Promise<T>&>(root).value)); }
+    [[nodiscard]] bool destroys_a_result() const override { return !std::is_trivially_destructible_v<T>; }
     std::optional<T> result;
 };
 
@@ -36,6 +37,7 @@ class JoinWait : public Wait {
 public:
     bool abandon(Node& job) noexcept override;
     [[nodiscard]] std::string describe() const override;
+    [[nodiscard]] bool is_join() const override { return true; }
 
 protected:
     ~JoinWait() = default;
@@ -107,12 +109,13 @@ public:
     }
 
     [[nodiscard]] auto awaiter() const& { return detail::Join<Job, decltype(result())>(*this); }
-    /// A temporary handle may be the last one, so its waiter gets a copy where `T` has one.
+    /// A temporary handle may be the last one, so its waiter gets a copy.
     [[nodiscard]] auto awaiter() const&&
-        requires std::is_copy_constructible_v<T>
+        requires detail::Detachable<T>
     {
         return detail::Join<Job, T>(*this);
     }
+    void awaiter() const&& = delete;  // The result can't be copied, so keep the handle in a variable and await that.
 };
 
 namespace detail {

@@ -36,8 +36,10 @@ struct RunnerOptions {
     /// Called on each worker as it starts, with its number, to name it or to lower its priority.
     std::function<void(std::size_t worker)> prepare_worker;
     /// Called for each root job that fails. Without it, `describe_failure` goes to the standard error stream.
+    /// If it throws, the update runs to its end and then throws the first such exception. The runner stays usable.
     std::function<void(const JobView& job)> report_failure;
-    /// Replaces the steady clock, for tests and for game time.
+    /// Replaces the steady clock, for tests. It times the budget too, so on a clock that stands still during a frame,
+    /// as game time does, `slice()` never suspends.
     std::function<TimePoint()> clock;
     /// Nobody is there to answer, so `ask` takes its safe choice at once.
     bool unattended = false;

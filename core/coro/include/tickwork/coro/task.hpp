@@ -25,6 +25,10 @@ concept DirectlyAwaitable = requires(A& awaitable, Node& job) { awaitable.suspen
 template <class A>
 concept Awaitable = DirectlyAwaitable<A> || requires(A&& awaitable) { std::forward<A>(awaitable).awaiter(); };
 
+/// Whether a waiter can take a shared value away with it, and so outlast the value's last handle.
+template <class T>
+concept Detachable = std::is_void_v<T> || std::is_copy_constructible_v<T>;
+
 template <class A>
 struct Awaiter {
     A awaitable;

@@ -33,6 +33,7 @@ public:
     [[nodiscard]] virtual std::string describe() const = 0;
     /// Whether someone is working for the job meanwhile, so that it counts as running.
     [[nodiscard]] virtual bool is_busy() const { return false; }
+    [[nodiscard]] virtual bool is_join() const { return false; }
 
 protected:
     ~Wait() = default;
@@ -51,6 +52,8 @@ struct Node : Pooled {
 
     /// Takes the value from the root frame, which has returned.
     virtual void keep_result(Frame& /*root*/) {}
+    /// Whether deleting this runs a result's destructor, which may take any time.
+    [[nodiscard]] virtual bool destroys_a_result() const { return false; }
 
     void retain() noexcept { ++references; }
     void release() noexcept {
