@@ -54,7 +54,7 @@ BatchRequest long_batch(const Registry& tools, const fs::path& folder) {
             .name = "Enlarge the sample textures",
             .input = folder / "textures",
             .output = folder / "build/enlarged",
-            .values = {{"format", std::string("webp")}, {"quality", std::int64_t{90}}, {"scale", 2.0}},
+            .values = {{"format", std::string("webp")}, {"quality", std::int64_t{90}}, {"scale", 3.0}},
             .run = {.force = true}};
 }
 

@@ -1,0 +1,93 @@
+#include "file_previews.hpp"
+
+#include <tickwork/assets/image_read.hpp>
+#include <tickwork/assets/sound.hpp>
+#include <tickwork/base/text.hpp>
+#include <tickwork/tool/files.hpp>
+
+#include "describe.hpp"
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+AssetKind classify(std::string_view name) {
+    const fs::path file(name);
+    if (has_image_extension(file) || is_dds_name(file)) return AssetKind::image;
+    return AssetKind::other;
+}
+
+AssetKind kind_of(const fs::path& file) { return classify(file.filename().string()); }
+
+// Cancelled jobs may outlive the `Previews`, so these own all that they use.
+
+Task<GpuImage> make_thumbnail(Uploader upload, fs::path file, int side) {
+    bool opaque = false;
+    const Image image = co_await on_worker([&](const std::stop_token& stop) {
+        Work work(stop);
+        Image small = image_thumbnail(file, side, work);
+        opaque = is_opaque(small, work);
+        return small;
+    });
+    if (image.width() == 0) co_return GpuImage{};
+    co_await slice();
+    const PixelSize size{image.width(), image.height()};
+    co_return GpuImage{upload(image.row(0), size), size, opaque};
+}
+
+Preview describe_file(const fs::path& file, const Uploader& upload, Work& work) {
+    if (kind_of(file) == AssetKind::image) return describe_image(file, upload, work);
+    return describe_atlas_frames(file, upload, work);
+}
+
+Task<SharedPreview> load_file(Workers workers, Uploader upload, fs::path file, fs::path /*project*/) {
+    co_return co_await on_worker([&](const std::stop_token& stop) {
+        Work work(stop);
+        std::error_code error;
+        const std::uint64_t size = fs::file_size(file, error);
+        if (error) throw FileError(file, error.message());
+        Preview preview = describe_file(file, upload, work);
+        preview.name = file.filename().string();
+        preview.file_size = size;
+        return share_large(workers, std::move(preview));
+    });
+}
+
+Task<SharedPreview> decode_output(Workers workers, Uploader upload, const PreviewOutput& output) {
+    co_return co_await on_worker([&](const std::stop_token& stop) {
+        Work work(stop);
+        Preview preview = describe_image(output.bytes, output.name, upload, work);
+        preview.name = fs::path(output.name).filename().string();
+        preview.file_size = output.bytes.size();
+        return share_large(workers, std::move(preview));
+    });
+}
+
+class FilePreviews final : public Previews {
+public:
+    FilePreviews(Workers workers, Uploader upload) : workers_(std::move(workers)), upload_(std::move(upload)) {}
+
+    [[nodiscard]] Classifier classifier() const override { return classify; }
+    Task<GpuImage> thumbnail(fs::path file, int side) override {
+        return make_thumbnail(upload_, std::move(file), side);
+    }
+    Task<SharedPreview> load(fs::path file, fs::path project) override {
+        return load_file(workers_, upload_, std::move(file), std::move(project));
+    }
+    Task<SharedPreview> decode(const PreviewOutput& output) override {
+        return decode_output(workers_, upload_, output);
+    }
+
+private:
+    Workers workers_;
+    Uploader upload_;
+};
+
+}  // namespace
+
+std::unique_ptr<Previews> make_file_previews(Runner& runner, Uploader uploader) {
+    return std::make_unique<FilePreviews>(runner.workers(), std::move(uploader));
+}
+
+}  // namespace tw
