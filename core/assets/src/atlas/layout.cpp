@@ -84,16 +84,19 @@ private:
 std::vector<int> widths_to_try(std::span<const Box> boxes, const AtlasOptions& options) {
     const int widest = max_page_side(options) - options.padding;
     double area = 0;
-    for (const Box& box : boxes) area += static_cast<double>(area_of(box.size));
+    int narrowest = 0;
+    for (const auto& [size, id] : boxes) {
+        area += static_cast<double>(area_of(size));
+        narrowest = std::max(narrowest, options.rotate ? std::min(size.width, size.height) : size.width);
+    }
     std::vector<int> widths{widest};
     if (area > 1.0 * widest * widest) return widths;
 
     const int count = std::clamp(static_cast<int>(8000 / boxes.size()), 3, 32);
-    const double low = std::max(0.7 * std::sqrt(area), area / widest);
-    const double high = std::min(1.6 * std::sqrt(area), 1.0 * widest);
+    const double low = std::max({0.7 * std::sqrt(area), area / widest, 1.0 * narrowest});
+    const double high = std::min(2.2 * low, 1.0 * widest);
     for (int i = 0; i < count; ++i) {
-        const auto width = static_cast<int>(low + (high - low) * (i + 0.5) / count);
-        widths.push_back(page_side(width, options) - options.padding);
+        widths.push_back(page_side(static_cast<int>(low + (high - low) * i / count), options) - options.padding);
     }
     std::ranges::sort(widths);
     widths.erase(std::ranges::unique(widths).begin(), widths.end());

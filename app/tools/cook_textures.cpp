@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <optional>
+#include <string>
+
+#include <tickwork/assets/blocks.hpp>
+#include <tickwork/assets/dds.hpp>
+#include <tickwork/assets/resample.hpp>
+#include <tickwork/assets/texture.hpp>
+#include <tickwork/base/text.hpp>
+#include <tickwork/tool/tool.hpp>
+
+#include "common/image_options.hpp"
+
+namespace tw {
+namespace {
+
+/// The longest side that Direct3D loads.
+constexpr int max_texture_side = 16384;
+
+struct CookOptions {
+    std::optional<Codec> codec;
+    bool no_mips = false;
+    int max_size = max_texture_side;
+    std::optional<Role> role;
+    bool flip_green = false;
+    std::optional<double> alpha_cutoff;
+    bool wrap = false;
+    bool measure = false;
+};
+
+/// A texture on its way to a file. `level` is the last one that `dds` holds.
+struct Cooking {
+    Image level;
+    Role role = Role::color;
+    Codec codec = Codec::bc7;
+    MipOptions mips;
+    CompressOptions compression;
+    Dds dds;
+};
+
+Codec usual_codec(const Texture& texture, bool opaque, Item& item, Work& work) {
+    if (texture.role == Role::color) return Codec::bc7;
+    if (texture.role == Role::data && !is_grey(texture.image, work)) return Codec::bc7;
+    if (opaque) return texture.role == Role::normal ? Codec::bc5 : Codec::bc4;
+    item.note("Its alpha holds values, so it is BC7, which keeps them.");
+    return Codec::bc7;
+}
+
+/// Says what a codec that was asked for leaves out.
+void note_losses(Item& item, const Texture& texture, Codec codec, bool opaque, Work& work) {
+    const bool is_color = texture.role == Role::color;
+    const bool few_channels = codec == Codec::bc4 || codec == Codec::bc5;
+    if (few_channels && is_color) item.note(std::format("{} can't be tagged sRGB.", codec_name(codec)));
+    if (codec == Codec::bc4 && !is_grey(texture.image, work)) item.note("BC4 keeps red alone.");
+    if (codec == Codec::bc5 && texture.role != Role::normal) item.note("BC5 keeps red and green alone.");
+    if (opaque) return;
+    if (codec == Codec::bc1 && is_color) {
+        item.note("BC1 makes each pixel either opaque or transparent.");
+    } else if (codec == Codec::bc1 || few_channels) {
+        item.note(std::format("Alpha was left out of {}.", codec_name(codec)));
+    }
+}
+
+/// Direct3D takes a block format only if the top level is whole blocks.
+ImageSize top_size(ImageSize source, Codec codec, int max_size) {
+    const ImageSize size = fit_within(source, max_size);
+    if (codec == Codec::rgba8) return size;
+    const auto whole_blocks = [&](int side) { return std::min(side + 3, max_size) / 4 * 4; };
+    return {whole_blocks(size.width), whole_blocks(size.height)};
+}
+
+Cooking read_source(Item& item, const CookOptions& options, Work& work) {
+    Texture texture = read_item_texture(item, options.role, work);
+    const bool opaque = is_opaque(texture.image, work);
+    const Codec codec = options.codec ? *options.codec : usual_codec(texture, opaque, item, work);
+    note_losses(item, texture, codec, opaque, work);
+    item.detail("codec", ascii_lower(codec_name(codec)));
+    item.detail("source_width", texture.image.width());
+    item.detail("source_height", texture.image.height());
+
+    Cooking cooking{.level = std::move(texture.image), .role = texture.role, .codec = codec};
+    if (options.flip_green && cooking.role == Role::normal) {
+        if (cooking.level.channels() < 3) cooking.level = to_rgba8(std::move(cooking.level), work);
+        flip_green(cooking.level, work);
+    }
+    cooking.mips.wrap = options.wrap;
+    if (options.alpha_cutoff && !opaque && cooking.role == Role::color) {
+        cooking.mips.cutout = measure_cutout(cooking.level, *options.alpha_cutoff, work);
+    }
+    // BC1 blackens what it cuts out, which only colour can bear.
+    cooking.compression.alpha_cutoff = cooking.role == Role::color ? options.alpha_cutoff.value_or(0.5) : 0;
+    cooking.dds.srgb = cooking.role == Role::color && codec != Codec::bc4 && codec != Codec::bc5;
+    return cooking;
+}
+
+void resize_top(Item& item, Cooking& cooking, ImageSize size, int max_size, Work& work) {
+    const auto [width, height] = cooking.level.size();
+    item.note(std::format("Resized from {}×{} to {}×{}, {}.", width, height, size.width, size.height,
+                          std::max(width, height) > max_size
+                              ? std::format("for the limit of {} pixels a side", with_commas(max_size))
+                              : "since Direct3D needs a block format's sides to be multiples of 4"));
+    cooking.level = resize(cooking.level, size, {.role = cooking.role, .wrap = cooking.mips.wrap}, work);
+    if (cooking.mips.cutout) restore_cutout(cooking.level, *cooking.mips.cutout, work);
+}
+
+void compress_level(Cooking& cooking, Work& work) {
+    cooking.dds.levels.push_back(compress(cooking.level, cooking.codec, cooking.compression, work));
+}
+
+int longest_side(const Image& image) { return std::max(image.width(), image.height()); }
+
+/// Adds the next level, and after it all that are too small to be worth a stage of their own.
+void add_mips(Cooking& cooking, Work& work) {
+    do {
+        cooking.level = next_mip(cooking.level, cooking.role, cooking.mips, work);
+        compress_level(cooking, work);
+    } while (longest_side(cooking.level) > 1 && longest_side(cooking.level) <= 512);
+}
+
+void report_psnr(Item& item, const Cooking& cooking, Work& work) {
+    constexpr double lossless = 100;  // JSON has no infinity.
+    const double psnr = std::min(measure_psnr(cooking.level, cooking.dds.levels.front(), work), lossless);
+    item.detail("psnr", std::round(psnr * 100) / 100);
+    item.note(psnr == lossless ? "Nothing was lost to compression." : std::format("PSNR {:.2f} dB.", psnr));
+}
+
+Task<> cook(Item& item, const CookOptions& options) {
+    auto cooking = co_await item.stage("Reading", [&](Work& work) { return read_source(item, options, work); });
+    const ImageSize size = top_size(cooking->level.size(), cooking->codec, options.max_size);
+    if (size != cooking->level.size()) {
+        co_await item.stage("Resizing", [&](Work& work) { resize_top(item, cooking, size, options.max_size, work); });
+    }
+    co_await item.stage("Compressing", [&](Work& work) { compress_level(cooking, work); });
+    if (options.measure) co_await item.stage("Measuring", [&](Work& work) { report_psnr(item, cooking, work); });
+    while (!options.no_mips && longest_side(cooking->level) > 1) {
+        co_await item.stage(std::format("Mip {}", cooking->dds.levels.size()),
+                            [&](Work& work) { add_mips(cooking, work); });
+    }
+    item.detail("width", size.width);
+    item.detail("height", size.height);
+    item.detail("levels", static_cast<std::int64_t>(cooking->dds.levels.size()));
+    item.detail("srgb", cooking->dds.srgb);
+    co_await item.write(".dds", [&](Sink& sink, Work& work) { write_dds(cooking->dds, sink, work); });
+}
+
+}  // namespace
+
+Tool cook_textures_tool() {
+    using Options = CookOptions;
+    About max_size = about_max_size();
+    max_size.min = 4;
+    max_size.max = max_texture_side;
+    return ToolOf<Options>({.name = "cook-textures",
+                            .menu = "Images/Cook textures",
+                            .help = "Makes DDS textures for the GPU, with mips and block compression.",
+                            .extensions = image_tool_extensions()})
+        .choice("codec", &Options::codec,
+                {{"auto", std::nullopt},
+                 {"bc1", Codec::bc1},
+                 {"bc3", Codec::bc3},
+                 {"bc4", Codec::bc4},
+                 {"bc5", Codec::bc5},
+                 {"bc7", Codec::bc7},
+                 {"rgba8", Codec::rgba8}},
+                {.help = "Auto is BC5 for normal maps, BC4 for grey data, and BC7 for the rest."})
+        .option("no-mips", &Options::no_mips, {.help = "Writes the top level alone."})
+        .option("max-size", &Options::max_size, std::move(max_size))
+        .choice("role", &Options::role, role_choices(), about_role())
+        .option("flip-green", &Options::flip_green, {.help = "Turns OpenGL normal maps into DirectX ones, or back."})
+        .option("alpha-cutoff", &Options::alpha_cutoff,
+                {.help = "The threshold of your alpha test. Every mip of a colour texture then covers as much as the top.",
+                 .min = 0.01,
+                 .max = 0.99})
+        .option("wrap", &Options::wrap, {.help = "For tiling textures: filters each edge with the opposite one."})
+        .option("measure", &Options::measure, {.help = "Reports how close the top level is to its source, as PSNR."})
+        .output(".dds")
+        .memory([](const Options&, std::span<const std::filesystem::path> inputs) {
+            return image_memory(read_image_info(inputs.front()));
+        })
+        .each(cook);
+}
+
+}  // namespace tw

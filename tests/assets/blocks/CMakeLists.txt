@@ -1,0 +1,1 @@
+tickwork_tests(blocks tickwork::assets hwy::hwy)

@@ -1,0 +1,34 @@
+// blocks_bench CODEC FILE... prints the millions of pixels a second at which one thread compresses the files.
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <span>
+
+#include <tickwork/assets/blocks.hpp>
+#include <tickwork/assets/image_read.hpp>
+
+int main(int argc, char** argv) {
+    using tw::Codec;
+    constexpr std::array codecs{Codec::bc1, Codec::bc3, Codec::bc4, Codec::bc5, Codec::bc7};
+    const auto codec = argc < 3 ? codecs.end() : std::ranges::find(codecs, argv[1], tw::codec_name);
+    if (codec == codecs.end()) {
+        std::fputs("usage: blocks_bench BC1|BC3|BC4|BC5|BC7 FILE...\n", stderr);
+        return 2;
+    }
+    tw::Work work;
+    double pixels = 0;
+    std::chrono::duration<double> total{};
+    for (const char* file : std::span(argv + 2, argv + argc)) {
+        const tw::StoredImage stored = tw::read_image(file, work);
+        auto fastest = std::chrono::steady_clock::duration::max();
+        for (int round = 0; round < 3; ++round) {
+            const auto start = std::chrono::steady_clock::now();
+            const tw::EncodedImage encoded = tw::compress(stored.image, *codec, {}, work);
+            fastest = std::min(fastest, std::chrono::steady_clock::now() - start);
+        }
+        pixels += static_cast<double>(stored.info.pixels());
+        total += fastest;
+    }
+    std::printf("%f\n", pixels / total.count() / 1e6);
+}

@@ -1,0 +1,219 @@
+"""cook-textures, checked with Pillow and Mesa."""
+
+import csv
+import subprocess
+import sys
+
+import dds as decoders
+import numpy as np
+import pytest
+from dds import Dds, psnr
+from PIL import Image
+
+CHANNELS = {"bc1": 3, "bc3": 4, "bc4": 1, "bc5": 2, "bc7": 4, "rgba8": 4}
+
+
+def painting(width=96, height=64, alpha=False):
+    """Smooth colour with hard-edged patches and a little grain."""
+    random = np.random.default_rng(1)
+    smooth = Image.fromarray(random.integers(40, 200, (4, 5, 4), np.uint8), "CMYK").resize((width, height))
+    patches = Image.fromarray(random.integers(0, 50, (9, 11, 4), np.uint8), "CMYK").resize((width, height), 0)
+    pixels = np.array(smooth, int) + np.array(patches, int) + random.integers(-2, 3, (height, width, 4))
+    if not alpha:
+        pixels[..., 3] = 255
+    return pixels.clip(0, 255)
+
+
+def bumps():
+    slopes = (painting()[..., :2] - 140) / 200
+    vectors = np.dstack([slopes, np.ones(slopes.shape[:2])])
+    return np.rint(vectors / np.linalg.norm(vectors, axis=2, keepdims=True) * 127.5 + 127.5)
+
+
+@pytest.fixture
+def cook(tickwork, tmp_path):
+    """Cooks one image, and returns its DDS file and its item in the report."""
+
+    def run(pixels, *options, name="wall"):
+        folder = tmp_path / str(len(list(tmp_path.iterdir())))
+        folder.mkdir()
+        Image.fromarray(np.asarray(pixels).astype(np.uint8)).save(folder / f"{name}.png")
+        item = tickwork.items("cook-textures", folder / f"{name}.png", folder / "out", *options)[f"{name}.png"]
+        item["path"] = folder / "out" / f"{name}.dds"
+        return Dds(item["path"]), item
+
+    return run
+
+
+@pytest.mark.parametrize(("codec", "least"), [("bc1", 35), ("bc3", 36), ("bc4", 45), ("bc5", 45), ("bc7", 39)])
+def test_pillow_decodes_each_codec_as_measured(cook, codec, least):
+    source = painting(alpha=CHANNELS[codec] == 4)
+    dds, item = cook(source, "--codec", codec, "--role", "data", "--measure")
+    assert (dds.codec, item["codec"]) == (codec, codec)
+    assert np.array_equal(np.array(Image.open(item["path"]).convert("RGBA")), dds.pixels())
+    measured = psnr(source, dds.pixels(), CHANNELS[codec])
+    assert measured > least
+    # BC7 is exact by its specification. In the others, Pillow rounds down where a GPU keeps the fraction.
+    assert item["psnr"] == pytest.approx(measured, abs=0.01 if codec == "bc7" else 0.8)
+
+
+def test_mesa_agrees_with_pillow_on_every_level(cook, display, tickwork):
+    source = painting(132, 68, alpha=True)
+    cooked = [cook(source, "--codec", codec) for codec in decoders.GL_FORMATS]
+    command = [sys.executable, decoders.__file__, *(item["path"] for _, item in cooked)]
+    subprocess.run(command, env=tickwork.env | {"DISPLAY": display}, check=True)
+    for dds, item in cooked:
+        levels = list(np.load(f"{item['path']}.npz").values())
+        assert len(levels) == 8
+        channels = 4 if dds.codec == "bc1" else CHANNELS[dds.codec]
+        for number, pixels in enumerate(levels):
+            difference = np.abs(pixels - dds.pixels(number))[..., :channels].max()
+            assert difference <= (0 if dds.codec == "bc7" else 2), (dds.codec, number)
+
+
+def test_bc7_of_noise_decodes_exactly_as_measured(cook):
+    """Noise reaches nearly every partition, so a wrong entry in a table would show."""
+    source = np.random.default_rng(2).integers(0, 256, (256, 256, 3))
+    dds, item = cook(source, "--measure", "--no-mips")
+    assert item["psnr"] == pytest.approx(psnr(source, dds.pixels(), 3), abs=0.006)
+    assert len(dds.levels) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "pixels", "role", "codec"),
+    [
+        ("wall", painting(), "color", "bc7"),
+        ("wall_n", bumps(), "normal", "bc5"),
+        ("wall_ao", painting()[..., 0], "data", "bc4"),
+        ("wall_orm", painting(), "data", "bc7"),
+        ("button_normal", painting(), "color", "bc7"),
+        ("fog", painting()[..., 0], "color", "bc7"),
+        ("height_in_alpha_n", np.dstack([bumps(), painting()[..., 0]]), "normal", "bc7"),
+        ("mask_in_alpha_ao", painting()[..., :2], "data", "bc7"),
+    ],
+)
+def test_the_role_chooses_the_codec_and_only_colour_is_srgb(cook, name, pixels, role, codec):
+    dds, item = cook(pixels, name=name)
+    assert (item["role"], item["codec"], dds.codec, dds.srgb) == (role, codec, codec, role == "color")
+    assert item["role_reason"]
+
+
+def test_an_odd_size_becomes_whole_blocks_with_mips_down_to_one_pixel(cook):
+    dds, item = cook(painting(745, 745), "--codec", "bc1")
+    assert [width for width, _ in dds.sizes] == [748, 374, 187, 93, 46, 23, 11, 5, 2, 1]
+    assert "745×745 to 748×748" in item["message"] and "multiples of 4" in item["message"]
+    assert (item["source_width"], item["width"], item["levels"]) == (745, 748, 10)
+    assert psnr(np.array(Image.fromarray(painting(745, 745).astype(np.uint8)).resize((748, 748))), dds.pixels(), 3) > 36
+
+
+@pytest.mark.parametrize(
+    ("size", "options", "expected"),
+    [
+        ((1, 1), [], (4, 4)),
+        ((96, 64), ["--max-size", 30], (28, 20)),
+        ((96, 64), ["--max-size", 48], (48, 32)),
+        ((20000, 4), [], (16384, 4)),
+    ],
+)
+def test_the_top_level_is_one_that_direct3d_loads(cook, size, options, expected):
+    dds, item = cook(painting(*size), *options)
+    assert (dds.sizes[0], dds.sizes[-1]) == (expected, (1, 1))
+    assert "Resized" in item["message"]
+
+
+def test_rgba8_keeps_the_size_and_every_value(cook):
+    source = painting(37, 5, alpha=True)
+    source[:2, :, 3] = 0
+    dds, item = cook(source, "--codec", "rgba8", "--measure")
+    assert np.array_equal(dds.pixels(), source)
+    assert np.array_equal(np.array(Image.open(item["path"])), source)
+    assert item["psnr"] == 100
+
+
+@pytest.mark.parametrize(("role", "grey"), [("color", 188), ("data", 128)])
+def test_a_checker_halves_by_its_role(cook, role, grey):
+    dds, _ = cook(np.indices((32, 32)).sum(0) % 2 * 255, "--role", role, "--wrap")
+    assert np.abs(dds.pixels(1)[..., 0] - grey).max() <= 1
+
+
+def test_a_white_shape_on_transparent_black_stays_white(cook):
+    y, x = np.indices((64, 64))
+    dds, _ = cook(np.dstack([(np.hypot(x - 30, y - 31) < 20) * 255] * 4))
+    for level in range(4):
+        pixels = dds.pixels(level)
+        assert pixels[pixels[..., 3] > 16][:, :3].min() >= 245
+
+
+@pytest.mark.parametrize("codec", ["bc1", "bc3", "bc7"])
+def test_data_under_zero_alpha_is_kept(cook, codec):
+    source = painting()
+    source[..., 3] = 0
+    dds, _ = cook(source, "--role", "data", "--codec", codec)
+    assert psnr(source, dds.pixels(), 3) > 35
+
+
+def test_flat_normals_stay_flat_at_every_level(cook):
+    dds, _ = cook(np.full((16, 16, 3), (128, 128, 255)), name="flat_n")
+    for level in range(5):
+        assert (dds.pixels(level)[..., :2] == 128).all()
+
+
+def test_flip_green_changes_normal_maps_alone(cook):
+    flipped = bumps()
+    flipped[..., 1] = 255 - flipped[..., 1]
+    assert psnr(flipped, cook(bumps(), "--flip-green", name="wall_n")[0].pixels(), 2) > 45
+    assert cook(painting(), "--flip-green")[0].levels == cook(painting())[0].levels
+
+
+def test_wrap_filters_an_edge_with_the_opposite_one(cook):
+    stripe = np.zeros((16, 32))
+    stripe[:, :2] = 255
+    stripe[:, 8:] = 100
+    plain, wrapped = (cook(stripe, "--codec", "rgba8", *wrap)[0].pixels(1)[0, -1, 0] for wrap in ([], ["--wrap"]))
+    assert plain == 100 and wrapped > 105
+
+
+@pytest.mark.parametrize("codec", ["bc1", "bc3", "bc7"])
+def test_a_cut_out_leafs_small_mips_cover_as_much_as_the_top(cook, codec):
+    random = np.random.default_rng(3)
+    leaf = np.full((256, 256, 4), (40, 160, 30, 0))
+    leaf[..., 3] = (random.random((256, 256)) < painting(256, 256)[..., 0] / 500) * 255
+    top = np.mean(leaf[..., 3] == 255)
+    kept, _ = cook(leaf, "--codec", codec, "--alpha-cutoff", 0.6)
+    for level in range(5):
+        assert np.mean(kept.pixels(level)[..., 3] >= 0.6 * 255) == pytest.approx(top, abs=0.03), level
+    assert np.mean(cook(leaf, "--codec", codec)[0].pixels(4)[..., 3] >= 0.6 * 255) < top / 2
+
+
+@pytest.mark.parametrize(
+    ("codec", "said"), [("bc1", "opaque or transparent"), ("bc4", "red alone"), ("bc5", "Alpha was left out")]
+)
+def test_the_report_says_what_a_chosen_codec_leaves_out(cook, codec, said):
+    assert said in cook(painting(alpha=True), "--codec", codec)[1]["message"]
+
+
+def test_any_number_of_workers_gives_the_same_bytes(cook):
+    source = painting(700, 500, alpha=True)
+    assert cook(source, "--jobs", 1)[0].levels == cook(source, "--jobs", 5)[0].levels
+
+
+def test_half_a_file_fails_alone(tickwork, tmp_path):
+    (tmp_path / "in").mkdir()
+    Image.fromarray(painting().astype(np.uint8)).save(tmp_path / "in/good.png")
+    (tmp_path / "in/half.png").write_bytes((tmp_path / "in/good.png").read_bytes()[:4096])
+    items = tickwork.items("cook-textures", tmp_path / "in", tmp_path / "out", status=1)
+    assert (items["good.png"]["status"], items["half.png"]["status"]) == ("done", "failed")
+    assert [path.name for path in (tmp_path / "out").glob("*.dds")] == ["good.dds"]
+
+
+def test_real_textures_cook_by_their_roles_and_decode_as_measured(tickwork, assets, tmp_path):
+    items = tickwork.items("cook-textures", assets / "textures", tmp_path, "--measure")
+    with (assets / "textures.tsv").open() as table:
+        for texture in csv.DictReader(table, delimiter="\t"):
+            item = items[texture["file"]]
+            dds = Dds(tmp_path / item["outputs"][0])
+            assert (item["role"], dds.srgb) == (texture["role"], texture["role"] == "color")
+            assert item["psnr"] > 33
+            source = np.array(Image.open(assets / "textures" / texture["file"]).convert("RGBA"))
+            if not item["message"].startswith(("Resized", "Converted")):
+                assert psnr(source, dds.pixels(), CHANNELS[dds.codec]) > min(item["psnr"], 48) - 1.5, texture["file"]
