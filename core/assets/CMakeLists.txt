@@ -3,7 +3,7 @@ target_link_libraries(tickwork_assets
     PUBLIC tickwork::base
     PRIVATE hwy::hwy nlohmann_json::nlohmann_json lib::xxhash
             lib::png16 lib::z-ng lib::jpeg lib::webp lib::webpdemux lib::tiff lib::lcms2 lib::exif
-            lib::meshoptimizer lib::sndfile lib::vorbisenc lib::vorbis lib::ogg lib::soxr)
+            lib::meshoptimizer lib::sndfile lib::FLAC lib::vorbisenc lib::vorbis lib::ogg lib::soxr)
 target_precompile_headers(tickwork_assets PRIVATE ${tickwork_standard_headers})
 
 # A fused multiply-add rounds differently, and outputs must be the same bytes on every processor.

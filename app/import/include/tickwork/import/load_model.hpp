@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include <tickwork/assets/model.hpp>
 #include <tickwork/coro/coro.hpp>
@@ -11,10 +14,14 @@
 
 namespace tw {
 
+/// A guess at the peak memory of loading and rewriting a model, from the sizes of its files.
+[[nodiscard]] std::uint64_t model_memory(const std::filesystem::path& file);
+
 /// Reads an item's input in stages of that item, which comes to depend on each file that the model names.
-Task<Held<Model>> load_model(Item& item, FileSearch search);
+/// Those files may be in the input folder, and in `other_folders`, which are relative to it.
+Task<Held<Model>> load_model(Item& item, std::vector<std::string> other_folders);
 
 /// Reads a model outside any batch. Of the files that it names, only those under `folder` are opened.
-Task<ModelFacts> load_model_facts(std::filesystem::path file, std::filesystem::path folder);
+Task<ModelFacts> load_model_facts(Workers workers, std::filesystem::path file, std::filesystem::path folder);
 
 }  // namespace tw

@@ -119,4 +119,14 @@ struct ModelFacts {
 
 [[nodiscard]] ModelFacts model_facts(const Model& model);
 
+/// An image file that a model holds or names.
+struct ModelTexture {
+    std::string name;  ///< For people: its path, its name, or "image 2".
+    Bytes bytes;       ///< They last as long as the model.
+    bool embedded = false;
+};
+
+/// The textures that could be had, less those in formats that only extensions know, such as KTX2.
+[[nodiscard]] std::vector<ModelTexture> model_textures(const Model& model);
+
 }  // namespace tw

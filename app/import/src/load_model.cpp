@@ -1,0 +1,118 @@
+#include <tickwork/import/load_model.hpp>
+
+#include <array>
+#include <format>
+#include <system_error>
+#include <utility>
+
+#include <uv.h>
+
+#include <tickwork/base/text.hpp>
+#include <tickwork/tool/process.hpp>
+
+namespace fs = std::filesystem;
+
+namespace tw {
+namespace {
+
+bool is_foreign(ModelFormat format) { return format == ModelFormat::fbx || format == ModelFormat::obj; }
+
+std::vector<std::string> import_command(const ForeignModel& source, const fs::path& glb) {
+    std::array<char, 4096> running{};
+    std::size_t size = running.size();
+    if (const int error = uv_exepath(running.data(), &size)) throw FileError("tickwork-import", uv_strerror(error));
+    std::vector<std::string> command{fs::path(running.data()).replace_filename("tickwork-import").string(),
+                                     ascii_lower(format_name(source.format)), source.file.string(), glb.string()};
+    for (const ModelReference& library : source.material_libraries) {
+        if (!library.file.empty()) command.push_back(library.file.string());
+    }
+    return command;
+}
+
+Task<> convert(const ForeignModel& source, fs::path glb) {
+    std::vector<std::string> command = co_await on_worker([&] { return import_command(source, glb); });
+    const ProcessResult result = co_await run_process({.command = std::move(command)});
+    if (result.ok()) co_return;
+    const std::string_view said = std::string_view(result.output).substr(0, result.output.find('\n'));
+    const bool is_refusal = result.signal == 0 && !said.empty();
+    throw FileError(source.file, std::format("can't be read as {}: {}", format_name(source.format),
+                                             is_refusal ? std::string(said) : "the importer " + result.describe()));
+}
+
+/// A new folder that only this user can enter, and that is removed with all it holds.
+class TemporaryFolder {
+public:
+    TemporaryFolder() = default;
+    TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+    ~TemporaryFolder() {
+        std::error_code ignored;
+        if (!path_.empty()) fs::remove_all(path_, ignored);
+    }
+
+    const fs::path& create() {
+        const fs::path pattern = fs::temp_directory_path() / "tickwork-XXXXXX";
+        uv_fs_t request{};
+        const int error = uv_fs_mkdtemp(nullptr, &request, pattern.c_str(), nullptr);
+        if (error == 0) path_ = request.path;
+        uv_fs_req_cleanup(&request);
+        if (error != 0) throw FileError(pattern.parent_path(), uv_strerror(error));
+        return path_;
+    }
+
+private:
+    fs::path path_;
+};
+
+}  // namespace
+
+std::uint64_t model_memory(const fs::path& file) {
+    const auto size_of = [](const fs::path& path) {
+        std::error_code error;
+        const std::uintmax_t size = fs::file_size(path, error);
+        return error ? 0 : size;
+    };
+    // FBX is compressed, and Assimp gives each corner of each face a vertex of its own.
+    const std::uint64_t copies = model_format_by_name(file) == ModelFormat::fbx ? 30 : 8;
+    return (size_of(file) + size_of(fs::path(file).replace_extension(".bin"))) * copies + (4 << 20);
+}
+
+Task<Held<Model>> load_model(Item& item, std::vector<std::string> other_folders) {
+    FileSearch search{.folders = {item.input_folder()},
+                      .before_trying = [&](const auto& file) { item.depends_on(file); }};
+    for (const std::string& folder : other_folders) search.folders.push_back(item.input_folder() / folder);
+
+    const ModelFormat format = co_await item.stage("Reading", [&](Work&) { return read_model_format(item.input()); });
+    if (!is_foreign(format)) {
+        co_return co_await item.stage("Reading", [&](Work& work) { return read_gltf(item.input(), search, work); });
+    }
+    const fs::path glb = co_await item.scratch_file(".glb");
+    const auto source = co_await item.stage(
+        "Importing", [&](Work& work) { return find_foreign_model(item.input(), format, search, work); });
+    co_await convert(source, glb);
+    co_return co_await item.stage("Reading", [&](Work& work) { return read_converted(source, glb, search, work); });
+}
+
+Task<ModelFacts> load_model_facts(Workers workers, fs::path file, fs::path folder) {
+    const FileSearch search{.folders = {std::move(folder)}};
+    const ModelFormat format = co_await on_worker([&] { return read_model_format(file); });
+    if (!is_foreign(format)) {
+        co_return co_await on_worker([&](std::stop_token stop) {
+            Work work(std::move(stop));
+            return model_facts(read_gltf(file, search, work));
+        });
+    }
+    const Held<TemporaryFolder> scratch(std::move(workers), {});
+    fs::path glb;
+    const ForeignModel source = co_await on_worker([&](std::stop_token stop) {
+        Work work(std::move(stop));
+        glb = scratch->create() / "model.glb";
+        return find_foreign_model(file, format, search, work);
+    });
+    co_await convert(source, glb);
+    co_return co_await on_worker([&](std::stop_token stop) {
+        Work work(std::move(stop));
+        return model_facts(read_converted(source, glb, search, work));
+    });
+}
+
+}  // namespace tw

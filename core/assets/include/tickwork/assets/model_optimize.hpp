@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tickwork/assets/model.hpp>
+#include <tickwork/base/sink.hpp>
+#include <tickwork/base/work.hpp>
+
+// A model is rewritten in place. No object changes its index, and what these functions don't know, they keep.
+// Call them in the order given here. Each throws `FileError` if a buffer of the model's could not be had.
+
+namespace tw {
+
+/// Makes every texture part of the model: as it is if glTF allows its format, and otherwise as PNG.
+/// One that can't be had is a `FileError`, or with `allow_missing` is taken off its materials.
+/// Returns a sentence for each thing done that the user should know of.
+std::vector<std::string> embed_textures(Model& model, bool allow_missing, Work& work);
+
+struct MeshSettings {
+    /// The share of triangles to keep.
+    std::optional<double> simplify;
+    /// How far simplifying may move a surface, as a share of its mesh's largest side. It wins over `simplify`.
+    double max_error = 0.01;
+};
+
+struct MeshReport {
+    /// In a 16-entry first-in-first-out vertex cache, over the primitives that were rewritten.
+    std::uint64_t cache_misses_before = 0;
+    std::uint64_t cache_misses_after = 0;
+    /// The largest error that simplifying made, in the units of `max_error`.
+    double error = 0;
+    /// A sentence for each reason why data passed through as it was.
+    std::vector<std::string> notes;
+};
+
+/// Merges equal vertices, simplifies if asked, and orders triangles for the vertex cache and vertices for fetch.
+/// Triangles whose material is blended keep their order, which decides how they look.
+MeshReport optimize_meshes(Model& model, const MeshSettings& settings, Work& work);
+
+/// Writes the model with all its data in one chunk. It uses the model up.
+void write_glb(Model model, Sink& sink, Work& work);
+
+}  // namespace tw

@@ -1,0 +1,254 @@
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <format>
+#include <numeric>
+
+#include <tickwork/assets/model_optimize.hpp>
+#include <tickwork/base/text.hpp>
+
+#include "model/geometry.hpp"
+#include "model/rewriter.hpp"
+
+namespace tw {
+namespace {
+
+using namespace gltf;
+using Meaning = VertexStream::Meaning;
+
+/// The primitives that have the same vertices, and so are rewritten together or not at all.
+struct Group {
+    struct Member {
+        const Json* mesh = nullptr;
+        Json* primitive = nullptr;
+        std::size_t list = 0;
+    };
+
+    std::vector<Attribute> attributes;
+    std::vector<Member> members;
+    /// The accessor of each of the geometry's lists, unless it has none.
+    std::vector<std::optional<std::size_t>> index_accessors;
+    /// Why it passes through, or empty.
+    std::string obstacle;
+    Geometry geometry;
+    MeshReport report;
+};
+
+std::vector<Group> find_groups(Document& document) {
+    std::vector<Group> groups;
+    std::map<std::string, std::size_t> by_attributes;
+    std::map<std::pair<std::size_t, std::optional<std::size_t>>, std::size_t> by_indices;
+    for (std::size_t mesh_index = 0; mesh_index < list(document.json, "meshes").size(); ++mesh_index) {
+        Json& mesh = document.json["meshes"][mesh_index];
+        for (std::size_t index = 0; index < list(mesh, "primitives").size(); ++index) {
+            Json& primitive = mesh["primitives"][index];
+            std::vector<Attribute> attributes = attributes_of(primitive);
+            std::string key;
+            for (const auto& [name, accessor, target] : attributes) {
+                key += std::format("{} {} {}:{}", accessor, target ? *target + 1 : 0, name.size(), name);
+            }
+            const auto [found, is_new] = by_attributes.try_emplace(std::move(key), groups.size());
+            if (is_new) groups.push_back({.attributes = std::move(attributes)});
+
+            Group& group = groups[found->second];
+            const std::optional<std::size_t> indices = optional_number(primitive, "indices");
+            const auto [triangles, is_first] =
+                by_indices.try_emplace({found->second, indices}, group.index_accessors.size());
+            if (is_first) group.index_accessors.push_back(indices);
+            group.members.push_back({&mesh, &primitive, triangles->second});
+        }
+    }
+    return groups;
+}
+
+std::vector<std::size_t> accessors_of(const Group& group) {
+    std::vector<std::size_t> accessors;
+    accessors.reserve(group.attributes.size() + group.index_accessors.size());
+    for (const Attribute& attribute : group.attributes) accessors.push_back(attribute.accessor);
+    for (const std::optional<std::size_t>& indices : group.index_accessors) {
+        if (indices) accessors.push_back(*indices);
+    }
+    return accessors;
+}
+
+Meaning meaning_of(const Attribute& attribute) {
+    const std::string_view name = attribute.name;
+    if (attribute.target) return Meaning::morph;
+    if (name == "POSITION") return Meaning::position;
+    if (name == "NORMAL") return Meaning::normal;
+    if (name == "TANGENT") return Meaning::tangent;
+    if (name.starts_with("COLOR_") || name.starts_with("TEXCOORD_")) return Meaning::color_or_uv;
+    return name.starts_with("WEIGHTS_") ? Meaning::skin_weights : Meaning::other;
+}
+
+/// An extension may count on the order of vertices or triangles, unless it is known not to.
+std::string find_obstacle(const Document& document, const Group& group, Allowance& allowance) {
+    for (const Group::Member& member : group.members) {
+        for (const Json* const owner : {member.mesh, static_cast<const Json*>(member.primitive)}) {
+            for (const auto& [name, extension] : members(*owner, "extensions")) {
+                if (name != "KHR_materials_variants" && name != "KHR_xmp_json_ld") return "the extension " + name;
+            }
+        }
+        if (optional_number(*member.primitive, "mode").value_or(triangles_mode) != triangles_mode) {
+            return "points, lines, strips or fans";
+        }
+    }
+    if (std::ranges::count(group.attributes, Meaning::position, meaning_of) == 0) return "no positions";
+
+    std::size_t size = vertex_count(document, *group.members.front().primitive) * sizeof(std::uint32_t);
+    for (const std::size_t index : accessors_of(group)) {
+        const Json& accessor = document.get("accessors", index);
+        if (!is_plain(document, accessor)) return "data that is compressed or has an extension";
+        size += unpacked_size(accessor);
+    }
+    return allowance.take(size) ? "" : "data far larger unpacked than in the file";
+}
+
+bool is_blended(const Document& document, const Json& primitive) {
+    const std::optional<std::size_t> material = optional_number(primitive, "material");
+    return material && text(document.get("materials", *material), "alphaMode") == "BLEND";
+}
+
+void check_finite(const Elements& positions) {
+    for (std::size_t vertex = 0, count = positions.count(); vertex < count; ++vertex) {
+        if (!std::isfinite(positions.stored(vertex, 0) + positions.stored(vertex, 1) + positions.stored(vertex, 2))) {
+            throw Malformed("has a position that is infinite or not a number");
+        }
+    }
+}
+
+Geometry read_geometry(const Document& document, const Group& group, Work& work) {
+    Geometry geometry;
+    for (const Attribute& attribute : group.attributes) {
+        work.check();
+        geometry.streams.push_back(
+            {meaning_of(attribute), unpack(document, document.get("accessors", attribute.accessor))});
+        if (attribute.name == "POSITION") check_finite(geometry.streams.back().elements);
+    }
+    for (const std::optional<std::size_t>& accessor : group.index_accessors) {
+        std::vector<std::uint32_t>& indices = geometry.lists.emplace_back().indices;
+        if (accessor) {
+            indices = unpack_indices(document, *accessor, geometry.vertex_count());
+        } else {
+            indices.resize(geometry.vertex_count());
+            std::iota(indices.begin(), indices.end(), 0U);
+        }
+    }
+    for (const Group::Member& member : group.members) {
+        geometry.lists[member.list].keeps_order |= is_blended(document, *member.primitive);
+    }
+    return geometry;
+}
+
+void optimize_group(const Document& document, Group& group, const MeshSettings& settings, Work& work) {
+    const auto cache_misses = [&] {
+        const std::vector<std::uint64_t> misses = count_cache_misses(group.geometry);
+        std::uint64_t total = 0;
+        for (const Group::Member& member : group.members) total += misses[member.list];
+        return total;
+    };
+    group.geometry = read_geometry(document, group, work);
+    group.report.cache_misses_before = cache_misses();
+    merge_equal_vertices(group.geometry, work);
+    if (settings.simplify.value_or(1) < 1) {
+        const auto has_neighbours = [](const Group::Member& member) {
+            return list(*member.mesh, "primitives").size() > 1;
+        };
+        group.report.error =
+            simplify(group.geometry, settings, std::ranges::any_of(group.members, has_neighbours), work);
+    }
+    order_for_gpu(group.geometry, work);
+    group.report.cache_misses_after = cache_misses();
+}
+
+/// The accessors that something other than a rewritten primitive reads. For extensions, that is judged by names.
+std::set<std::size_t> find_needed_accessors(const Document& document, const std::vector<Group>& groups) {
+    std::set<std::size_t> needed;
+    const auto add = [&](const Json& value) {
+        if (value.is_number_unsigned()) needed.insert(value.get<std::size_t>());
+    };
+    for_each_member(document.json, [&](const std::string& key, const Json& value, bool in_extension) {
+        if (key == "input" || key == "output" || key == "inverseBindMatrices") add(value);
+        if (!in_extension) return;
+        const bool is_plural = key == "attributes" || key == "accessors";
+        if (is_plural || key == "indices" || key == "accessor" || key.ends_with("Accessor")) {
+            for (const Json& element : value) add(element);
+        }
+    });
+    for (const Group& group : groups) {
+        if (group.obstacle.empty()) continue;
+        for (const std::size_t accessor : accessors_of(group)) needed.insert(accessor);
+    }
+    return needed;
+}
+
+void write_back(Group& group, Rewriter& rewriter) {
+    for (std::size_t stream = 0; stream < group.attributes.size(); ++stream) {
+        const auto& [name, original, target] = group.attributes[stream];
+        const std::size_t accessor =
+            rewriter.replace(original, std::move(group.geometry.streams[stream].elements), Target::vertices);
+        for (const Group::Member& member : group.members) {
+            Json& owner = target ? member.primitive->at("targets").at(*target) : member.primitive->at("attributes");
+            owner.at(name) = accessor;
+        }
+    }
+    std::vector<std::size_t> accessors;
+    for (const TriangleList& triangles : group.geometry.lists) {
+        const std::optional<std::size_t> original = group.index_accessors[accessors.size()];
+        accessors.push_back(rewriter.replace(original, from_indices(triangles.indices), Target::indices));
+    }
+    for (const Group::Member& member : group.members) (*member.primitive)["indices"] = accessors[member.list];
+    group.geometry = {};
+}
+
+MeshReport sum_up(const Document& document, const std::vector<Group>& groups) {
+    MeshReport total;
+    std::map<std::string, std::size_t> passed_through;
+    for (const Group& group : groups) {
+        total.cache_misses_before += group.report.cache_misses_before;
+        total.cache_misses_after += group.report.cache_misses_after;
+        total.error = std::max(total.error, group.report.error);
+        if (!group.obstacle.empty()) passed_through[group.obstacle] += group.members.size();
+    }
+    for (const auto& [obstacle, count] : passed_through) {
+        total.notes.push_back(
+            std::format("{} with {} passed through unchanged", counted(count, "primitive"), obstacle));
+    }
+    for_each_member(document.json, [&](const std::string& key, const Json& value, bool in_extension) {
+        if (!in_extension || key != "uri" || !value.is_string()) return;
+        const auto& uri = value.get_ref<const std::string&>();
+        if (uri.starts_with("data:")) return;
+        total.notes.push_back(std::format("an extension names \"{}\", which is not embedded", uri));
+    });
+    return total;
+}
+
+}  // namespace
+
+MeshReport optimize_meshes(Model& model, const MeshSettings& settings, Work& work) {
+    Document& document = model.document();
+    document.require_buffers();
+    MeshReport report;
+    blaming(document.file, [&] {
+        Allowance allowance(document);
+        std::vector<Group> groups = find_groups(document);
+        for (Group& group : groups) group.obstacle = find_obstacle(document, group, allowance);
+
+        std::atomic<std::size_t> done = 0;
+        work.for_range(groups.size(), [&](std::size_t index) {
+            if (groups[index].obstacle.empty()) optimize_group(document, groups[index], settings, work);
+            work.progress(static_cast<double>(++done) / groups.size());
+        });
+
+        Rewriter rewriter(document, find_needed_accessors(document, groups));
+        for (Group& group : groups) {
+            work.check();
+            if (group.obstacle.empty()) write_back(group, rewriter);
+        }
+        rewriter.finish(allowance, work);
+        report = sum_up(document, groups);
+    });
+    return report;
+}
+
+}  // namespace tw

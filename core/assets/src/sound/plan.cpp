@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+
+#include <tickwork/assets/loudness.hpp>
+#include <tickwork/assets/sound_convert.hpp>
+
+#include "sound/reader.hpp"
+#include "sound/stream.hpp"
+
+namespace tw {
+namespace {
+
+struct Audible {
+    std::uint64_t first = 0;
+    std::uint64_t end = 0;
+    float peak = 0;
+};
+
+Audible find_audible(const std::filesystem::path& file, float threshold, Work& work) {
+    sound::Reader reader(file, work);
+    const std::uint64_t channels = reader.info().channels;
+    Audible audible;
+    std::uint64_t index = 0;
+    for (auto samples = reader.next(); !samples.empty(); samples = reader.next()) {
+        for (const float sample : samples) {
+            audible.peak = std::max(audible.peak, std::abs(sample));
+            if (std::abs(sample) > threshold) {
+                if (audible.end == 0) audible.first = index;
+                audible.end = index + 1;
+            }
+            ++index;
+        }
+        work.progress(static_cast<double>(reader.position()) / reader.info().frames);
+    }
+    return {audible.first / channels, (audible.end + channels - 1) / channels, audible.peak};
+}
+
+/// Silence is under -60 dB and also 40 dB under the peak, so that a quiet recording keeps its body.
+void trim_silence(SoundPlan& plan, Work& work) {
+    constexpr float threshold = 0.001F;
+    constexpr float under_peak = 0.01F;
+    Audible audible = find_audible(plan.file, threshold, work);
+    if (audible.peak == 0) return;
+    if (audible.peak * under_peak < threshold) audible = find_audible(plan.file, audible.peak * under_peak, work);
+
+    plan.first_frame = audible.first;
+    plan.end_frame = audible.end;
+    for (const Loop& loop : plan.source.loops) {
+        plan.first_frame = std::min(plan.first_frame, loop.start);
+        plan.end_frame = std::max(plan.end_frame, loop.end);
+    }
+}
+
+SoundInfo describe_output(const SoundPlan& plan) {
+    const SoundSettings& settings = plan.settings;
+    SoundInfo output = plan.source;
+    output.format = settings.format;
+    output.encoding.clear();
+    output.rate = settings.rate.value_or(plan.source.rate);
+    if (settings.mono) output.channels = 1;
+    if (output.format == SoundFormat::flac && output.sample_type == SampleType::float32) {
+        output.sample_type = SampleType::int24;
+    }
+
+    const auto resampled = [&](std::uint64_t frames) {
+        return (frames * output.rate + plan.source.rate / 2) / plan.source.rate;
+    };
+    output.frames = std::max<std::uint64_t>(1, resampled(plan.end_frame - plan.first_frame));
+    // A loop's length sets its pitch and its beat, so that is what is rounded.
+    for (Loop& loop : output.loops) {
+        const std::uint64_t length = std::clamp<std::uint64_t>(resampled(loop.end - loop.start), 1, output.frames);
+        loop.start = std::min(resampled(loop.start - plan.first_frame), output.frames - length);
+        loop.end = loop.start + length;
+    }
+    if (output.format != SoundFormat::wav && !output.loops.empty()) {
+        output.loops = {Loop{.start = output.loops.front().start, .end = output.loops.front().end}};
+    }
+    return output;
+}
+
+void hold_peak_under(SoundPlan& plan, double ceiling) {
+    plan.held_down = plan.true_peak * plan.gain > ceiling;
+    if (plan.held_down) plan.gain = ceiling / plan.true_peak;
+}
+
+void choose_gain(SoundPlan& plan, Work& work) {
+    LoudnessMeter loudness(plan.output.rate, plan.output.channels);
+    TruePeakMeter peak(plan.output.rate, plan.output.channels);
+    sound::Stream stream(plan, 1, work);
+    for (auto samples = stream.next(); !samples.empty(); samples = stream.next()) {
+        loudness.add(samples);
+        peak.add(samples);
+        work.progress(stream.fraction());
+    }
+    plan.true_peak = peak.finish();
+    if (!plan.settings.loudness) return hold_peak_under(plan, 1);
+
+    plan.loudness = loudness.integrated();
+    // A gain moves quiet stretches across the absolute gate, so the second round corrects the first.
+    for (int round = 0; round < 2; ++round) {
+        const std::optional<double> level = loudness.integrated(plan.gain);
+        if (level) plan.gain *= std::pow(10, (*plan.settings.loudness - *level) / 20);
+    }
+    // Meters differ a little, and Vorbis nearly always adds something.
+    const double margin = plan.output.format == SoundFormat::ogg ? 0.3 : 0.05;
+    hold_peak_under(plan, std::pow(10, (true_peak_ceiling - margin) / 20));
+}
+
+}  // namespace
+
+SoundPlan plan_sound(const std::filesystem::path& file, const SoundSettings& settings, Work& work) {
+    assert(settings.format != SoundFormat::aiff && settings.format != SoundFormat::mp3 && "write Ogg, WAV or FLAC");
+    SoundPlan plan{.file = file, .settings = settings, .source = read_sound_info(file, work)};
+    plan.end_frame = plan.source.frames;
+    if (settings.trim_silence) trim_silence(plan, work);
+    plan.output = describe_output(plan);
+    // Floating-point samples may lie above full scale, where integers would clip them.
+    const bool loses_headroom = plan.output.sample_type != plan.source.sample_type;
+    if (settings.loudness || (loses_headroom && read_waveform(file, 1, work).peak > 1)) choose_gain(plan, work);
+    return plan;
+}
+
+}  // namespace tw

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <sndfile.h>
+
+#include <tickwork/assets/sound.hpp>
+
+#include "sound/container.hpp"
+#include "sound/file_window.hpp"
+
+namespace tw::sound {
+
+/// Decodes a file from its start, and throws `FileError` unless it gives every frame that it declares.
+class Reader {
+public:
+    Reader(const std::filesystem::path& file, Work& work);
+    Reader(const Reader&) = delete;
+    Reader& operator=(const Reader&) = delete;
+
+    [[nodiscard]] const SoundInfo& info() const { return info_; }
+    /// How many frames have been read.
+    [[nodiscard]] std::uint64_t position() const { return position_; }
+
+    /// The next frames, interleaved, or none at the end. They last until the next call, and may be changed.
+    [[nodiscard]] std::span<float> next();
+
+private:
+    static SF_VIRTUAL_IO callbacks();
+    SF_INFO open();
+    std::size_t decode(std::size_t frames);
+    std::uint64_t count_frames();
+    void read_loops();
+    void reorder_from_vorbis(std::span<float> samples) const;
+
+    Work& work_;
+    FileWindow file_;
+    Container container_;
+    std::uint64_t offset_ = 0;
+    std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> decoder_{nullptr, sf_close};
+    SoundInfo info_;
+    std::uint64_t position_ = 0;
+    std::vector<float> samples_;
+};
+
+}  // namespace tw::sound

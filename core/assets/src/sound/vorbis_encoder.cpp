@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <array>
+#include <format>
+#include <optional>
+#include <stdexcept>
+
+#include <vorbis/vorbisenc.h>
+
+#include <tickwork/base/text.hpp>
+
+#include "sound/channels.hpp"
+#include "sound/container.hpp"
+#include "sound/encoder.hpp"
+
+namespace tw::sound {
+namespace {
+
+/// What libvorbis needs for one direction. Its clearing functions accept structures that are still zero.
+struct Codec {
+    Codec() {
+        vorbis_info_init(&info);
+        vorbis_comment_init(&comments);
+    }
+    Codec(const Codec&) = delete;
+    Codec& operator=(const Codec&) = delete;
+    ~Codec() {
+        vorbis_block_clear(&block);
+        vorbis_dsp_clear(&state);
+        vorbis_comment_clear(&comments);
+        vorbis_info_clear(&info);
+    }
+
+    vorbis_info info{};
+    vorbis_comment comments{};
+    vorbis_dsp_state state{};
+    vorbis_block block{};
+};
+
+/// Decodes packets as they are made, and measures them.
+class Listener {
+public:
+    explicit Listener(TruePeakMeter& meter) : meter_(meter) {}
+
+    void add(ogg_packet& packet) {
+        constexpr int header_count = 3;
+        if (headers_ < header_count) {
+            vorbis_synthesis_headerin(&codec_.info, &codec_.comments, &packet);
+            if (++headers_ < header_count) return;
+            vorbis_synthesis_init(&codec_.state, &codec_.info);
+            vorbis_block_init(&codec_.state, &codec_.block);
+            return;
+        }
+        vorbis_synthesis(&codec_.block, &packet);
+        vorbis_synthesis_blockin(&codec_.state, &codec_.block);
+        float** planes = nullptr;
+        const int frames = vorbis_synthesis_pcmout(&codec_.state, &planes);
+        const int channels = codec_.info.channels;
+        samples_.resize(static_cast<std::size_t>(frames) * channels);
+        for (int channel = 0; channel < channels; ++channel) {
+            for (int frame = 0; frame < frames; ++frame) samples_[frame * channels + channel] = planes[channel][frame];
+        }
+        meter_.add(samples_);
+        vorbis_synthesis_read(&codec_.state, frames);
+    }
+
+private:
+    TruePeakMeter& meter_;
+    Codec codec_;
+    int headers_ = 0;
+    std::vector<float> samples_;
+};
+
+class VorbisEncoder final : public Encoder {
+public:
+    VorbisEncoder(const SoundInfo& info, double quality, Sink& sink, TruePeakMeter* decoded) : sink_(sink) {
+        if (vorbis_encode_init_vbr(&codec_.info, info.channels, info.rate, static_cast<float>(quality / 10)) != 0) {
+            throw std::runtime_error(std::format("Vorbis can't hold {} at {} Hz: give a rate of 192,000 or less",
+                                                 counted(info.channels, "channel"), with_commas(info.rate)));
+        }
+        for (const std::string& comment : loop_comments(info)) vorbis_comment_add(&codec_.comments, comment.c_str());
+        vorbis_analysis_init(&codec_.state, &codec_.info);
+        vorbis_block_init(&codec_.state, &codec_.block);
+        // The serial number should differ between sounds, in case they are joined, and yet repeat for each.
+        ogg_stream_init(stream_.get(), static_cast<int>(info.frames & 0x7FFFFFFF));
+        if (decoded != nullptr) listener_.emplace(*decoded);
+
+        std::array<ogg_packet, 3> headers{};
+        vorbis_analysis_headerout(&codec_.state, &codec_.comments, &headers[0], &headers[1], &headers[2]);
+        for (ogg_packet& header : headers) add_packet(header);
+        write_pages(ogg_stream_flush);
+    }
+
+    void add(std::span<const float> samples) override {
+        // libvorbis moves all that it holds after each block, so it is quickest with little at a time.
+        constexpr std::size_t frames_per_step = 1024;
+        const int channels = codec_.info.channels;
+        while (!samples.empty()) {
+            const int frames = static_cast<int>(std::min(frames_per_step, samples.size() / channels));
+            float* const* const planes = vorbis_analysis_buffer(&codec_.state, frames);
+            for (int channel = 0; channel < channels; ++channel) {
+                float* const plane = planes[vorbis_position(channels, channel)];
+                for (int frame = 0; frame < frames; ++frame) plane[frame] = samples[frame * channels + channel];
+            }
+            encode(frames);
+            samples = samples.subspan(static_cast<std::size_t>(frames) * channels);
+        }
+    }
+
+    void finish() override {
+        encode(0);
+        write_pages(ogg_stream_flush);
+    }
+
+private:
+    void encode(int new_frames) {
+        vorbis_analysis_wrote(&codec_.state, new_frames);
+        while (vorbis_analysis_blockout(&codec_.state, &codec_.block) == 1) {
+            ogg_packet packet{};
+            vorbis_analysis(&codec_.block, &packet);
+            add_packet(packet);
+            // A decoder that finds the first and the last packet on one page may take the padding for sound.
+            write_pages(++audio_packets_ == 2 ? ogg_stream_flush : ogg_stream_pageout);
+        }
+    }
+
+    void add_packet(ogg_packet& packet) {
+        ogg_stream_packetin(stream_.get(), &packet);
+        if (listener_) listener_->add(packet);
+    }
+
+    void write_pages(int (*take)(ogg_stream_state*, ogg_page*)) {
+        for (ogg_page page{}; take(stream_.get(), &page) != 0;) {
+            sink_.write(Bytes(page.header, page.header_len));
+            sink_.write(Bytes(page.body, page.body_len));
+        }
+    }
+
+    Sink& sink_;
+    Codec codec_;
+    ogg_stream_state stream_state_{};
+    std::unique_ptr<ogg_stream_state, int (*)(ogg_stream_state*)> stream_{&stream_state_, ogg_stream_clear};
+    std::optional<Listener> listener_;
+    std::uint64_t audio_packets_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Encoder> make_vorbis_encoder(const SoundInfo& info, double quality, Sink& sink,
+                                             TruePeakMeter* decoded) {
+    return std::make_unique<VorbisEncoder>(info, quality, sink, decoded);
+}
+
+}  // namespace tw::sound

@@ -1,0 +1,61 @@
+"""Programs that aren't ours, to check outputs with. A test skips where one is absent, except in CI."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+PREFIX = Path(__file__).resolve().parents[2] / "build/validator"
+
+VALIDATE = """
+const validator = require("gltf-validator"), fs = require("fs");
+const check = (file) => validator.validateBytes(new Uint8Array(fs.readFileSync(file)), {maxIssues: 0});
+Promise.all(process.argv.slice(1).map(check)).then((reports) => console.log(JSON.stringify(
+    reports.map((report) => report.issues.messages.filter((issue) => issue.severity == 0).slice(0, 5)))));
+"""
+
+
+def absent(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def program(name):
+    return shutil.which(name) or absent(f"{name} is not installed")
+
+
+def khronos_errors(files):
+    """The Khronos validator's first errors, by file. Valid files are left out."""
+    if not (PREFIX / "node_modules/gltf-validator").exists():
+        command = [program("npm"), "install", "--silent", "--prefix", PREFIX, "gltf-validator"]
+        if subprocess.run(command, check=False, timeout=120).returncode != 0:
+            absent("npm could not install gltf-validator")
+    result = subprocess.run([program("node"), "-e", VALIDATE, *files], cwd=PREFIX, capture_output=True, check=True)
+    return {str(file): errors for file, errors in zip(files, json.loads(result.stdout), strict=True) if errors}
+
+
+def ffmpeg(*args, level="error"):
+    command = [program("ffmpeg"), "-nostdin", "-hide_banner", "-v", level, *map(str, args)]
+    return subprocess.run(command, capture_output=True, check=True)
+
+
+def decode(file, channels):
+    """A sound's samples, a row for each frame. libvorbis, unlike ffmpeg's own decoder, ends a file exactly."""
+    decoder = ["-c:a", "libvorbis"] if file.suffix == ".ogg" else []
+    return np.frombuffer(ffmpeg(*decoder, "-i", file, "-f", "f32le", "-").stdout, "<f4").reshape(-1, channels)
+
+
+def ebur128(files):
+    """The integrated loudness and the true peak of each file, padded to the 0.4 s that the meter needs."""
+    inputs = [part for file in files for part in ("-i", file)]
+    meter = "apad=whole_dur=0.4,ebur128=peak=true:framelog=verbose"
+    graph = ";".join(f"[{index}:a]{meter}[out{index}]" for index in range(len(files)))
+    outputs = [part for index in range(len(files)) for part in ("-map", f"[out{index}]")]
+    log = ffmpeg(*inputs, "-filter_complex", graph, *outputs, "-f", "null", "-", level="info").stderr.decode()
+    summaries = re.findall(r"Parsed_ebur128_(\d+) @ \w+\] Summary:.*? I: +(\S+) LUFS.*? Peak: +(\S+) dBFS", log, re.S)
+    levels = {int(index) // 2: (float(loudness), float(peak)) for index, loudness, peak in summaries}
+    return [levels[index] for index in range(len(files))]
