@@ -2,6 +2,7 @@
 
 import ctypes
 import ctypes.util
+import json
 import shutil
 import subprocess
 import sys
@@ -34,11 +35,20 @@ class Widget:
 class Window:
     """A running editor. A widget is named by the end of its path: "Cancel all", "Cook textures/Cancel"."""
 
-    def __init__(self, command: Sequence[object], env: Mapping[str, str], display: str, cwd: Path | None = None):
-        self.env = {**env, "DISPLAY": display, "TICKWORK_LIST_WIDGETS": "1"}
+    def __init__(
+        self,
+        command: Sequence[object],
+        env: Mapping[str, str],
+        display: str,
+        cwd: Path | None = None,
+        listing: bool = True,
+    ):
+        """Without `listing` the editor spends nothing on the list, and no widget can be found."""
+        self.env = {**env, "DISPLAY": display} | ({"TICKWORK_LIST_WIDGETS": "1"} if listing else {})
         self.widgets: list[Widget] = []
         self.printed: list[str] = []
         self.xdotool("mousemove", 640, 2)
+        self.started = time.perf_counter()
         self.process = subprocess.Popen(
             [str(word) for word in command],
             env=self.env,
@@ -72,10 +82,10 @@ class Window:
                 else:
                     self.printed.append(line)
 
-    def xdotool(self, *words: object) -> str:
+    def xdotool(self, *words: object, check: bool = True) -> str:
         program = shutil.which("xdotool", path=Path(sys.executable).parent) or "xdotool"
         command = [program, *map(str, words)]
-        return subprocess.run(command, env=self.env, check=True, capture_output=True, text=True).stdout.strip()
+        return subprocess.run(command, env=self.env, check=check, capture_output=True, text=True).stdout.strip()
 
     def wait(self) -> int:
         """Waits for the editor to end, and returns its exit status."""
@@ -131,8 +141,8 @@ class Window:
         self.type(str(text))
 
     def id(self) -> int:
-        self.until(lambda: self.widgets)
-        return int(self.xdotool("search", "--all", "--onlyvisible", "--pid", self.process.pid, "--class", "tickwork"))
+        search = ("search", "--all", "--onlyvisible", "--pid", self.process.pid, "--class", "tickwork")
+        return int(self.until(lambda: self.xdotool(*search, check=False)))
 
     def title(self) -> str:
         return self.xdotool("getwindowname", self.id())
@@ -147,6 +157,14 @@ class Window:
         value = (ctypes.c_long * 2)(iconic if minimised else normal, 0)
         x11.XChangeProperty(display, ctypes.c_ulong(self.id()), wm_state, wm_state, 32, 0, value, len(value))
         x11.XCloseDisplay(display)
+
+
+def spans(trace: Path, name: str) -> list[tuple[float, float]]:
+    """The start and the length, in milliseconds, of each of a trace's spans of this name."""
+    events = json.loads(trace.read_text())["traceEvents"]
+    return [
+        (event["ts"] / 1000, event["dur"] / 1000) for event in events if event["ph"] == "X" and event["name"] == name
+    ]
 
 
 def open_window(tickwork: Program, display: str, *args: object, cwd: Path | None = None) -> Window:

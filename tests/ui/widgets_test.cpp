@@ -30,7 +30,7 @@ TEST(Widgets, ALongLineIsCutToItsWindowAndWholeInItsTooltip) {
     EXPECT_LT(driver.wait_for(line).max.x, 291);
     driver.hover(line);
     driver.frames(60);
-    EXPECT_EQ(driver.screen(), line + "\n" + line + "\n");
+    EXPECT_EQ(driver.screen(), line + "\nTooltip: " + line + "\n");
 }
 
 }  // namespace

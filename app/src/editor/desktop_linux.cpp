@@ -4,10 +4,13 @@
 #include <sched.h>
 #include <spawn.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdlib>
 #include <string>
 #include <system_error>
@@ -22,6 +25,18 @@ namespace tw {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// The kernel's `sched_attr`, which the C library declares only from version 2.41.
+struct SchedulingAttributes {
+    std::uint32_t size = sizeof(SchedulingAttributes);
+    std::uint32_t policy = 0;
+    std::uint64_t flags = 0;
+    std::int32_t nice = 0;
+    std::uint32_t priority = 0;
+    std::uint64_t slice_nanoseconds = 0;
+    std::uint64_t deadline = 0;
+    std::uint64_t period = 0;
+};
 
 /// The XDG Base Directory Specification has a relative path count as unset.
 fs::path folder_from(const char* variable, const fs::path& otherwise) {
@@ -75,11 +90,14 @@ Task<> show_in_file_manager(fs::path folder) {
 
 void prepare_worker_thread(std::size_t number, bool background) {
     pthread_setname_np(pthread_self(), ("worker " + std::to_string(number)).c_str());
-    // On Linux, niceness belongs to the thread.
-    sched_setscheduler(0, SCHED_IDLE, &p);
-    return;
-}
-setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + (background ? 10 : 5));
+    // Both settings belong to the thread. A long time slice lets any thread that wakes take the core at once, from
+    // Linux 6.12 on. SCHED_IDLE would draw no more smoothly, and would stop a batch dead beside a compile.
+    const SchedulingAttributes attributes{
+        .policy = SCHED_BATCH,
+        .nice = std::min(19, getpriority(PRIO_PROCESS, 0) + (background ? 10 : 3)),
+        .slice_nanoseconds = 20'000'000,
+    };
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 }  // namespace tw

@@ -66,7 +66,7 @@ private:
     [[nodiscard]] RunnerOptions runner_options();
     [[nodiscard]] ui::ShellOptions shell_options();
     void subscribe(const std::function<void(EditorContext&)>& update);
-    void after_frame(std::optional<TimeSpan> drawn);
+    void after_frame();
 
     const Host& host_;
     const EditorLaunch& launch_;
@@ -84,7 +84,7 @@ private:
     FallbackFonts fonts_{runner_};
     ui::Shell shell_{runner_, host_.tools, *previews_, log_.book(), shell_options()};
     EditorContext context_{runner_, shell_.engine(), host_.tools, shell_.project()};
-    FrameLoop loop_{window_, runner_, shell_, std::bind_front(&Editor::after_frame, this)};
+    FrameLoop loop_{window_, runner_, shell_, trace_, [this] { after_frame(); }};
     std::optional<WidgetPrinter> printer_;
 };
 
@@ -138,8 +138,7 @@ void Editor::subscribe(const std::function<void(EditorContext&)>& update) {
     });
 }
 
-void Editor::after_frame(std::optional<TimeSpan> drawn) {
-    if (drawn) trace_.frame(*drawn);
+void Editor::after_frame() {
     fonts_.update();
     if (printer_) printer_->print();
 }

@@ -102,8 +102,8 @@ void FallbackFonts::update() {
     std::erase_if(listener_.missing,
                   [](ImWchar letter) { return ui::Context::current().regular_font()->IsGlyphInFont(letter); });
     if (listener_.missing.empty()) return;
-    finder_ =
-        scope_.start({.name = "Find a font", .priority = Priority::high, .kind = JobKind::internal}, find_fonts());
+    // Not on the reserved worker: the first search may take seconds to index the system's fonts.
+    finder_ = scope_.start({.name = "Find a font", .kind = JobKind::internal}, find_fonts());
 }
 
 Task<> FallbackFonts::find_fonts() {

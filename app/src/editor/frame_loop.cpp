@@ -35,12 +35,13 @@ void FrameLoop::subscribe(std::function<bool()> callback) {
 }
 
 void FrameLoop::turn() {
-    const bool woken = window_.wait(earliest(next_update(), next_draw()));
+    const bool woken = window_.wait(earliest(earliest(next_update(), next_draw()), shell_due_));
     const TimePoint start = std::chrono::steady_clock::now();
     take(window_.poll(), start);
     const auto is_due = [&](std::optional<TimePoint> time) { return time && *time <= start; };
     const bool drawing = is_due(next_draw());
     if (woken || drawing || is_due(next_update())) update(start);
+    if (drawing || is_due(shell_due_)) update_shell();
     if (drawing) draw(start);
 }
 
@@ -60,6 +61,11 @@ void FrameLoop::update(TimePoint now) {
         });
     }
     updates_.call();
+    if (!shell_due_) shell_due_ = now + window_.display_period();
+}
+
+void FrameLoop::update_shell() {
+    shell_due_.reset();
     if (shell_.update()) frames_owed_ = frames_to_settle;
     window_.set_title(shell_.title());
 }
@@ -68,8 +74,14 @@ void FrameLoop::draw(TimePoint start) {
     last_draw_ = start;
     window_.begin_frame(shell_.settings().theme, shell_.settings().scale);
     shell_.draw();
-    const bool drawn = window_.end_frame();
-    after_frame_(drawn ? std::optional(TimeSpan{start, std::chrono::steady_clock::now()}) : std::nullopt);
+    if (window_.end_frame()) {
+        const TimePoint laid_out = std::chrono::steady_clock::now();
+        window_.render();
+        const TimePoint end = std::chrono::steady_clock::now();
+        trace_.add(Trace::Kind::frame, {laid_out, end}, "render");
+        trace_.frame({start, end});
+    }
+    after_frame_();
 
     frames_owed_ = std::max(frames_owed_ - 1, 0);
     if (is_anything_held()) interacting_until_ = start + interaction_tail;

@@ -3,12 +3,12 @@
 #include <functional>
 #include <optional>
 
-#include <tickwork/coro/observer.hpp>
 #include <tickwork/coro/runner.hpp>
 #include <tickwork/ui/shell.hpp>
 
 #include "editor/update_list.hpp"
 #include "editor/window.hpp"
+#include "trace.hpp"
 
 namespace tw {
 
@@ -18,10 +18,9 @@ namespace tw {
 /// while minimised. Between draws it updates when the runner asks for that, and otherwise it sleeps.
 class FrameLoop {
 public:
-    /// `after_frame` comes after each frame is built, with its span if it was also drawn.
-    FrameLoop(Window& window, Runner& runner, ui::Shell& shell,
-              std::function<void(std::optional<TimeSpan>)> after_frame)
-        : window_(window), runner_(runner), shell_(shell), after_frame_(std::move(after_frame)) {}
+    /// `trace` gets a span for each drawn frame. `after_frame` comes after each that is laid out, drawn or not.
+    FrameLoop(Window& window, Runner& runner, ui::Shell& shell, Trace& trace, std::function<void()> after_frame)
+        : window_(window), runner_(runner), shell_(shell), trace_(trace), after_frame_(std::move(after_frame)) {}
 
     /// Adds a callback to every update. While there is one, even an idle editor updates ten times a second.
     void subscribe(std::function<bool()> callback);
@@ -32,6 +31,7 @@ public:
 private:
     void take(const Window::Events& events, TimePoint now);
     void update(TimePoint now);
+    void update_shell();
     void draw(TimePoint start);
     [[nodiscard]] std::optional<TimePoint> next_update() const;
     [[nodiscard]] std::optional<TimePoint> next_draw() const;
@@ -39,13 +39,16 @@ private:
     Window& window_;
     Runner& runner_;
     ui::Shell& shell_;
-    std::function<void(std::optional<TimeSpan>)> after_frame_;
+    Trace& trace_;
+    std::function<void()> after_frame_;
 
     UpdateList updates_;
     bool runner_subscribed_ = false;
     int other_subscribers_ = 0;
     UpdateResult last_result_{.next = NextUpdate::now};
     TimePoint last_update_;
+    /// The shell follows the runner once a frame, however many updates there are in it.
+    std::optional<TimePoint> shell_due_;
 
     TimePoint last_draw_;
     TimePoint interacting_until_;

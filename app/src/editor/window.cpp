@@ -160,14 +160,15 @@ bool Window::is_new_picture(const ImDrawData& frame) {
 
 bool Window::end_frame() {
     ImGui::Render();
-    ImDrawData& frame = *ImGui::GetDrawData();
-    if (!is_new_picture(frame)) return false;
+    return is_new_picture(*ImGui::GetDrawData());
+}
+
+void Window::render() {
     const ImVec4 ground = ImGui::ColorConvertU32ToFloat4(ui::palette().pane);
     glClearColor(ground.x, ground.y, ground.z, ground.w);
     glClear(GL_COLOR_BUFFER_BIT);
-    ImGui_ImplOpenGL3_RenderDrawData(&frame);
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     glfwSwapBuffers(window_);
-    return true;
 }
 
 void Window::set_title(const std::string& title) {

@@ -45,8 +45,9 @@ public:
     [[nodiscard]] Events poll();
 
     void begin_frame(ui::Theme theme, float scale);
-    /// Returns false, having drawn nothing, if the frame is the same as the one on the screen.
-    bool end_frame();
+    /// Returns whether the frame differs from the one on the screen. If so, call `render`.
+    [[nodiscard]] bool end_frame();
+    void render();
 
     void set_title(const std::string& title);
     [[nodiscard]] bool is_minimised() const { return minimised_; }

@@ -125,7 +125,7 @@ void tooltip(std::string_view words) {
     ImGui::PushStyleColor(ImGuiCol_Text, palette().text);
     ImGui::PushTextWrapPos(em(28));
     ImGui::TextUnformatted(words.data(), words.data() + words.size());
-    mark(words);
+    mark("Tooltip: " + std::string(words));
     ImGui::PopTextWrapPos();
     ImGui::PopStyleColor();
     ImGui::PopFont();

@@ -55,8 +55,8 @@ void set_colours(ImGuiStyle& style, const Palette& colours) {
         for (const ImGuiCol part : parts) style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
     };
     paint(0, {ImGuiCol_ChildBg, ImGuiCol_BorderShadow, ImGuiCol_ScrollbarBg, ImGuiCol_TableRowBg, ImGuiCol_Tab,
-              ImGuiCol_TableRowBgAlt, ImGuiCol_TableHeaderBg, ImGuiCol_ResizeGrip, ImGuiCol_ModalWindowDimBg,
-              ImGuiCol_TabDimmed});
+              ImGuiCol_TableRowBgAlt, ImGuiCol_TableHeaderBg, ImGuiCol_ResizeGrip, ImGuiCol_TabDimmed});
+    paint(IM_COL32(0, 0, 0, 90), {ImGuiCol_ModalWindowDimBg});
     paint(colours.text, {ImGuiCol_Text, ImGuiCol_InputTextCursor});
     paint(colours.muted, {ImGuiCol_TextDisabled, ImGuiCol_ScrollbarGrabActive});
     paint(colours.raised, {ImGuiCol_WindowBg, ImGuiCol_PopupBg, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive});

@@ -61,7 +61,7 @@ bool button(std::string_view label, Emphasis emphasis, bool enabled) {
     if (emphasis == Emphasis::quiet) {
         pressed = coloured_button(label, 0, colours.control, colours.text);
     } else {
-        const bool filled = emphasis != Emphasis::normal;
+        const bool filled = enabled && emphasis != Emphasis::normal;
         const ImU32 ground = !filled ? colours.control : emphasis == Emphasis::danger ? colours.danger : colours.accent;
         pressed =
             coloured_button(label, ground, mix(ground, colours.text, 0.15F), filled ? colours.on_accent : colours.text);
@@ -110,8 +110,11 @@ bool tab(std::string_view label, bool selected) {
 
 bool checkbox(const char* label, bool& value) {
     ImGui::PushStyleVar(ImGuiStyleVar_FrameBorderSize, outline_width());
+    ImGui::PushStyleVarY(ImGuiStyleVar_FramePadding, outline_width());
+    ImGui::PushStyleColor(ImGuiCol_Border, mix(palette().border, palette().muted, 0.4F));
     const bool changed = ImGui::Checkbox(label, &value);
-    ImGui::PopStyleVar();
+    ImGui::PopStyleColor();
+    ImGui::PopStyleVar(2);
     const std::string_view name = label;
     mark(name.starts_with("##") ? name.substr(2) : name);
     return changed;
@@ -190,13 +193,27 @@ bool selectable(std::string_view label, bool selected, ImGuiSelectableFlags flag
 }
 
 bool begin_menu(std::string_view label, bool enabled) {
-    // An open menu is the current window, and its entry in the outer one can no longer be measured.
-    const ImVec2 position =
-        ImGui::GetCursorScreenPos() + ImVec2(0, ImGui::GetCurrentWindow()->DC.CurrLineTextBaseOffset);
+    // An open menu is the current window, so its entry in the outer one is measured first.
+    const ImGuiWindow& outer = *ImGui::GetCurrentWindow();
+    const ImVec2 position = outer.DC.CursorPos + ImVec2(0, outer.DC.CurrLineTextBaseOffset);
+    const float right = position.x + ImGui::GetContentRegionAvail().x;
     ImGui::BeginDisabled(!enabled);
     mark(label, position, position + ImVec2(text_width(label), em()));
     ImGui::EndDisabled();
-    return ImGui::BeginMenu(as_label(label).c_str(), enabled);
+    if (outer.DC.LayoutType == ImGuiLayoutType_Horizontal) return ImGui::BeginMenu(as_label(label).c_str(), enabled);
+
+    // Dear ImGui would draw a heavy triangle in the text's colour, so it draws neither and this draws both.
+    ImGui::PushStyleColor(ImGuiCol_Text, 0);
+    ImGui::PushStyleColor(ImGuiCol_HeaderHovered, palette().selection);
+    const bool open = ImGui::BeginMenu(as_label(label).c_str(), enabled);
+    ImGui::PopStyleColor(2);
+    const std::string shown = as_label(label);
+    outer.DrawList->AddText(position, enabled ? palette().text : palette().muted, shown.c_str());
+    const ImVec2 tip(right - em(0.25F), position.y + em(0.5F));
+    for (const ImVec2 step : {ImVec2(-1, -1), ImVec2(0, 0), ImVec2(-1, 1)})
+        outer.DrawList->PathLineTo(tip + step * em(0.25F));
+    outer.DrawList->PathStroke(palette().muted, em() / 12);
+    return open;
 }
 
 bool menu_item(std::string_view label, ImGuiKeyChord shortcut, bool checked, bool enabled) {

@@ -148,7 +148,7 @@ std::filesystem::path Form::default_output() const {
     if (project.empty()) return {};
     std::filesystem::path folder = request_.input;
     if (folder.has_extension() && request_.tool->takes(folder)) folder = folder.parent_path();
-    const std::filesystem::path base = project / "out" / request_.tool->info.name;
+    const std::filesystem::path base = project / "build" / request_.tool->info.name;
     return folder != project && is_within(folder, project) ? base / folder.lexically_relative(project) : base;
 }
 

@@ -75,7 +75,8 @@ std::string summary_of(const JobView& job, Batches batches) {
     if (!batches.empty() && (job.is_finished() || between_builds)) return tally_of(batches);
 
     std::string line = job.status();
-    if (bar && (bar->total != 0 || bar->done != 0)) append(line, progress_text(*bar));
+    if (job.state() == State::done && !line.empty()) return line;
+    if (bar && (bar->done != 0 || (bar->total != 0 && bar->units != "%"))) append(line, progress_text(*bar));
     if (const std::size_t failed = count_items(batches, ItemStatus::failed))
         append(line, with_commas(failed) + " failed");
     if (line.empty() && job.state() == State::waiting) line = "Waits for " + job.waiting_on();

@@ -58,17 +58,18 @@ void Project::enter(const fs::path& folder) {
 }
 
 void Project::open_sample(bool run_batch) {
-    const std::string name = run_batch ? "Sample batch" : "Create the sample project";
-    workspace_.start({.name = name}, [this, run_batch]() -> Task<> {
-        const ShellOptions& host = workspace_.host;
-        co_await host.create_sample(host.desktop.sample_folder);
-        enter(host.desktop.sample_folder);
-        if (!run_batch) co_return;
-        const BatchRequest request = host.sample_batch(workspace_.tools, host.desktop.sample_folder);
-        (co_await this_job()).set_name(request.title());
-        workspace_.assets.reveal(request.input);
-        co_await workspace_.engine.run(request);
-    });
+    workspace_.start({.name = "Create the sample project"}, [this, run_batch] { return start_sample(run_batch); });
+}
+
+Task<> Project::start_sample(bool run_batch) {
+    const ShellOptions& host = workspace_.host;
+    co_await host.create_sample(host.desktop.sample_folder);
+    enter(host.desktop.sample_folder);
+    if (!run_batch) co_return;
+    const BatchRequest request = host.sample_batch(workspace_.tools, host.desktop.sample_folder);
+    (co_await this_job()).set_name(request.title());
+    workspace_.assets.reveal(request.input);
+    co_await workspace_.engine.run(request);
 }
 
 fs::path Project::recipe_file() const { return workspace_.project / recipe_name; }

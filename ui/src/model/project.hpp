@@ -35,6 +35,7 @@ public:
     void set_watching(bool on);
 
 private:
+    Task<> start_sample(bool run_batch);
     void enter(const std::filesystem::path& folder);
     [[nodiscard]] std::filesystem::path recipe_file() const;
 

@@ -25,6 +25,8 @@ std::filesystem::path without_final_slash(const std::filesystem::path& path) {
     return path.has_filename() ? path : path.parent_path();
 }
 
+Task<> start_batch(Engine& engine, BatchRequest request) { co_await engine.run(std::move(request)); }
+
 }  // namespace
 
 Workspace::Workspace(Runner& job_runner, const Registry& registry, Previews& previews, LogBook& log_book,
@@ -76,7 +78,7 @@ AnyJob Workspace::start(const JobOptions& options, const std::function<Task<>()>
 }
 
 void Workspace::run(const BatchRequest& request) {
-    start({.name = request.title()}, [this, request]() -> Task<> { co_await engine.run(request); });
+    start({.name = request.title()}, [this, request] { return start_batch(engine, request); });
 }
 
 void Workspace::build(const std::string& name, const std::vector<BatchRequest>& steps) {

@@ -46,6 +46,10 @@ public:
     /// Starts a job with a row of its own, which Run again starts anew, and selects it.
     AnyJob start(const JobOptions& options, const std::function<Task<>()>& body);
     void run(const BatchRequest& request);
+    /// Whether the user may pause and cancel it. Panels wait for the editor's own jobs, so those are only to look at.
+    [[nodiscard]] bool can_control(const AnyJob& job) {
+        return !job.is_finished() && jobs.find(job.root_id()) != nullptr;
+    }
     [[nodiscard]] bool can_run_again(const AnyJob& job);
     void run_again(const AnyJob& job);
     /// Runs the failed items of the job's batches again. If it failed as a whole, it runs all of it again.

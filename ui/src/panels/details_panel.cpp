@@ -38,7 +38,7 @@ void draw_controls(Workspace& workspace, const AnyJob& job, Batches batches) {
         if (!std::exchange(first, false)) same_line_if_fits(button_width(label));
         return button(label);
     };
-    if (!job.is_finished()) {
+    if (workspace.can_control(job)) {
         const bool paused = job.state() == State::paused;
         if (offer("Cancel")) job.cancel();
         if (offer(paused ? "Resume" : "Pause")) paused ? job.resume() : job.pause();

@@ -31,9 +31,9 @@ std::string help_of(const Form::Field& field) {
     return help + "\n--" + parameter.name;
 }
 
-bool draw_flag(const std::string& name, std::string& text) {
+bool draw_flag(const std::string& label, std::string& text) {
     bool on = !text.empty();
-    if (!checkbox(("##" + name).c_str(), on)) return false;
+    if (!checkbox(label.c_str(), on)) return false;
     text = on ? "true" : "";
     return true;
 }
@@ -121,7 +121,7 @@ void FormPanel::draw_fields() {
     draw_part(Part::selection);
     if (tool()->writes) {
         section("This run");
-        draw_part(Part::run);
+        draw_run_flags();
     }
     ImGui::Spacing();
     if (button("Reset to defaults")) form_->reset_options();
@@ -143,12 +143,24 @@ void FormPanel::draw_part(Part part) {
     ImGui::EndTable();
 }
 
+void FormPanel::draw_run_flags() {
+    if (!ImGui::BeginTable("Flags", 2)) return;
+    for (Form::Field& field : form_->fields()) {
+        if (field.part != Part::run) continue;
+        ImGui::TableNextColumn();
+        if (draw_flag(label_of(field.parameter), field.text)) form_->edited();
+        tooltip(help_of(field));
+    }
+    ImGui::EndTable();
+}
+
 bool FormPanel::draw_field(Form::Field& field) {
     if (field.part == Part::folders) return draw_folder(field);
     const Parameter& parameter = field.parameter;
     bool changed = false;
     if (parameter.type == Type::flag) {
-        changed = draw_flag(parameter.name, field.text);
+        ImGui::SetCursorPosY(ImGui::GetCursorPosY() + em(0.2F));
+        changed = draw_flag("##" + parameter.name, field.text);
     } else if (parameter.type == Type::choice) {
         changed = draw_choice(parameter, field.text);
     } else {
@@ -196,7 +208,9 @@ bool FormPanel::draw_folder(Form::Field& field) {
 void FormPanel::draw_footer() {
     const BatchRequest& request = form_->request();
     if (!form_->problem().empty()) paragraph(form_->problem(), palette().warning);
+    ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, em());
     if (button("Run", Emphasis::primary, can_run())) run();
+    ImGui::PopStyleVar();
     tooltip("Starts the batch. Ctrl+Enter");
 
     const bool whole = request.only.empty();

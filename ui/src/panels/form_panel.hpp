@@ -30,6 +30,7 @@ public:
 private:
     void draw_fields();
     void draw_part(Form::Part part);
+    void draw_run_flags();
     bool draw_field(Form::Field& field);
     bool draw_folder(Form::Field& field);
     void draw_footer();

@@ -197,10 +197,11 @@ void JobsPanel::draw_job(const JobRow& row, const Line& line) {
     if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && !batches.empty()) {
         workspace_.show(Tab::results);
     }
-    if (ImGui::IsItemFocused() && ImGui::IsKeyPressed(ImGuiKey_Delete, false)) {
+    const bool controlled = row.root != JobRows::own_jobs;
+    if (controlled && ImGui::IsItemFocused() && ImGui::IsKeyPressed(ImGuiKey_Delete, false)) {
         after_rows_ = [this, job] { job.is_finished() ? workspace_.clear(job) : job.cancel(); };
     }
-    ImGui::OpenPopupOnItemClick("Menu");
+    if (controlled) ImGui::OpenPopupOnItemClick("Menu");
 
     const Palette& colours = palette();
     const StateLook look = look_of(job, batches);
@@ -217,7 +218,7 @@ void JobsPanel::draw_job(const JobRow& row, const Line& line) {
         const float left = std::min(line.buttons - text_width(time) - em(0.6F), line.buttons - em(2));
         line.write(std::max(line.time, left), line.buttons, time, colours.muted);
     }
-    draw_job_buttons(job, line);
+    if (controlled) draw_job_buttons(job, line);
     if (ImGui::BeginPopup("Menu")) {
         // The row of an open menu must outlast its job.
         pointer_ = {row.root, row.depth != 0};

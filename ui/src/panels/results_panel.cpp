@@ -27,9 +27,18 @@ std::string error_line(const Batch& batch, const ItemResult& item) {
 std::string notes_of(const ItemResult& item) {
     if (item.status == ItemStatus::failed) return item.message;
     std::string notes = item.message;
-    const auto add = [&](const std::string& note) { notes += (notes.empty() || note.empty() ? "" : "; ") + note; };
-    for (const auto& [name, value] : item.details) add(name + " " + to_string(value));
-    add(item.reason);
+    const auto add = [&](const std::string& note) { notes += (notes.empty() || note.empty() ? "" : " · ") + note; };
+    // Details of one word come first, since the end of the line is seldom in view.
+    for (const bool brief : {true, false}) {
+        for (const auto& [name, value] : item.details) {
+            const std::string words = to_string(value);
+            if ((words.find(' ') == std::string::npos) != brief) continue;
+            std::string note = name;
+            std::ranges::replace(note, '_', ' ');
+            add(note.append(": ").append(words));
+        }
+    }
+    if (!item.reason.empty()) add("built because: " + item.reason);
     return notes;
 }
 

@@ -89,7 +89,9 @@ private:
             Duration below{};
             for (const Activity::Share& share : update.shares) {
                 if (share.time == Duration::zero()) break;
-                list_.AddRectFilled({from, y_of(below + share.time)}, {to, y_of(below)}, colour_of(share.job));
+                // The first share is at least a line high, to show that the frame had work.
+                const float share_top = std::min(y_of(below + share.time), bottom - 2 * splitter_gap());
+                list_.AddRectFilled({from, share_top}, {to, y_of(below)}, colour_of(share.job));
                 below += share.time;
             }
             if (y_of(update.used) <= top) list_.AddRectFilled({from, top}, {to, top + em(0.3F)}, palette().danger);
@@ -128,7 +130,8 @@ private:
 
     void draw_legend(float top) {
         const Group group("Legend");
-        label(top, "Last " + time_text(std::chrono::round<std::chrono::seconds>(Activity::slot * Activity::slots)));
+        label(top, std::format("Last {} s",
+                               std::chrono::round<std::chrono::seconds>(Activity::slot * Activity::slots).count()));
         float x = left_;
         for (const JobId job : seen_ | std::views::reverse) {
             const std::string name = name_of(job);

@@ -70,7 +70,7 @@ void add_tools_menu(Menu menu, const CommandTargets& to) {
         if (!command.menu.empty()) command.menu.pop_back();
         menu.add(std::move(command));
     }
-    menu.add({.label = "Run the open form",
+    menu.add({.label = "Run this form",
               .run = [&] { to.form.run(); },
               .shortcut = ctrl | ImGuiKey_Enter,
               .enabled = to.form.can_run()});
@@ -111,7 +111,7 @@ void add_jobs_menu(Menu menu, const CommandTargets& to) {
     Workspace& workspace = to.workspace;
     JobList& jobs = workspace.jobs;
     const AnyJob job = workspace.selected;
-    const bool live = !job.is_finished();
+    const bool live = workspace.can_control(job);
     const bool paused = job.state() == State::paused;
     menu.add({.label = paused ? "Resume" : "Pause",
               .run = [job, paused] { paused ? job.resume() : job.pause(); },

@@ -100,18 +100,16 @@ void draw_status_bar(Workspace& workspace, ImVec2 min, ImVec2 max, bool watching
     ImGui::EndChild();
 }
 
-void draw_toasts(Workspace& workspace, ImVec2 bottom_centre) {
+void draw_toasts(Workspace& workspace, ImVec2 bottom_right) {
     const double now = ImGui::GetTime();
     std::erase_if(workspace.toasts,
                   [&](const Toast& toast) { return toast.shown_at && now >= *toast.shown_at + seconds_shown(toast); });
     std::optional<std::size_t> clicked;
     for (std::size_t index = 0; index < workspace.toasts.size(); ++index) {
         Toast& toast = workspace.toasts[index];
-        const float widest = std::min(em(30), 2 * bottom_centre.x - em(2));
-        const float wanted = std::max(text_width(toast.title) * 1.1F, text_width(toast.body)) + em(3.5F);
-        const ImVec2 size(std::floor(std::min(std::max(wanted, em(14)), widest)), em(toast.body.empty() ? 2 : 3.2F));
-        bottom_centre.y -= size.y + em(0.5F);
-        const ImVec2 corner(std::floor(bottom_centre.x - size.x / 2), bottom_centre.y);
+        const ImVec2 size(std::min(em(20), bottom_right.x - em()), em(toast.body.empty() ? 2 : 3.2F));
+        bottom_right.y -= size.y + em(0.5F);
+        const ImVec2 corner(bottom_right.x - size.x - em(0.5F), bottom_right.y);
         ImGui::SetNextWindowPos(corner);
         ImGui::SetNextWindowSize(size);
         ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(0, 0));

@@ -11,7 +11,7 @@ namespace tw::ui {
 void draw_status_bar(Workspace& workspace, ImVec2 min, ImVec2 max, bool watching);
 
 /// Stacks the toasts upwards from a point, and drops those whose time is up.
-void draw_toasts(Workspace& workspace, ImVec2 bottom_centre);
+void draw_toasts(Workspace& workspace, ImVec2 bottom_right);
 
 /// Whether, and when, the editor is to quit.
 class Quitting {

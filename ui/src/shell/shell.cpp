@@ -150,7 +150,7 @@ void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
     if (const float pull = splitter("Lower splitter", {min.x, y}, x - min.x, false); pull != 0) {
         layout.bottom = std::clamp((max.y - y - pull) / size.y, 0.0F, 1.0F);
     }
-    draw_toasts(workspace, {(min.x + x) / 2, y});
+    draw_toasts(workspace, {x, y});
 }
 
 std::vector<Page> Shell::Parts::main_pages() {

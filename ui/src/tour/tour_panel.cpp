@@ -17,24 +17,24 @@ void TourPanel::draw() {
     muted("Start a lesson, and watch it in Jobs and in Details.");
     align_right(em(14));
     combo("Loop length", loop_length_, length_names, em(14));
+    if (!ImGui::BeginTable("Lessons", 2, ImGuiTableFlags_BordersInnerH)) return;
+    ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, button_width("Start"));
     for (const Lesson& lesson : lessons_) {
         const Group group(lesson.title, &lesson - lessons_.data());
-        ImGui::Separator();
-        ImGui::SetCursorPosY(ImGui::GetCursorPosY() + em(0.35F));
+        ImGui::TableNextColumn();
         if (button("Start")) {
             workspace_.start({.name = std::string(lesson.title)},
                              std::bind_front(lesson.body, std::ref(workspace_), lengths.at(loop_length_)));
             workspace_.show(Tab::details);
         }
-        ImGui::SameLine(0, em(0.75F));
-        ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.6F));
-        ImGui::BeginGroup();
+        ImGui::TableNextColumn();
         heading(lesson.title);
         same_line_if_fits(text_width(lesson.idiom));
         text(lesson.idiom, palette().accent);
         paragraph(lesson.explanation, palette().muted);
-        ImGui::EndGroup();
+        ImGui::Dummy({0, 0});
     }
+    ImGui::EndTable();
 }
 
 }  // namespace tw::ui

@@ -1,0 +1,154 @@
+#include <format>
+
+#include "editor_fixture.hpp"
+
+namespace tw::test {
+namespace {
+
+using testing::StartsWith;
+
+using Forms = EditorTest;
+using Recipes = EditorTest;
+
+constexpr std::string_view recipe =
+    "# Ours.\nformat = 1\n[[step]]\nname = \"Loud ##1\"\ntool = \"shout\"\ninput = \"in\"\noutput = \"out\"\nmarks = "
+    "2\n";
+
+TEST_F(Forms, EveryKindOfFieldReachesTheTool) {
+    write("in/a.txt", "hello");
+    write("in/b c.txt", "left out");
+    fill_form();
+    user.fill("Form/marks", "3");
+    user.click("Form/quoted");
+    user.click("Form/ending");
+    user.click("ending/query");
+    user.fill("Form/extra", R"(one "two words" it"'"s '' C:\x)");
+    user.fill("Form/exclude", "'b c.*'");
+    user.press(ImGuiMod_Ctrl | ImGuiKey_Enter);
+    user.until_shown("Jobs/Shout/Done");
+    EXPECT_EQ(read("out/a.txt"), R"("HELLO???[one][two words][it's][][C:\x]")");
+    EXPECT_FALSE(exists(project / "out/b c.txt"));
+}
+
+TEST_F(Forms, AMistakeShowsAsItIsTypedAndBlocksRun) {
+    fill_form();
+    const auto can_run = [&] { return user.wait_for("Form/Run").enabled; };
+    user.fill("Form/marks", "12");
+    EXPECT_TRUE(user.shows("from 0 to 9"));
+    EXPECT_FALSE(can_run());
+    user.press(ImGuiKey_Backspace);
+    EXPECT_TRUE(can_run());
+
+    user.fill("Form/output", "./in/");
+    EXPECT_FALSE(can_run());
+    user.fill("Form/input", "nowhere");
+    user.until_shown("There is no such file or folder.");
+    EXPECT_FALSE(can_run());
+}
+
+TEST_F(Forms, AnOptionHasItsHelp) {
+    fill_form();
+    for (const auto& [field, help] :
+         {std::pair("marks", "Marks to add."), {"ending", "Which mark."}, {"quoted", "Adds quotes."}}) {
+        user.hover(std::string("Form/") + field);
+        user.until_shown(help);
+    }
+}
+
+TEST_F(Forms, AnEmptyOutputIsAFolderOfTheTools) {
+    write("in/a.txt", "hello");
+    fill_form();
+    user.fill("Form/output", "");
+    user.click("Form/Run");
+    user.until_shown("Jobs/Shout/Done");
+    EXPECT_EQ(read("build/shout/in/a.txt"), "HELLO!");
+}
+
+TEST_F(Forms, ValuesOutlastARestartButOverwriteAndAnotherProjectsFoldersDont) {
+    fill_form();
+    user.fill("Form/marks", "4");
+    user.click("Form/Overwrite");
+    user.click("Copy as command line");
+    const std::string line = std::format("tickwork shout {0}/in {0}/out --marks 4", project.string());
+    EXPECT_EQ(clipboard, line + " --overwrite");
+
+    launch();
+    open_project();
+    menu({"Tools", "Text", "Shout…"});
+    user.click("Copy as command line");
+    EXPECT_EQ(clipboard, line);
+
+    home.write("other/x.txt", "");
+    shell->open_project(home / "other");
+    user.until([&] { return shell->project() == home / "other"; });
+    menu({"Tools", "Text", "Shout…"});
+    user.click("Copy as command line");
+    EXPECT_EQ(clipboard, std::format("tickwork shout {0}/other {0}/other/build/shout --marks 4", home.path().string()));
+}
+
+TEST_F(Forms, AFolderIsPickedOrDropped) {
+    write("in/deep/材质/a.txt", "hello");
+    fill_form();
+    user.click("Choose the input");
+    user.double_click("Folders/deep");
+    user.click("Folders/材质");
+    user.click("Picker/Choose");
+    user.hover("Form/output");
+    shell->drop(home / "dropped");
+    user.click("Form/Run");
+    user.until_shown("Jobs/Shout/Done");
+    EXPECT_EQ(home.read("dropped/a.txt"), "HELLO!");
+    EXPECT_EQ(shell->project(), project);
+}
+
+TEST_F(Recipes, SaveAsStepKeepsTheFileAndTheMenuListsTheStep) {
+    write("in/a.txt", "hello");
+    write("tickwork.toml", recipe);
+    fill_form();
+    user.fill("Form/output", "second");
+    user.fill("Form/marks", "5");
+    user.click("Save as step");
+    user.until_shown("Saved as a step");
+    EXPECT_THAT(read("tickwork.toml"), StartsWith(recipe));
+
+    menu({"Tools", "Steps", "Loud ##1"});
+    user.until_shown("Jobs/Loud ##1/Done");
+    EXPECT_EQ(read("out/a.txt"), "HELLO!!");
+    EXPECT_FALSE(exists(project / "second"));
+    menu({"Tools", "Build all"});
+    user.until_shown("Jobs/Build all/Done");
+    EXPECT_EQ(read("second/a.txt"), "HELLO!!!!!");
+}
+
+TEST_F(Recipes, NothingRunsUntilWatchIsSwitchedOn) {
+    write("in/a.txt", "one");
+    write("tickwork.toml", recipe);
+    open_project();
+    menu({"Tools", "Steps"});
+    user.press(ImGuiKey_Escape);
+    EXPECT_TRUE(user.shows("No jobs yet"));
+    EXPECT_FALSE(exists(project / "out"));
+
+    menu({"Watch"});
+    user.until_shown("Toast/Loud ##1");
+    write("in/a.txt", "two");
+    user.until([&] { return read("out/a.txt") == "TWO!!"; });
+    EXPECT_TRUE(user.shows("Status/Ready"));
+    shell->request_quit();
+    EXPECT_TRUE(shell->should_quit());
+
+    menu({"Tools", "Watch"});
+    user.until_shown("Jobs/Watch/Cancelled");
+}
+
+TEST_F(Recipes, AMistakeIsReportedOnceWithItsLine) {
+    write("tickwork.toml", "format = 1\n[[step]]\ntool = \"shot\"\ninput = \"in\"\n");
+    open_project();
+    user.until_shown("tickwork.toml:3");
+    user.press(ImGuiMod_Ctrl | ImGuiKey_B);
+    user.until_shown("Jobs/Build all/Failed");
+    EXPECT_EQ(logged("Can't read the recipe"), 1);
+}
+
+}  // namespace
+}  // namespace tw::test
