@@ -37,6 +37,7 @@ Task<> create(fs::path folder) {
     sample::add_materials(parts);
     sample::add_drawings(parts);
     sample::add_model(parts);
+    sample::add_sounds(parts);
     const sample::Part recipe = sample::recipe();
 
     const auto bar = co_await progress(parts.size(), "assets");

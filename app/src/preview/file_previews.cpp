@@ -3,6 +3,7 @@
 #include <tickwork/assets/image_read.hpp>
 #include <tickwork/assets/sound.hpp>
 #include <tickwork/base/text.hpp>
+#include <tickwork/import/load_model.hpp>
 #include <tickwork/tool/files.hpp>
 
 #include "describe.hpp"
@@ -15,7 +16,8 @@ namespace fs = std::filesystem;
 AssetKind classify(std::string_view name) {
     const fs::path file(name);
     if (has_image_extension(file) || is_dds_name(file)) return AssetKind::image;
-    return AssetKind::other;
+    if (sound_format_by_name(file)) return AssetKind::sound;
+    return model_format_by_name(file) ? AssetKind::model : AssetKind::other;
 }
 
 AssetKind kind_of(const fs::path& file) { return classify(file.filename().string()); }
@@ -26,6 +28,7 @@ Task<GpuImage> make_thumbnail(Uploader upload, fs::path file, int side) {
     bool opaque = false;
     const Image image = co_await on_worker([&](const std::stop_token& stop) {
         Work work(stop);
+        if (kind_of(file) == AssetKind::sound) return sound_thumbnail(file, side, work);
         Image small = image_thumbnail(file, side, work);
         opaque = is_opaque(small, work);
         return small;
@@ -38,16 +41,22 @@ Task<GpuImage> make_thumbnail(Uploader upload, fs::path file, int side) {
 
 Preview describe_file(const fs::path& file, const Uploader& upload, Work& work) {
     if (kind_of(file) == AssetKind::image) return describe_image(file, upload, work);
+    if (kind_of(file) == AssetKind::sound) return describe_sound(file, work);
     return describe_atlas_frames(file, upload, work);
 }
 
-Task<SharedPreview> load_file(Workers workers, Uploader upload, fs::path file, fs::path /*project*/) {
+Task<SharedPreview> load_file(Workers workers, Uploader upload, fs::path file, fs::path project) {
+    std::optional<ModelFacts> model;
+    if (kind_of(file) == AssetKind::model) {
+        const fs::path folder = !project.empty() && is_within(file, project) ? project : file.parent_path();
+        model = co_await load_model_facts(workers, file, folder);
+    }
     co_return co_await on_worker([&](const std::stop_token& stop) {
         Work work(stop);
         std::error_code error;
         const std::uint64_t size = fs::file_size(file, error);
         if (error) throw FileError(file, error.message());
-        Preview preview = describe_file(file, upload, work);
+        Preview preview = model ? describe_model(*model) : describe_file(file, upload, work);
         preview.name = file.filename().string();
         preview.file_size = size;
         return share_large(workers, std::move(preview));

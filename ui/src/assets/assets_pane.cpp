@@ -16,10 +16,27 @@ constexpr float narrowest_folders = 6;
 constexpr float narrowest_preview = 13;
 
 /// A part of the pane, at a place of its own, that never scrolls as a whole.
-void begin_part(const char* name, ImVec2 corner, ImVec2 size) {
+void begin_part(const char* name, ImVec2 corner, ImVec2 size, ImVec2 padding) {
     ImGui::SetCursorScreenPos(corner);
-    ImGui::BeginChild(name, ImMax(size, {1, 1}), ImGuiChildFlags_NavFlattened,
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+    ImGui::BeginChild(name, ImMax(size, {1, 1}), ImGuiChildFlags_NavFlattened | ImGuiChildFlags_AlwaysUseWindowPadding,
                       ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+    ImGui::PopStyleVar();
+}
+
+/// Continues the line with the title and then the picture's controls, which it leaves room for.
+void draw_title(std::string_view title, const Shown& subject, Canvas& canvas) {
+    ImGui::SameLine();
+    const float controls = subject.has_picture() ? Canvas::controls_width(*subject.preview) + em(0.75F) : 0;
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const float width = std::max(em(3), ImGui::GetContentRegionAvail().x - controls);
+    ImGui::Dummy({width, ImGui::GetFrameHeight()});
+    ImGui::PushFont(Context::current().bold_font(), 0);
+    if (draw_text(corner + ImVec2(0, ImGui::GetStyle().FramePadding.y), width, title)) tooltip(title);
+    ImGui::PopFont();
+    if (!subject.has_picture()) return;
+    ImGui::SameLine();
+    canvas.draw_controls(*subject.preview);
 }
 
 }  // namespace
@@ -99,7 +116,16 @@ void AssetsPane::end_frame() {
 
 void AssetsPane::draw_browser() {
     const AssetLayout before = layout_;
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const ImVec2 padding(em(0.4F), em(0.3F));
+    const ImVec2 size(ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight() + 2 * padding.y);
+    begin_part("Toolbar", corner, size, padding);
     const ToolbarWishes wishes = draw_toolbar(folder_, project_, layout_);
+    ImGui::EndChild();
+    const ImVec2 below = corner + ImVec2(0, size.y + splitter_gap());
+    ImGui::GetWindowDrawList()->AddRectFilled({corner.x, corner.y + size.y}, below + ImVec2(size.x, 0),
+                                              palette().border);
+    ImGui::SetCursorScreenPos(below);
     must_show_cursor_ = must_show_cursor_ || layout_ != before;
     wants_focus_ = wants_focus_ || wishes.focus_files;
     if (wishes.focus_files && folder_.size() > 0 && !folder_.cursor()) folder_.pick(0, OpenFolder::Pick::only);
@@ -116,7 +142,7 @@ void AssetsPane::draw_browser() {
 Wish AssetsPane::draw_columns() {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImVec2 room = ImGui::GetContentRegionAvail();
-    const ImVec2 gap(em(0.4F), 0);
+
     // In a narrow pane the tree gives way first, and then the preview.
     const auto width_of = [](bool shown, float wanted, float narrowest, float spare) {
         return shown && spare >= em(narrowest) ? std::clamp(em(wanted), em(narrowest), spare) : 0;
@@ -127,27 +153,27 @@ Wish AssetsPane::draw_columns() {
 
     Wish wish = Wish::none;
     if (tree > 0) {
-        begin_part("Tree", corner, {tree - splitter_gap(), room.y});
+        begin_part("Tree", corner, {tree - splitter_gap(), room.y}, {em(0.25F), em(0.25F)});
         wish = tree_.draw(folder_);
         ImGui::EndChild();
         const float pull = splitter("Folders splitter", corner + ImVec2(tree - splitter_gap(), 0), room.y, true);
         if (pull != 0) layout_.folders_width = std::max(narrowest_folders, (tree + pull) / em());
     }
-    const ImVec2 files_corner = corner + (tree > 0 ? ImVec2(tree, 0) + gap : ImVec2());
+    const ImVec2 files_corner = corner + ImVec2(tree, 0);
     const ImVec2 preview_corner = corner + ImVec2(std::floor(room.x) - preview, 0);
-    const ImVec2 files_size(preview_corner.x - files_corner.x, room.y - em(1.3F));
-    begin_part("Files", files_corner, files_size);
+    const ImVec2 files_size(preview_corner.x - files_corner.x, room.y - em(1.4F));
+    begin_part("Files", files_corner, files_size, {em(0.25F), em(0.25F)});
     const FileViewOptions options{std::exchange(wants_focus_, false), std::exchange(must_show_cursor_, false)};
     if (const Wish in_files = draw_files(folder_, thumbnails_, layout_, options); in_files != Wish::none)
         wish = in_files;
     ImGui::EndChild();
-    draw_text(files_corner + ImVec2(em(0.4F), files_size.y + em(0.3F)), files_size.x - em(0.8F), count_text(folder_),
+    draw_text(files_corner + ImVec2(em(0.6F), files_size.y + em(0.1F)), files_size.x - em(1.2F), count_text(folder_),
               palette().muted);
     if (preview > 0) {
         const float pull = splitter("Preview splitter", preview_corner, room.y, true);
         if (pull != 0) layout_.preview_width = std::max(narrowest_preview, (preview - pull) / em());
-        const ImVec2 margin(em(0.6F), 0);
-        begin_part("Preview", preview_corner + margin, ImVec2(preview, room.y) - margin);
+        const ImVec2 line(splitter_gap(), 0);
+        begin_part("Preview", preview_corner + line, ImVec2(preview, room.y) - line, {em(0.6F), em(0.45F)});
         draw_side_preview();
         ImGui::EndChild();
     }
@@ -161,6 +187,7 @@ void AssetsPane::draw_side_preview() {
         return empty_state("No file selected", "Select one to see it here. Enter shows it large.");
     is_file_shown_ = true;
     heading(file_.file().filename().string());
+    if (file_.shown().has_picture()) canvas_.draw_controls(*file_.shown().preview);
     draw_preview(file_.shown(), canvas_, false);
 }
 
@@ -211,7 +238,7 @@ void AssetsPane::draw_viewer() {
     const bool is_comparing = mode_ == Mode::comparing;
     const Group group(is_comparing ? "Before and after" : "Viewer");
     const Shown& subject = (is_comparing ? after_ : file_).shown();
-    begin_part("Viewer", ImGui::GetCursorScreenPos(), ImGui::GetContentRegionAvail());
+    begin_part("Viewer", ImGui::GetCursorScreenPos(), ImGui::GetContentRegionAvail(), {em(0.6F), em(0.4F)});
     const bool has_popup = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
     bool leave = !has_popup && (ImGui::Shortcut(ImGuiKey_Escape) || ImGui::Shortcut(ImGuiKey_Backspace));
     if (!is_comparing) {
@@ -230,12 +257,12 @@ void AssetsPane::draw_viewer() {
         ImGui::SetFocusID(ImGui::GetItemID(), ImGui::GetCurrentWindow());
     }
     const bool take_focus = is_loaded && std::exchange(wants_focus_, false);
-    ImGui::SameLine();
+    const std::string title =
+        is_comparing ? before_.shown().name + "  →  " + subject.name : file_.file().filename().string();
+    draw_title(title, subject, canvas_);
     if (is_comparing) {
-        heading(before_.shown().name + "  →  " + after_.shown().name);
         draw_comparison(before_.shown(), subject, canvas_, take_focus);
     } else {
-        heading(file_.file().filename().string());
         draw_preview(subject, canvas_, take_focus);
     }
     ImGui::EndChild();

@@ -26,6 +26,11 @@ std::shared_ptr<const Picture> picture_of(const SharedPreview& preview, std::siz
     return {preview, preview->mips[mip].get()};
 }
 
+std::string mip_label(const Preview& preview, std::size_t mip) {
+    const PixelSize size = preview.mips[mip]->size(0);
+    return std::format("Mip {}: {}×{}", mip, size.width, size.height);
+}
+
 /// A line on a ground of its own, over a lower corner of the canvas.
 void draw_badge(const ImRect& area, int line, std::string_view words, std::optional<ImU32> swatch = std::nullopt) {
     const float indent = swatch ? em(1.15F) : 0;
@@ -204,9 +209,7 @@ void Canvas::draw_controls(const Preview& subject) {
     if (combo("Show channels", channels, channel_names, em(4.4F))) channels_ = static_cast<Channels>(channels);
     if (subject.mips.size() > 1) {
         std::vector<std::string> levels;
-        for (const auto& mip : subject.mips) {
-            levels.push_back(std::format("Mip {}: {}×{}", levels.size(), mip->size(0).width, mip->size(0).height));
-        }
+        while (levels.size() < subject.mips.size()) levels.push_back(mip_label(subject, levels.size()));
         const float width = text_width(levels.front()) + em(2);
         same_line_if_fits(std::min(width, em(5)));
         const float room = ImGui::GetContentRegionAvail().x - em(5.6F);
@@ -223,6 +226,11 @@ void Canvas::draw_controls(const Preview& subject) {
     ImGui::SameLine();
     if (icon_button(Icon::fit, "Fit (0)", false, zoom_.has_value())) zoom_.reset();
     ImGui::PopStyleVar();
+}
+
+float Canvas::controls_width(const Preview& subject) {
+    return em(10.3F) + (subject.mips.size() > 1 ? text_width(mip_label(subject, 0)) + em(2.25F) : 0) +
+           (subject.sprites.empty() ? 0 : button_width("Outlines") + em(0.25F));
 }
 
 void Canvas::clear() {

@@ -18,6 +18,8 @@ public:
     void draw(const SharedPreview& subject, const SharedPreview& before, ImVec2 size, bool take_focus);
     /// The choice of channels and of mip level, and the zoom, on as many lines as they need.
     void draw_controls(const Preview& subject);
+    /// What they take on one line, with nothing cut short.
+    [[nodiscard]] static float controls_width(const Preview& subject);
 
     /// Frees its textures, and goes back to showing the whole image. The choice of channels stays.
     void clear();

@@ -46,8 +46,8 @@ struct Column {
 
 std::vector<Column> lay_out_columns(float width) {
     std::vector<Column> columns = {{SortKey::name, 0, width}};
-    for (const auto& [key, size] : {std::pair{SortKey::size, em(4.6F)}, std::pair{SortKey::type, em(4)},
-                                    std::pair{SortKey::modified, em(7.6F)}}) {
+    for (const auto& [key, size] :
+         {std::pair{SortKey::size, em(4.6F)}, std::pair{SortKey::type, em(4)}, std::pair{SortKey::modified, em(8)}}) {
         if (columns.front().width - size < em(9)) break;
         columns.front().width -= size;
         columns.push_back({key, 0, size});
@@ -99,19 +99,29 @@ std::string draw_row(const OpenFolder& folder, const Entry& entry, ImVec2 corner
     return is_cut ? entry.name : "";
 }
 
-/// Centres a name. One that is too long loses its middle, since texture names differ at both ends.
-bool draw_caption(const std::string& name, ImVec2 corner, float width) {
-    const auto is_inside_letter = [&](std::size_t at) { return (name[at] & 0xC0) == 0x80; };
-    std::string shown = name;
-    for (std::size_t kept = std::min<std::size_t>(name.size(), 64); kept > 4 && text_width(shown) > width; --kept) {
-        std::size_t head = kept * 2 / 5;
-        std::size_t tail = name.size() - (kept - head);
-        while (head > 0 && is_inside_letter(head)) --head;
-        while (tail < name.size() && is_inside_letter(tail)) ++tail;
-        shown = name.substr(0, head) + "…" + name.substr(tail);
+/// Centres a name on up to two lines. One that is too long loses its middle, since texture names differ at both ends.
+bool draw_caption(std::string_view name, ImVec2 corner, float width) {
+    const auto draw_line = [&](float y, std::string_view line) {
+        draw_text(corner + ImVec2(std::floor(std::max(0.0F, width - text_width(line)) / 2), y), width, line);
+    };
+    const char* end = name.data();
+    ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), width, 0, name.data(), name.data() + name.size(), &end);
+    std::size_t split = end - name.data();
+    if (split < name.size()) {
+        const std::size_t word = name.find_last_of("_-. ", split);
+        const bool is_good = word != name.npos && word > 0 && text_width(name.substr(word)) <= width;
+        if (is_good) split = word;
     }
-    draw_text(corner + ImVec2(std::floor(std::max(0.0F, width - text_width(shown)) / 2), 0), width, shown);
-    return shown != name;
+    draw_line(0, name.substr(0, split));
+
+    std::string_view rest = name.substr(split);
+    const bool is_cut = text_width(rest) > width;
+    const auto is_inside_letter = [&] { return !rest.empty() && (rest.front() & 0xC0) == 0x80; };
+    const float room = width - text_width("…");
+    if (is_cut) rest = rest.substr(rest.size() - std::min<std::size_t>(rest.size(), 48));
+    while (is_cut && !rest.empty() && (is_inside_letter() || text_width(rest) > room)) rest.remove_prefix(1);
+    if (!rest.empty()) draw_line(em(), (is_cut ? "…" : "") + std::string(rest));
+    return is_cut;
 }
 
 void draw_thumbnail(const GpuImage& image, AssetKind kind, ImVec2 corner, float side) {
@@ -151,7 +161,7 @@ std::string draw_tile(const OpenFolder& folder, const Entry& entry, const ImRect
     }
     ImGui::PushFont(nullptr, std::round(ImGui::GetStyle().FontSizeBase * 0.875F));
     const bool is_cut =
-        draw_caption(entry.name, {cell.Min.x + em(0.25F), corner.y + side + em(0.3F)}, cell.GetWidth() - em(0.5F));
+        draw_caption(entry.name, {cell.Min.x + em(0.4F), corner.y + side + em(0.3F)}, cell.GetWidth() - em(0.8F));
     ImGui::PopFont();
     if (!thumbnail.error.empty()) return entry.name + ": " + thumbnail.error;
     return is_cut ? entry.name : "";
@@ -232,7 +242,8 @@ Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout,
     layout.thumbnail_size = std::clamp(layout.thumbnail_size, smallest_thumbnail, largest_thumbnail);
     const float side = em(layout.thumbnail_size);
     const Cells cells("Files", folder.size(),
-                      layout.as_list ? ImVec2(0, em(1.5F)) : ImVec2(side + em(0.8F), side + em(2)), options.take_focus);
+                      layout.as_list ? ImVec2(0, em(1.5F)) : ImVec2(side + em(0.8F), side + em(2.7F)),
+                      options.take_focus);
     if (const auto row = folder.take_row_to_show()) cells.scroll_to(*row);
     if (options.show_cursor_row) cells.scroll_to(folder.cursor().value_or(0));
     const Wish clicked = read_pointer(folder, cells);

@@ -65,18 +65,9 @@ bool is_ready(const Shown& file) {
     return file.preview != nullptr;
 }
 
-float controls_height() { return ImGui::GetFrameHeightWithSpacing(); }
-
 void draw_content(const SharedPreview& preview, Canvas& canvas, ImVec2 size, bool take_focus) {
-    ImGui::BeginChild("Content", ImMax(size, {1, 1}), ImGuiChildFlags_NavFlattened,
-                      ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
-    if (preview->mips.empty()) {
-        draw_waveform(*preview, ImGui::GetContentRegionAvail());
-    } else {
-        canvas.draw_controls(*preview);
-        canvas.draw(preview, nullptr, ImGui::GetContentRegionAvail(), take_focus);
-    }
-    ImGui::EndChild();
+    if (preview->mips.empty()) return draw_waveform(*preview, ImMax(size, {1, 1}));
+    canvas.draw(preview, nullptr, size, take_focus);
 }
 
 std::string summary_of(const Preview& preview) {
@@ -128,11 +119,11 @@ void draw_preview(const Shown& file, Canvas& canvas, bool take_focus) {
     if (room.x > em(30) && room.x > room.y) {
         draw_content(file.preview, canvas, {room.x - em(15), room.y}, take_focus);
         ImGui::SameLine(0, em(0.75F));
-    } else if (room.y < em(12) && is_picture) {
+    } else if (room.y < em(9) && is_picture) {
         return draw_content(file.preview, canvas, room, take_focus);
     } else {
         const float facts = (em() + em(0.2F)) * (preview.facts.size() + 1) + ImGui::GetStyle().ItemSpacing.y;
-        const float most = is_picture ? room.x + controls_height() : em(9);
+        const float most = is_picture ? room.x : em(9);
         const float height = std::min(most, std::max(room.y - facts, room.y * (is_picture ? 0.6F : 0.3F)));
         draw_content(file.preview, canvas, {room.x, std::floor(height)}, take_focus);
     }
@@ -147,7 +138,7 @@ void draw_comparison(const Shown& before, const Shown& after, Canvas& canvas, bo
         draw_side("After", after, canvas, 0, take_focus);
         return;
     }
-    canvas.draw_controls(*after.preview);
+
     const ImVec2 captions(0, em(2.15F) + ImGui::GetStyle().ItemSpacing.y);
     canvas.draw(after.preview, before.preview, ImGui::GetContentRegionAvail() - captions, take_focus);
     draw_captions(*before.preview, *after.preview);

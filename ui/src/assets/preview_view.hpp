@@ -1,6 +1,7 @@
 #pragma once
 
-// The views of one file and of two. Each fills what is left of the window.
+// The views of one file and of two. Each fills what is left of the window, and leaves the canvas's controls to its
+// caller.
 
 #include "canvas.hpp"
 #include "previewed_file.hpp"

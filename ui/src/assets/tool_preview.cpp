@@ -122,6 +122,7 @@ void ToolPreview::draw_state() {
     } else if (!result_.error.empty()) {
         empty_state("These settings fail on it", result_.error);
     } else {
+        if (result_.has_picture()) canvas_.draw_controls(*result_.preview);
         draw_comparison(source_.shown(), result_, canvas_, false);
     }
 }

@@ -39,8 +39,7 @@ Workspace::Workspace(Runner& job_runner, const Registry& registry, Previews& pre
       jobs(runner.workers()),
       engine(runner, {.on_batch = std::bind_front(&Workspace::begin_batch, this)}),
       assets(runner, engine, tools, previews,
-             {.open_form = [this](BatchRequest request) { form_to_open = std::move(request); },
-              .redraw = [this] { changed_ = true; }}),
+             {.open_form = [this](BatchRequest request) { form_to_open = std::move(request); }}),
       chores_(runner) {
     for (const AnyJob& job : runner.jobs()) jobs.on_start(job);
     // The list comes first, so that it is up to date when this hears of the same event.

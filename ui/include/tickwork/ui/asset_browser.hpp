@@ -33,12 +33,10 @@ struct AssetSelection {
     std::filesystem::path file;    ///< The file in the preview, or empty.
 };
 
-/// What the browser asks of the shell. All are called on the UI thread, some from inside a runner update.
+/// What the browser asks of the shell. It is called from inside a runner update.
 struct AssetCommands {
     /// Opens the form of `request.tool`, with `input` and `only` filled in.
     std::function<void(BatchRequest request)> open_form;
-    /// A listing, a thumbnail or a preview has arrived, so a frame should be drawn.
-    std::function<void()> redraw;
 };
 
 /// The Assets pane with its preview and its before-and-after view, and a form's live preview.

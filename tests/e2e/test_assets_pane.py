@@ -1,0 +1,95 @@
+"""The Assets pane in a real window, judged by the pixels on the screen."""
+
+import struct
+import wave
+
+import numpy as np
+from PIL import Image, ImageGrab
+from window import open_window
+
+ORANGE = (230, 120, 20)
+
+
+def until_colour(window, name, colour, right=0, down=0):
+    """Waits until the screen has this colour, at an offset from a widget's centre."""
+
+    def matches():
+        if not (widget := window.find(name)):
+            return False
+        seen = ImageGrab.grab(xdisplay=window.env["DISPLAY"]).getpixel((widget.x + right, widget.y + down))
+        return np.abs(np.subtract(seen[:3], colour)).max() <= 2
+
+    window.until(matches)
+
+
+def test_from_opening_a_folder_to_before_and_after(tickwork, display, tmp_path):
+    (tmp_path / "art/in").mkdir(parents=True)
+    Image.new("RGB", (600, 600), ORANGE).save(tmp_path / "art/in/wall.png")
+    Image.new("RGB", (64, 64)).save(tmp_path / "art/in/other.png")
+    # BC4 stores red alone, so the result is plainly not the source.
+    grey = (ORANGE[0],) * 3
+    with open_window(tickwork, display, cwd=tmp_path) as window:
+        window.menu("File", "Open project…")
+        window.fill("Picker/Path", tmp_path / "art")
+        window.press("Return")
+        window.click("Assets/in", times=2)
+        until_colour(window, "wall.png/Thumbnail", ORANGE)
+        window.click("Assets/wall.png", button=3)
+        window.click("Menu/Cook textures…")
+        window.click("Form/codec")
+        window.click("codec/bc4")
+        until_colour(window, "Live preview/Wipe", grey, right=30)
+        window.fill("Form/output", "out")
+        window.click("Form/Run")
+        window.until_shown("Jobs/Cook textures/Done")
+        window.click("Tabs/Results")
+        window.click("Results/wall.png/wall.png")
+
+        until_colour(window, "Before and after/Wipe", ORANGE, right=-60)
+        until_colour(window, "Before and after/Wipe", grey, right=60)
+        assert window.paths("Before and after/600 × 600, PNG") and window.paths("Before and after/600 × 600, DDS BC4")
+    assert [path.name for path in (tmp_path / "art/out").glob("*.dds")] == ["wall.dds"]
+
+
+def test_a_16_bit_image_shows_upright_with_its_channels_and_follows_the_disk(tickwork, display, tmp_path):
+    pixels = np.full((3000, 3000), 40000, np.uint16)
+    pixels[1500:] = 0
+    Image.fromarray(pixels).save(tmp_path / "a.png", compress_level=1)
+    with open_window(tickwork, display, tmp_path) as window:
+        window.click("Assets/a.png", times=2)
+        until_colour(window, "Viewer/Canvas", (156,) * 3, down=-40)
+        until_colour(window, "Viewer/Canvas", (0,) * 3, down=40)
+        canvas = window.find("Viewer/Canvas")
+        window.xdotool("mousemove", canvas.x, canvas.y - 40)
+        window.until_shown("R 40000  G 40000  B 40000")
+
+        Image.new("RGBA", (3000, 3000), (*ORANGE, 0)).save(tmp_path / "a.png", compress_level=1)
+        window.until_shown("RGBA, 8 bits")
+        for channels, colour in (("RGB", ORANGE), ("Green", (ORANGE[1],) * 3), ("Alpha", (0, 0, 0))):
+            window.click("Show channels")
+            window.click(f"Show channels/{channels}")
+            until_colour(window, "Viewer/Canvas", colour)
+
+
+def test_each_kind_of_file_has_its_facts_and_a_bad_one_its_cause(tickwork, display, tmp_path):
+    with wave.open(str(tmp_path / "beep.wav"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(struct.pack("<2h", 16384, -16384) * 8000)
+    (tmp_path / "quad.obj").write_text("mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")
+    (tmp_path / "sprites").mkdir()
+    for name in ("red", "blue", "green"):
+        Image.new("RGBA", (20, 30), name).save(tmp_path / f"sprites/{name}.png")
+    tickwork.run("pack-atlas", tmp_path / "sprites", tmp_path)
+    (tmp_path / "half.png").write_bytes((tmp_path / "atlas-0.png").read_bytes()[:60])
+    cause = tickwork.items("audit", tmp_path / "half.png", status=1)["half.png"]["message"]
+    with open_window(tickwork, display, tmp_path) as window:
+        for name, facts in {
+            "beep.wav": ["Waveform", "8,000 Hz", "-6.0 dBFS"],
+            "quad.obj": ["Triangles", "gone.mtl"],
+            "half.png": ["Can't show half.png", cause],
+            "atlas-0.json": ["Atlas frames", "Picture"],
+        }.items():
+            window.click(f"Assets/{name}")
+            for fact in facts:
+                window.until(lambda fact=fact: [path for path in window.paths("Preview/") if fact in path])
+        assert sum(path.endswith("/Outline") for path in window.paths()) == 3
