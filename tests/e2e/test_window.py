@@ -158,3 +158,42 @@ def test_a_display_that_cannot_be_opened_is_one_clear_error(tickwork):
     tickwork.env["DISPLAY"] = "no such display"
     error = tickwork.run(status=2).stderr
     assert error.startswith("tickwork: can't open a window: ") and error.count("\n") == 1
+
+
+@pytest.fixture
+def awkward(tickwork, display):
+    tickwork.binary = tickwork.binary.with_name("awkward_host")
+    with open_window(tickwork, display) as window:
+        window.click("Tabs/Awkward")
+        yield window
+
+
+def test_update_callbacks_run_while_idle_and_one_that_throws_is_removed(tickwork, awkward):
+    def updates():
+        return int(awkward.until(lambda: awkward.paths("Awkward/Updates"))[0].split()[-1])
+
+    # Well past the frames that the click itself brings.
+    time.sleep(1)
+    before = updates()
+    awkward.until(lambda: updates() >= before + 5)
+    assert log_of(tickwork).count("no good") == 1
+
+
+def test_quitting_ends_even_with_a_stuck_worker_and_names_its_job(tickwork, awkward):
+    awkward.click("Get stuck")
+    awkward.click("Jobs/Stubborn/Stubborn")
+    awkward.until_shown("Details/Log/A worker says 100%s {}")
+    awkward.press("ctrl+q")
+    awkward.click("Cancel them and quit")
+    assert awkward.wait() == 0
+    assert 'Quitting without "Stubborn"' in log_of(tickwork)
+
+
+def test_the_log_file_rotates(tickwork, awkward):
+    awkward.click("Flood the log")
+    folder = tickwork.home / ".local/state/tickwork"
+    awkward.until((folder / "tickwork.3.log").exists)
+    awkward.process.terminate()
+    assert awkward.wait() == 0
+    sizes = [file.stat().st_size for file in folder.iterdir()]
+    assert len(sizes) == 4 and max(sizes) <= 5_000_000

@@ -221,7 +221,8 @@ TEST_F(SettingsFile, KeepsEveryValueAndAnyBytesInAPath) {
 
 TEST_F(SettingsFile, ReadsAFileAsAnEditorSavesItAndBoundsItsNumbers) {
     home.write("settings.json",
-               "\xef\xbb\xbf{\r\n\"format\": 1, // mine\r\n\"theme\": \"light\", \"scale\": 1e30, \"window_width\": "
+               "\xef\xbb\xbf{\r\n\"format\": 1, // mine\r\n\"theme\": \"Light\", \"budget_ms\": null, \"scale\": 1e30, "
+               "\"window_width\": "
                "-5, \"new\": 1}\r\n");
     const ui::StoredSettings stored = ui::load_settings(settings_file);
     EXPECT_EQ(stored.problem, "");

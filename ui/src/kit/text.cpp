@@ -120,7 +120,8 @@ void empty_state(std::string_view title, std::string_view hint, float room) {
 }
 
 void tooltip(std::string_view words) {
-    if (words.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_ForTooltip) || !ImGui::BeginTooltip()) return;
+    if (words.empty() || ImGui::IsItemActive()) return;
+    if (!ImGui::IsItemHovered(ImGuiHoveredFlags_ForTooltip) || !ImGui::BeginTooltip()) return;
     ImGui::PushFont(Context::current().regular_font(), ImGui::GetStyle().FontSizeBase);
     ImGui::PushStyleColor(ImGuiCol_Text, palette().text);
     ImGui::PushTextWrapPos(em(28));

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include <tickwork/base/file.hpp>
+#include <tickwork/base/text.hpp>
 #include <tickwork/tool/files.hpp>
 
 namespace tw::ui {
@@ -47,22 +48,32 @@ void each_plain_field(auto& settings, auto field) {
     field("preview_width", settings.layout.assets.preview_width, 2, 200);
 }
 
+/// A key that is absent or null has its default.
+template <class T>
+T value_of(const Json& json, const char* key, T fallback) {
+    try {
+        return json.contains(key) && !json.at(key).is_null() ? json.at(key).get<T>() : fallback;
+    } catch (const Json::type_error&) {
+        throw std::runtime_error(std::format("\"{}\" must be of the type {}", key, Json(fallback).type_name()));
+    }
+}
+
 Settings read_settings(const Json& json) {
     Settings settings;
-    const std::string theme = json.value("theme", "dark");
+    const std::string theme = ascii_lower(value_of<std::string>(json, "theme", "dark"));
     if (theme != "dark" && theme != "light") throw std::runtime_error("the theme is neither dark nor light");
     settings.theme = theme == "dark" ? Theme::dark : Theme::light;
     each_plain_field(settings, [&]<class T>(const char* key, T& member, auto... range) {
         if constexpr (sizeof...(range) == 0) {
-            member = json.value(key, member);
+            member = value_of(json, key, member);
         } else {
-            member = static_cast<T>(std::clamp<double>(json.value(key, static_cast<double>(member)), range...));
+            member = static_cast<T>(std::clamp<double>(value_of<double>(json, key, member), range...));
         }
     });
-    for (const Json& project : json.value("recent_projects", Json::array_t())) {
+    for (const Json& project : value_of(json, "recent_projects", Json::array_t())) {
         settings.recent_projects.push_back(read_text(project));
     }
-    for (const auto& [tool, form] : json.value("forms", Json::object_t())) {
+    for (const auto& [tool, form] : value_of(json, "forms", Json::object_t())) {
         FormMemory& memory = settings.forms[tool];
         memory.project = read_text(form.at("project"));
         for (const auto& [name, text] : form.at("fields").get<Json::object_t>()) memory.fields[name] = read_text(text);

@@ -12,8 +12,10 @@ namespace {
 
 using Row = FindingsTable::Row;
 
-constexpr std::array<Column, 4> columns = {
-    {{"Severity", 5}, {"Kind", 7}, {.name = "File", .weight = 2}, {.name = "Finding", .weight = 3}}};
+constexpr std::array<Column, 4> columns = {{{"Severity", 5},
+                                            {.name = "Kind", .width = 7, .minor = true},
+                                            {.name = "File", .weight = 2},
+                                            {.name = "Finding", .weight = 3}}};
 
 bool comes_before(const Row& a, const Row& b, int column) {
     switch (column) {

@@ -105,7 +105,7 @@ void FormPanel::draw_fields() {
     draw_part(Part::folders);
     const BatchRequest& request = form_->request();
     if (workspace_.assets.can_preview(*tool()) && !request.input.empty()) {
-        const float height = std::clamp(ImGui::GetWindowHeight() * 0.3F, em(7), em(16));
+        const float height = std::clamp(ImGui::GetWindowHeight() * 0.36F, em(13), em(20));
         // Its room is kept while a value is half typed, so that the fields stay where they are.
         if (form_->is_valid() || !form_->problem().empty()) {
             workspace_.assets.draw_tool_preview(request, height);

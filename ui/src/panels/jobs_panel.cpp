@@ -40,10 +40,10 @@ float draw_overrun_badge(const Overrun& overrun, float right, float top) {
 struct JobsPanel::Line {
     Line() : min(ImGui::GetCursorScreenPos()), max(min + ImVec2(ImGui::GetContentRegionAvail().x, row_height())) {
         const float width = max.x - min.x;
-        const bool wide = width > em(40);
+        const bool wide = width > em(44);
         text_y = min.y + ImGui::GetStyle().FramePadding.y;
         buttons = max.x - 3 * row_height() - em(0.25F);
-        time = buttons - (width > em(30) ? em(wide ? 6 : 4.5F) : 0);
+        time = buttons - (wide ? em(6.5F) : 0);
         state = min.x + std::round(std::min(width * 0.32F, em(24)));
         bar = state + em(5);
         summary = bar + (wide ? em(7.5F) : width > em(30) ? em(3.5F) : 0);
@@ -64,8 +64,10 @@ struct JobsPanel::Line {
 
 void JobsPanel::draw_actions() {
     const JobList& jobs = workspace_.jobs;
-    if (button("Clear finished", Emphasis::quiet, jobs.finished_count() != 0)) workspace_.clear_finished();
-    ImGui::SameLine(0, 0);
+    if (ImGui::GetWindowWidth() > em(29)) {
+        if (button("Clear finished", Emphasis::quiet, jobs.finished_count() != 0)) workspace_.clear_finished();
+        ImGui::SameLine(0, 0);
+    }
     if (button("Cancel all", Emphasis::quiet, jobs.entries().size() > jobs.finished_count())) jobs.cancel_all();
 }
 
@@ -213,8 +215,10 @@ void JobsPanel::draw_job(const JobRow& row, const Line& line) {
         const float top = line.text_y + em(0.33F);
         draw_progress({line.bar, top}, {line.summary - em(0.75F), top + em(0.375F)}, fraction, look.colour);
     }
-    line.write(job.is_finished() ? line.bar : line.summary, line.time, summary_of(job, batches), colours.muted);
-    if (const std::string time = row.depth == 0 || !batches.empty() ? time_of(job) : ""; !time.empty()) {
+    const std::string time = row.depth == 0 || !batches.empty() ? time_of(job) : "";
+    line.write(job.is_finished() ? line.bar : line.summary, time.empty() ? line.buttons : line.time,
+               summary_of(job, batches), colours.muted);
+    if (!time.empty()) {
         const float left = std::min(line.buttons - text_width(time) - em(0.6F), line.buttons - em(2));
         line.write(std::max(line.time, left), line.buttons, time, colours.muted);
     }

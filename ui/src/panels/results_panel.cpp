@@ -125,9 +125,11 @@ void ResultsPanel::draw_toolbar(const AnyJob& job, std::span<const std::shared_p
         std::vector<std::string> steps;
         for (const auto& batch : batches) steps.push_back(batch->request().title());
         combo("Step", step_, steps, em(11));
-    } else {
+    } else if (ImGui::GetContentRegionAvail().x > em(36)) {
         ImGui::AlignTextToFramePadding();
         heading(batch_->request().title());
+    } else {
+        ImGui::Dummy({0, 0});
     }
     const auto offer = [&](const std::string& name, std::optional<std::size_t> count, View view) {
         if (count == 0 && view != view_ && view != View()) return;
@@ -185,8 +187,8 @@ void ResultsPanel::draw_items() {
     }
     constexpr std::array<Column, 5> columns = {{{.name = "File", .weight = 2},
                                                 {"Status", 4.5F},
-                                                {"Before", 3.75F},
-                                                {"After", 3.75F},
+                                                {.name = "Before", .width = 3.75F, .minor = true},
+                                                {.name = "After", .width = 3.75F, .minor = true},
                                                 {.name = "Notes", .weight = 3}}};
     if (!begin_table("Items", columns)) return;
     table_rows(all ? batch_->size() : some.size(), [&](std::size_t row) { draw_item(all ? row : some[row]); });

@@ -1,17 +1,20 @@
 #include "panels/table.hpp"
 
+#include <algorithm>
+
 #include <tickwork/ui/widgets.hpp>
 
 namespace tw::ui {
 
 bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFlags flags) {
     flags |= ImGuiTableFlags_ScrollY | ImGuiTableFlags_PadOuterX | ImGuiTableFlags_NoSavedSettings;
-    if (!ImGui::BeginTable(name, static_cast<int>(columns.size()), flags)) return false;
+    const ImVec2 room = ImGui::GetContentRegionAvail();
+    if (!ImGui::BeginTable(name, static_cast<int>(columns.size()), flags, {0, std::max(room.y, em(5))})) return false;
     for (const Column& column : columns) {
         const bool fixed = column.width > 0;
-        ImGui::TableSetupColumn(as_label(column.name).c_str(),
-                                fixed ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch,
-                                fixed ? em(column.width) : column.weight);
+        ImGuiTableColumnFlags kind = fixed ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch;
+        if (column.minor && room.x < em(36)) kind |= ImGuiTableColumnFlags_Disabled;
+        ImGui::TableSetupColumn(as_label(column.name).c_str(), kind, fixed ? em(column.width) : column.weight);
     }
     ImGui::TableSetupScrollFreeze(0, 1);
     ImGui::TableNextRow(ImGuiTableRowFlags_Headers);

@@ -10,8 +10,9 @@ namespace tw::ui {
 
 struct Column {
     const char* name = "";
-    float width = 0;   ///< In lines of text, for a fixed column.
-    float weight = 0;  ///< Its share of what the fixed columns leave.
+    float width = 0;     ///< In lines of text, for a fixed column.
+    float weight = 0;    ///< Its share of what the fixed columns leave.
+    bool minor = false;  ///< A narrow table goes without it.
 };
 
 /// Begins a table that scrolls under its headers and fills the window. If it returns true, call `ImGui::EndTable`.

@@ -26,7 +26,8 @@ public:
           activity_(activity),
           list_(*ImGui::GetWindowDrawList()),
           last_slot_(activity.updates().back().slot_number),
-          area_(ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + ImGui::GetContentRegionAvail()),
+          area_(ImGui::GetCursorScreenPos(),
+                ImGui::GetCursorScreenPos() + ImMax(ImGui::GetContentRegionAvail(), ImVec2(em(8), em(5)))),
           left_(area_.Min.x + em(5)) {}
 
     void draw() {
@@ -34,7 +35,7 @@ public:
         const float legend_top = area_.Max.y - em();
         const float lane_height = std::clamp(std::floor(area_.GetHeight() * 0.4F / lanes), 2.0F, em(1.125F));
         const float lanes_top = legend_top - em(0.4F) - lanes * lane_height;
-        ImGui::InvisibleButton("Chart", ImMax(area_.GetSize(), ImVec2(1, 1)));
+        ImGui::InvisibleButton("Chart", area_.GetSize());
         draw_updates(area_.Min.y, lanes_top - em(0.4F));
         for (std::size_t lane = 0; lane < lanes; ++lane) {
             const float top = lanes_top + lane * lane_height;

@@ -101,6 +101,11 @@ void draw_status_bar(Workspace& workspace, ImVec2 min, ImVec2 max, bool watching
 }
 
 void draw_toasts(Workspace& workspace, ImVec2 bottom_right) {
+    if (ImGui::GetTopMostPopupModal() != nullptr) {
+        // They would cover the dialog, so they wait for it.
+        for (Toast& toast : workspace.toasts) toast.shown_at.reset();
+        return;
+    }
     const double now = ImGui::GetTime();
     std::erase_if(workspace.toasts,
                   [&](const Toast& toast) { return toast.shown_at && now >= *toast.shown_at + seconds_shown(toast); });
@@ -143,18 +148,17 @@ void Quitting::draw_dialog() {
     constexpr const char* title = "Quit Tickwork?";
     if (stage_ == Stage::to_ask) {
         stage_ = Stage::asking;
+        // The list is fixed, so that the buttons stay where they are as jobs end.
+        const auto first = workspace_.jobs.running() | std::views::values | std::views::take(4);
+        listed_.clear();
+        std::ranges::copy(first, std::back_inserter(listed_));
         ImGui::OpenPopup(title);
     }
     if (!begin_dialog(title, {em(28), 0})) return;
     {
         const Group group("Quit");
-        const auto& running = workspace_.jobs.running();
-        paragraph(running.empty() ? "Every job has finished."
-                                  : std::format("{} {} not finished. Cancelling keeps the files that are done, and "
-                                                "leaves none half written.",
-                                                counted(running.size(), "job"), running.size() == 1 ? "has" : "have"));
-        for (const auto& [id, job] : running | std::views::take(4))
-            muted(job.name() + ": " + std::string(to_string(job.state())));
+        paragraph("Some jobs are unfinished. Cancelling keeps the files that are done, and leaves none half written.");
+        for (const AnyJob& job : listed_) muted(job.name() + ": " + std::string(to_string(job.state())));
         ImGui::Spacing();
         if (button("Keep working", Emphasis::primary) || ImGui::IsKeyPressed(ImGuiKey_Escape)) stage_ = Stage::no;
         ImGui::SetItemDefaultFocus();

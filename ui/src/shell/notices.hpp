@@ -27,6 +27,7 @@ private:
 
     Workspace& workspace_;
     Stage stage_ = Stage::no;
+    std::vector<AnyJob> listed_;
 };
 
 }  // namespace tw::ui

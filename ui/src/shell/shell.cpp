@@ -136,7 +136,7 @@ void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
     const ImVec2 size = ImMax(max - min, ImVec2(1, 1));
     const float gap = splitter_gap();
     const float x = max.x - split(size.x, layout.side, em(17));
-    const float y = max.y - split(size.y, layout.bottom, em(7));
+    const float y = max.y - split(size.y, layout.bottom, em(10));
     const std::vector<Tab> to_show = std::exchange(workspace.tabs_to_show, {});
     const std::optional<Tab> to_focus = std::exchange(to_focus_, std::nullopt);
     tour_open_ |= std::ranges::count(to_show, Tab::tour) != 0;
