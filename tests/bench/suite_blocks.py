@@ -30,6 +30,7 @@ AIMS = [
 class Result:
     psnr: float
     rate: float
+    inner_rate: float = 0
 
 
 def nvcompress(codec: str) -> list[str]:
@@ -78,16 +79,18 @@ def ours_alone(files: list[Path], codec: str, group: str) -> Result:
 
 
 def peer_alone(files: list[Path], group: str) -> Result:
-    """The rate is by nvcompress's own clock, which leaves out its start and reading the file."""
+    """The rate is by the wall clock, and the inner rate by nvcompress's own, without its start and reading the file."""
 
-    def seconds(file: Path, out: Path) -> float:
+    def seconds(file: Path, out: Path) -> tuple[float, float]:
         command: Command = [*nvcompress(CLASSIC_CODECS[group]), "-nomips", file, out / f"{file.stem}.dds"]
-        return float(re.findall(r"time taken: ([\d.]+)", subprocess.check_output(command, text=True))[0])
+        start = time.perf_counter()
+        output = subprocess.check_output(command, text=True)
+        return time.perf_counter() - start, float(re.findall(r"time taken: ([\d.]+)", output)[0])
 
     with scratch() as out:
-        total = sum(min(seconds(file, out) for _ in range(3)) for file in files)
-        pixels = sum(Image.open(file).width * Image.open(file).height for file in files)
-        return Result(mean_psnr(files, out, group), pixels / total / 1e6)
+        wall, inner = np.sum([min(seconds(file, out) for _ in range(3)) for file in files], axis=0)
+        millions = sum(Image.open(file).width * Image.open(file).height for file in files) / 1e6
+        return Result(mean_psnr(files, out, group), millions / wall, millions / inner)
 
 
 def codecs_alone(title: str, groups: dict[str, list[Path]], with_aims: bool) -> None:
@@ -96,12 +99,13 @@ def codecs_alone(title: str, groups: dict[str, list[Path]], with_aims: bool) -> 
         peers = {group: peer_alone(files[group], group) for group in files}
         for group, result in peers.items():
             work = f"{title}, {group}: nvcompress {CLASSIC_CODECS[group].upper()}"
-            row(work, f"{result.psnr:.2f} dB, {result.rate:.0f} Mpx/s")
+            row(work, f"{result.psnr:.2f} dB, {result.rate:.0f} Mpx/s ({result.inner_rate:.0f} by its own clock)")
         for codec, group, least, ratio in AIMS:
             if group not in files:
                 continue
             ours = ours_alone(files[group], codec, group)
-            speed = f"{ours.rate:.0f} Mpx/s, {ours.rate / peers['opaque'].rate:.1f}× nvcompress's BC1"
+            wall, inner = ours.rate / peers["opaque"].rate, ours.rate / peers["opaque"].inner_rate
+            speed = f"{ours.rate:.0f} Mpx/s, {wall:.1f}× nvcompress's BC1 ({inner:.1f}× by its own clock)"
             aim = f"{least} dB, {ratio}×" if with_aims else ""
             row(f"{title}, {group}: {codec.upper()}", f"{ours.psnr:.2f} dB, {speed}", aim)
 
