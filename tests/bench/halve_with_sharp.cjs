@@ -1,4 +1,4 @@
-// node halve_with_sharp.cjs JOBS.json: each job is {input, output, width, height, color}.
+// node halve_with_sharp.cjs JOBS.json: each job is {input, output, width, height, color, adaptive}.
 const sharp = require("sharp");
 
 const jobs = require(process.argv[2]);
@@ -7,7 +7,8 @@ async function worker() {
   for (let job; (job = jobs.shift()); ) {
     let image = sharp(job.input);
     if (job.color) image = image.pipelineColourspace("scrgb");
-    await image.resize(job.width, job.height, { fit: "fill", fastShrinkOnLoad: false }).png().toFile(job.output);
+    image = image.resize(job.width, job.height, { fit: "fill", fastShrinkOnLoad: false });
+    await image.png({ adaptiveFiltering: job.adaptive }).toFile(job.output);
   }
 }
 

@@ -19,7 +19,7 @@ def halve(source: Path, output: Path, *options: str | Path) -> Command:
     return [TICKWORK, "convert-images", source, output, "--scale", "0.5", *options]
 
 
-def peer_commands(source: Path, folder: Path) -> dict[str, Callable[[Path], Command]]:
+def peer_commands(source: Path, folder: Path, adaptive: bool) -> dict[str, Callable[[Path], Command]]:
     """Commands that halve the same files to the same sizes, colour in linear light, into one flat folder."""
     timed(halve(source, folder / "first", "--report", folder / "report.json"))
     items = json.loads((folder / "report.json").read_text())["items"]
@@ -28,7 +28,7 @@ def peer_commands(source: Path, folder: Path) -> dict[str, Callable[[Path], Comm
     def sharp(output: Path) -> Command:
         jobs = [
             {"input": str(source / item["input"]), "output": f"{output}/{i}.png", "color": item["role"] == "color"}
-            | {"width": item["width"], "height": item["height"]}
+            | {"width": item["width"], "height": item["height"], "adaptive": adaptive}
             for i, item in enumerate(items)
         ]
         (folder / "jobs.json").write_text(json.dumps(jobs))
@@ -40,16 +40,17 @@ def peer_commands(source: Path, folder: Path) -> dict[str, Callable[[Path], Comm
         for i, item in enumerate(items):
             resize = f"-filter Lanczos -resize {item['width']}x{item['height']}!"
             steps = f"-colorspace RGB {resize} -colorspace sRGB" if item["role"] == "color" else resize
-            lines.append(f'"{source / item["input"]}" {steps} -depth 8 "{output}/{i}.png"\n')
+            lines.append(f'-limit thread 1 "{source / item["input"]}" {steps} -depth 8 "{output}/{i}.png"\n')
         (folder / "lines").write_text("".join(lines))
         return ["xargs", "-a", folder / "lines", "-L1", f"-P{os.process_cpu_count()}", peer("convert", "imagemagick")]
 
     return {"sharp": sharp, "ImageMagick": magick}
 
 
-def compare(name: str, source: Path) -> None:
+def compare(name: str, source: Path, adaptive: bool = True) -> None:
+    """`adaptive` is sharp's choice of PNG filters, set to whichever gives it the smaller files."""
     with scratch() as folder:
-        commands = {"tickwork": lambda output: halve(source, output), **peer_commands(source, folder)}
+        commands = {"tickwork": lambda output: halve(source, output), **peer_commands(source, folder, adaptive)}
         seconds = dict.fromkeys(commands, float("inf"))
         sizes = {}
         for _ in range(3):
@@ -93,7 +94,7 @@ def measure_large(file: Path, folder: Path) -> None:
 
 def main() -> None:
     compare("textures", assets() / "textures")
-    compare("sprites", assets() / "sprites")
+    compare("sprites", assets() / "sprites", adaptive=False)
     with scratch() as folder:
         for photo in (assets() / "orientation").glob("*.jpg"):
             ImageOps.exif_transpose(Image.open(photo)).save(folder / photo.name, quality=92)

@@ -109,5 +109,16 @@ std::vector<std::uint8_t> filter_png_rows(const Image& image, int top, int botto
     return HWY_DYNAMIC_DISPATCH(filter_rows)(image, top, bottom);
 }
 
+std::vector<std::uint8_t> unfiltered_png_rows(const Image& image, int top, int bottom) {
+    const std::size_t size = image.row_size();
+    std::vector<std::uint8_t> rows((1 + size) * (bottom - top));
+    for (int y = top; y < bottom; ++y) {
+        std::uint8_t* values = &rows[(1 + size) * (y - top) + 1];
+        std::memcpy(values, image.row(y), size);
+        if (image.depth() == 16) swap_big_endian({values, size});
+    }
+    return rows;
+}
+
 }  // namespace tw
 #endif

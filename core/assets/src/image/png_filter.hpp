@@ -11,4 +11,7 @@ namespace tw {
 /// A row gets the filter whose differences are smallest.
 [[nodiscard]] std::vector<std::uint8_t> filter_png_rows(const Image& image, int top, int bottom);
 
+/// The same rows, all with the filter that guesses nothing.
+[[nodiscard]] std::vector<std::uint8_t> unfiltered_png_rows(const Image& image, int top, int bottom);
+
 }  // namespace tw

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include <tickwork/assets/image_write.hpp>
@@ -15,7 +16,6 @@ namespace tw {
 namespace {
 
 constexpr std::size_t strip_size = 512 << 10;
-constexpr int compression_level = 3;
 
 struct Strip {
     std::vector<std::uint8_t> deflated;
@@ -49,10 +49,9 @@ void write_header(const Image& image, Sink& sink) {
     write_chunk(sink, "IHDR", header);
 }
 
-Strip deflate_strip(const Image& image, int top, int bottom) {
-    const std::vector<std::uint8_t> filtered = filter_png_rows(image, top, bottom);
+Strip deflate_rows(Bytes filtered, int level, bool first, bool last) {
     Strip strip{.adler = zng_adler32_z(1, filtered.data(), filtered.size()), .filtered_size = filtered.size()};
-    if (top == 0) strip.deflated = {0x78, 0x5e};  // The zlib header.
+    if (first) strip.deflated = {0x78, 0x5e};  // The zlib header.
     const std::size_t start = strip.deflated.size();
     strip.deflated.resize(start + zng_compressBound(filtered.size()) + 16);
 
@@ -60,13 +59,28 @@ Strip deflate_strip(const Image& image, int top, int bottom) {
                       .avail_in = static_cast<std::uint32_t>(filtered.size()),
                       .next_out = &strip.deflated[start],
                       .avail_out = static_cast<std::uint32_t>(strip.deflated.size() - start)};
-    if (zng_deflateInit2(&stream, compression_level, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
+    if (zng_deflateInit2(&stream, level, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
         throw std::bad_alloc();
     }
-    zng_deflate(&stream, bottom == image.height() ? Z_FINISH : Z_SYNC_FLUSH);
+    zng_deflate(&stream, last ? Z_FINISH : Z_SYNC_FLUSH);
     zng_deflateEnd(&stream);
     strip.deflated.resize(strip.deflated.size() - stream.avail_out);
     return strip;
+}
+
+Strip compress_strip(const Image& image, int top, int bottom, Work& work) {
+    constexpr int fast_level = 3;
+    constexpr int thorough_level = 6;
+    const bool last = bottom == image.height();
+    const std::vector<std::uint8_t> filtered = filter_png_rows(image, top, bottom);
+    Strip strip = deflate_rows(filtered, fast_level, top == 0, last);
+    const bool flat_sprite = top == 0 && last && std::ranges::count(filtered, 0) * 2 >= std::ssize(filtered);
+    if (!flat_sprite) return strip;
+
+    // Flat art repeats whole pixels, which filters hide. In a small image, a second try costs little.
+    work.check();
+    Strip plain = deflate_rows(unfiltered_png_rows(image, top, bottom), thorough_level, top == 0, last);
+    return std::move(plain.deflated.size() < strip.deflated.size() ? plain : strip);
 }
 
 }  // namespace
@@ -80,7 +94,7 @@ void write_png(const Image& image, Sink& sink, Work& work) {
         std::vector<Strip> strips(std::min(count - done, 8 * work.threads()));
         work.for_range(strips.size(), [&](std::size_t index) {
             const int top = static_cast<int>(done + index) * rows;
-            strips[index] = deflate_strip(image, top, std::min(top + rows, image.height()));
+            strips[index] = compress_strip(image, top, std::min(top + rows, image.height()), work);
         });
         for (Strip& strip : strips) {
             work.check();
