@@ -263,7 +263,7 @@ TEST(Writing, PngKeepsEveryShapeOfPixel) {
         const Image image = noise(67, 19, variant % 4 + 1, variant < 4 ? 8 : 16);
         EXPECT_TRUE(same(decode(written(ImageFormat::png, image, work)), image)) << variant;
         const Image art = draw(
-            300, 40, [&](int x, int y) { return pixel_at(image, (x / 7 * x + y * y) % 11 == 0 ? x % 3 : 3, 0); },
+            300, 20, [&](int x, int y) { return pixel_at(image, (x / 7 * x + y * y) % 11 == 0 ? x % 3 : 3, 0); },
             image.depth());
         EXPECT_TRUE(same(decode(written(ImageFormat::png, art, work)), art)) << variant;
     }

@@ -8,11 +8,11 @@ namespace tw {
 
 ChannelStore::ChannelStore(const ImageInfo& info, std::optional<Ink> ink)
     : ink_(ink), pixels_(info.width, info.height, ink ? 4 : info.channels, info.depth) {
-    if (ink && info.channels == 4) ink_alpha_.emplace(info.width, info.height, 1, info.depth);
+    if (ink && info.channels == 4) ink_alpha_ = Image(info.width, info.height, 1, info.depth);
 }
 
 void ChannelStore::store(int channel, int x, int y, const std::uint8_t* values, int step, int pixels) {
-    Image& image = channel < pixels_.channels() ? pixels_ : *ink_alpha_;
+    Image& image = channel < pixels_.channels() ? pixels_ : ink_alpha_;
     const int size = image.depth() / 8;
     std::uint8_t* first = image.row(y) + (x * image.channels() + channel % pixels_.channels()) * size;
     copy_strided(values, step, first, image.channels() * size, pixels, size);
@@ -20,9 +20,9 @@ void ChannelStore::store(int channel, int x, int y, const std::uint8_t* values, 
 
 void ChannelStore::finish(Decoded& decoded, const Source& source) {
     if (ink_) pixels_ = cmyk_to_srgb(pixels_, *ink_, std::exchange(decoded.profile, {}), source);
-    if (ink_alpha_) {
+    if (count() == 5) {
         pixels_ = convert_pixels(pixels_, 4, pixels_.depth(), source.work());
-        copy_channel(*ink_alpha_, 0, pixels_, 3, source.work());
+        copy_channel(ink_alpha_, 0, pixels_, 3, source.work());
     }
     decoded.image = std::move(pixels_);
 }

@@ -15,7 +15,7 @@ public:
     ChannelStore(const ImageInfo& info, std::optional<Ink> ink);
 
     /// The file's channels that are used: its colours, then alpha.
-    [[nodiscard]] int count() const { return pixels_.channels() + (ink_alpha_ ? 1 : 0); }
+    [[nodiscard]] int count() const { return ink_alpha_.bytes().empty() ? pixels_.channels() : 5; }
 
     /// Stores `pixels` values of one channel, `step` bytes apart, rightwards from (x, y).
     void store(int channel, int x, int y, const std::uint8_t* values, int step, int pixels);
@@ -26,7 +26,7 @@ public:
 private:
     std::optional<Ink> ink_;
     Image pixels_;
-    std::optional<Image> ink_alpha_;
+    Image ink_alpha_;  ///< Empty unless there is a fifth channel.
 };
 
 }  // namespace tw

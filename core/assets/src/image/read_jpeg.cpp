@@ -43,8 +43,10 @@ public:
         }
         if (request.header_only) return decoded;
 
-        // Huffman coding spends at least one bit on each block of 64 pixels.
-        if (!jpeg_.arith_code && source_.size() < decoded.info.pixels() / 64 / 8) source_.fail_cut_short();
+        // Huffman coding spends at least one bit on each block of 64 pixels. Arithmetic coding may spend none, so it
+        // is taken at its word up to a size that does no harm.
+        const bool trusted = jpeg_.arith_code && decoded.info.pixels() <= 4096 * 4096;
+        if (!trusted && source_.size() < decoded.info.pixels() / 64 / 8) source_.fail_cut_short();
         const int side = std::max(decoded.info.width, decoded.info.height);
         while (request.enough_side > 0 && jpeg_.scale_denom < 8 &&
                side >= request.enough_side * 2 * static_cast<int>(jpeg_.scale_denom)) {

@@ -183,7 +183,7 @@ public:
     void read_tiles(const Source& source) {
         const tmsize_t size = TIFFTileSize(file_.get());
         file_.check(size > 0);
-        if (size > largest_tile) source.fail("is a TIFF whose tiles are over 256 MB each");
+        if (size >= largest_tile) source.fail("is a TIFF whose tiles are 256 MB or more");
         const auto width = static_cast<int>(file_.field<std::uint32_t>(TIFFTAG_TILEWIDTH));
         const auto height = static_cast<int>(file_.field<std::uint32_t>(TIFFTAG_TILELENGTH));
         const tmsize_t row_size = TIFFTileRowSize(file_.get());

@@ -16,6 +16,7 @@ namespace tw {
 namespace {
 
 constexpr std::size_t strip_size = 512 << 10;
+constexpr std::size_t sprite_size = 128 << 10;
 
 struct Strip {
     std::vector<std::uint8_t> deflated;
@@ -68,17 +69,15 @@ Strip deflate_rows(Bytes filtered, int level, bool first, bool last) {
     return strip;
 }
 
-Strip compress_strip(const Image& image, int top, int bottom, Work& work) {
+Strip compress_strip(const Image& image, int top, int bottom) {
     constexpr int fast_level = 3;
     constexpr int thorough_level = 6;
     const bool last = bottom == image.height();
     const std::vector<std::uint8_t> filtered = filter_png_rows(image, top, bottom);
     Strip strip = deflate_rows(filtered, fast_level, top == 0, last);
-    const bool flat_sprite = top == 0 && last && std::ranges::count(filtered, 0) * 2 >= std::ssize(filtered);
-    if (!flat_sprite) return strip;
+    if (image.bytes().size() > sprite_size) return strip;
 
     // Flat art repeats whole pixels, which filters hide. In a small image, a second try costs little.
-    work.check();
     Strip plain = deflate_rows(unfiltered_png_rows(image, top, bottom), thorough_level, top == 0, last);
     return std::move(plain.deflated.size() < strip.deflated.size() ? plain : strip);
 }
@@ -94,7 +93,7 @@ void write_png(const Image& image, Sink& sink, Work& work) {
         std::vector<Strip> strips(std::min(count - done, 8 * work.threads()));
         work.for_range(strips.size(), [&](std::size_t index) {
             const int top = static_cast<int>(done + index) * rows;
-            strips[index] = compress_strip(image, top, std::min(top + rows, image.height()), work);
+            strips[index] = compress_strip(image, top, std::min(top + rows, image.height()));
         });
         for (Strip& strip : strips) {
             work.check();
