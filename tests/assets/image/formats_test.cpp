@@ -129,7 +129,8 @@ std::map<std::string, Sample> samples() {
         {"BMP from the top", {bmp(1, -2, 24, 0, "", red_then_blue), {red, blue}}},
         {"BMP unused alpha", {bmp(2, 1, 32, 0, "", red_then_blue), {{255, 0, 0, 255}, {0, 0, 255, 255}}}},
         {"BMP 1 bit", {bmp(3, 1, 1, 0, red_then_blue, bytes({0xa0, 0, 0, 0})), {blue, red, blue}}},
-        {"BMP 565", {bmp(2, 1, 16, 3, little(4, {0xf800, 0x7e0, 0x1f}), little(2, {0xf800, 0x400})), {red, {0, 130, 0}}}},
+        {"BMP 565",
+         {bmp(2, 1, 16, 3, little(4, {0xf800, 0x7e0, 0x1f}), little(2, {0xf800, 0x400})), {red, {0, 130, 0}}}},
         {"BMP 8-bit runs",
          {bmp(3, 2, 8, 1, red_then_blue, bytes({0, 3, 1, 0, 1, 0, 0, 0, 0, 2, 1, 0, 2, 1, 0, 1})),
           {red, blue, blue, blue, red, blue}}},
@@ -141,8 +142,13 @@ std::map<std::string, Sample> samples() {
         {"PSD 16 bits",
          {Psd{.mode = 1, .channels = 1, .depth = 16, .pixels = bytes({0, 0, 1, 2, 3, 4})}.file(), {{0x102}, {0x304}}}},
         {"PSD half transparent",
-         {Psd{.channels = 4, .width = 1, .layers = merged_transparency, .pixels = bytes({0, 0, 255, 127, 127, 128})}.file(),
+         {Psd{.channels = 4, .width = 1, .layers = merged_transparency, .pixels = bytes({0, 0, 255, 127, 127, 128})}
+              .file(),
           {{255, 0, 0, 128}}}},
+        {"PSD with no matte",
+         {Psd{.channels = 4, .width = 1, .layers = merged_transparency, .pixels = bytes({0, 0, 200, 20, 20, 128})}
+              .file(),
+          {{200, 20, 20, 128}}}},
         {"PSD painted alpha",
          {Psd{.channels = 4,
               .width = 1,
@@ -247,10 +253,10 @@ TEST(Reading, EveryFormatStopsPartWay) {
     Work work;
     const Image image = noise(256, 256, 3);
     const std::string pixels(to_text(image.bytes()));
-    for (const std::string& file :
-         {written(ImageFormat::png, image, work), written(ImageFormat::jpeg, image, work),
-          written(ImageFormat::webp, image, work), tga(2, 24, 0, pixels, 256), bmp(256, 256, 24, 0, "", pixels),
-          grey_tiff(256, pixels.substr(0, 65536)), Psd{.width = 256, .height = 256, .pixels = big(2, 0) + pixels}.file()}) {
+    for (const std::string& file : {written(ImageFormat::png, image, work), written(ImageFormat::jpeg, image, work),
+                                    written(ImageFormat::webp, image, work), tga(2, 24, 0, pixels, 256),
+                                    bmp(256, 256, 24, 0, "", pixels), grey_tiff(256, pixels.substr(0, 65536)),
+                                    Psd{.width = 256, .height = 256, .pixels = big(2, 0) + pixels}.file()}) {
         CancellingWork cancelling;
         EXPECT_THROW((void)read_image(to_bytes(file), "file", cancelling), Stopped) << file.substr(0, 4);
         EXPECT_LT(cancelling.furthest, 0.2);

@@ -169,6 +169,21 @@ void read_pixels(Source& source, const Document& document, const ImageInfo& info
     store.finish(decoded, source);
 }
 
+/// Photoshop blends the merged image over white, but other programs don't. Then some pixel is too dark for its alpha.
+bool could_be_on_white(const Image& image, Work& work) {
+    const int alpha = image.channels() - 1;
+    const unsigned least = max_sample(image) - 2 * max_sample(image) / 255;
+    for (int y = 0; y < image.height(); ++y) {
+        work.check();
+        for (int x = 0; x < image.width(); ++x) {
+            for (int c = 0; c < alpha; ++c) {
+                if (sample(image, x, y, c) + sample(image, x, y, alpha) < least) return false;
+            }
+        }
+    }
+    return true;
+}
+
 }  // namespace
 
 Decoded decode_psd(Source& source, const DecodeRequest& request) {
@@ -183,11 +198,14 @@ Decoded decode_psd(Source& source, const DecodeRequest& request) {
     if (document.mode == indexed) decoded.info.channels = channels_of(document.palette);
     if (request.header_only) return decoded;
 
+    const bool profiled_inks = document.mode == cmyk && !document.profile.empty();  // These can come out darker.
     decoded.profile = std::move(document.profile);
     skip_layers(source, document);
     read_pixels(source, document, stored, decoded);
     if (document.mode == indexed) decoded.image = expand_palette(decoded.image, document.palette, source);
-    if (document.transparent) remove_matte(decoded.image, Matte::white, source.work());
+    if (document.transparent && (profiled_inks || could_be_on_white(decoded.image, source.work()))) {
+        remove_matte(decoded.image, Matte::white, source.work());
+    }
     return decoded;
 }
 
