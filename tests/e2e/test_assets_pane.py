@@ -81,12 +81,16 @@ def test_each_kind_of_file_has_its_facts_and_a_bad_one_its_cause(tickwork, displ
         Image.new("RGBA", (20, 30), name).save(tmp_path / f"sprites/{name}.png")
     tickwork.run("pack-atlas", tmp_path / "sprites", tmp_path)
     (tmp_path / "half.png").write_bytes((tmp_path / "atlas-0.png").read_bytes()[:60])
+    (tmp_path / "vast.tga").write_bytes(
+        struct.pack("<3B5x4H2B", 0, 0, 10, 0, 0, 32768, 32768, 32, 8) + b"\xff" * 5 * 2**23
+    )
     cause = tickwork.items("audit", tmp_path / "half.png", status=1)["half.png"]["message"]
     with open_window(tickwork, display, tmp_path) as window:
         for name, facts in {
             "beep.wav": ["Waveform", "8,000 Hz", "-6.0 dBFS"],
             "quad.obj": ["Triangles", "gone.mtl"],
             "half.png": ["Can't show half.png", cause],
+            "vast.tga": ["too large to preview", "4.3 GB"],
             "atlas-0.json": ["Atlas frames", "Picture"],
         }.items():
             window.click(f"Assets/{name}")

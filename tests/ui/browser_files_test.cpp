@@ -196,15 +196,15 @@ TEST_F(Files, TheDiskIsFollowedAndTheSelectionStaysOnItsFile) {
 }
 
 TEST_F(Files, AFolderThatIsRemovedSaysSoAndComesBack) {
-    add_images({"out/a.png"});
+    add_images({"out/cooked/a.png"});
     open();
-    ui.double_click("Assets/out");
+    browser.reveal(project / "out/cooked");
     until_files({"a.png"});
     fs::remove_all(project / "out");
     ui.until_shown("No such file or directory");
-    add_images({"out/b.png"});
+    add_images({"out/cooked/b.png"});
     until_files({"b.png"});
-    add_images({"out/c.png"});
+    add_images({"out/cooked/c.png"});
     until_files({"b.png", "c.png"});
 }
 

@@ -3,6 +3,7 @@
 // Turns files into previews, on a worker. Each function throws `FileError` for a bad file, and leaves the preview's
 // name and file size to its caller.
 
+#include <cstdint>
 #include <filesystem>
 
 #include <tickwork/assets/image.hpp>
@@ -12,7 +13,12 @@
 
 namespace tw {
 
+/// A click on a file must not use up the machine's memory, so an image that decodes to more than this is refused.
+inline constexpr std::uint64_t largest_preview_bytes = 2'200'000'000;
+
 [[nodiscard]] bool is_dds_name(const std::filesystem::path& file);
+/// About how much memory decoding an image takes, going by its header or its length.
+[[nodiscard]] std::uint64_t decoded_size(const std::filesystem::path& file);
 
 /// An atlas page gets its outlines from the JSON file beside it.
 [[nodiscard]] Preview describe_image(const std::filesystem::path& file, const Uploader& upload, Work& work);

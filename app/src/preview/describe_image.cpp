@@ -77,6 +77,9 @@ std::vector<SpriteOutline> read_sprites(const fs::path& json, Work& work) {
 }
 
 Preview describe_page(const fs::path& file, std::vector<SpriteOutline> sprites, const Uploader& upload, Work& work) {
+    if (const std::uint64_t bytes = decoded_size(file); bytes > largest_preview_bytes) {
+        throw FileError(file, "is too large to preview: decoded, it takes " + size_text(bytes));
+    }
     Preview preview = is_dds_name(file) ? describe_dds(read_dds(file, work), upload, work)
                                         : describe_texture(read_texture(file, std::nullopt, work), upload, work);
     if (!sprites.empty()) preview.facts.push_back({"Sprites", with_commas(sprites.size())});
@@ -87,6 +90,14 @@ Preview describe_page(const fs::path& file, std::vector<SpriteOutline> sprites, 
 }  // namespace
 
 bool is_dds_name(const fs::path& file) { return ascii_lower(file.extension().string()) == ".dds"; }
+
+std::uint64_t decoded_size(const fs::path& file) {
+    if (!is_dds_name(file)) return read_image_info(file).decoded_size();
+    // BC7, the usual codec, stores a byte for each pixel.
+    std::error_code error;
+    const std::uintmax_t bytes = fs::file_size(file, error);
+    return error ? 0 : 4 * bytes;
+}
 
 Preview describe_image(const fs::path& file, const Uploader& upload, Work& work) {
     return describe_page(file, read_sprites(fs::path(file).replace_extension(".json"), work), upload, work);

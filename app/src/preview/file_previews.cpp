@@ -24,19 +24,32 @@ AssetKind kind_of(const fs::path& file) { return classify(file.filename().string
 
 // Cancelled jobs may outlive the `Previews`, so these own all that they use.
 
-Task<GpuImage> make_thumbnail(Uploader upload, fs::path file, int side) {
+/// Only one at a time decodes an image larger than this, however many workers there are.
+constexpr std::uint64_t large_image_bytes = 64'000'000;
+
+Task<GpuImage> make_thumbnail(Uploader upload, std::shared_ptr<std::weak_ptr<void>> turn, fs::path file, int side) {
+    std::shared_ptr<void> own_turn;
     bool opaque = false;
-    const Image image = co_await on_worker([&](const std::stop_token& stop) {
+    const auto decode = [&](const std::stop_token& stop) -> std::optional<Image> {
         Work work(stop);
         if (kind_of(file) == AssetKind::sound) return sound_thumbnail(file, side, work);
+        const std::uint64_t bytes = decoded_size(file);
+        if (bytes > largest_preview_bytes) return Image();
+        if (bytes > large_image_bytes && !own_turn) return std::nullopt;
         Image small = image_thumbnail(file, side, work);
         opaque = is_opaque(small, work);
         return small;
-    });
-    if (image.width() == 0) co_return GpuImage{};
+    };
+    std::optional<Image> image = co_await on_worker(decode);
+    if (!image) {
+        co_await until([&] { return turn->expired(); });
+        *turn = own_turn = std::make_shared<bool>();
+        image = co_await on_worker(decode);
+    }
+    if (image->width() == 0) co_return GpuImage{};
     co_await slice();
-    const PixelSize size{image.width(), image.height()};
-    co_return GpuImage{upload(image.row(0), size), size, opaque};
+    const PixelSize size{image->width(), image->height()};
+    co_return GpuImage{upload(image->row(0), size), size, opaque};
 }
 
 Preview describe_file(const fs::path& file, const Uploader& upload, Work& work) {
@@ -79,7 +92,7 @@ public:
 
     [[nodiscard]] Classifier classifier() const override { return classify; }
     Task<GpuImage> thumbnail(fs::path file, int side) override {
-        return make_thumbnail(upload_, std::move(file), side);
+        return make_thumbnail(upload_, large_image_turn_, std::move(file), side);
     }
     Task<SharedPreview> load(fs::path file, fs::path project) override {
         return load_file(workers_, upload_, std::move(file), std::move(project));
@@ -91,6 +104,7 @@ public:
 private:
     Workers workers_;
     Uploader upload_;
+    std::shared_ptr<std::weak_ptr<void>> large_image_turn_ = std::make_shared<std::weak_ptr<void>>();
 };
 
 }  // namespace

@@ -46,13 +46,16 @@ public:
     [[nodiscard]] Event<> ready() const { return ready_; }
 
 private:
-    Task<> listen(WatchOptions options);
+    Task<> listen(std::vector<fs::path> folders);
 
     Listener listener_;
     std::vector<fs::path> folders_;
     Event<> ready_;
     JobSlot job_;
 };
+
+/// Whether any change is to the path, to something in it, or to a folder above it.
+[[nodiscard]] bool touches(const std::vector<Change>& changes, const fs::path& path);
 
 /// The path with no dots in it and no slash at its end, so that two for one place compare equal.
 [[nodiscard]] fs::path tidy(const fs::path& path);

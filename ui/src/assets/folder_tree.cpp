@@ -147,6 +147,7 @@ Wish FolderTree::draw(OpenFolder& folder) {
             toggle(row);
         } else if (left || surface.clicked(ImGuiMouseButton_Right)) {
             folder.open(row.path);
+            folder.select_all(false);
         }
     }
     if (const auto index = cells.move(current)) folder.open(rows[*index].path);

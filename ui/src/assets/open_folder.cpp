@@ -69,9 +69,7 @@ void OpenFolder::refresh() {
 }
 
 void OpenFolder::hear(const std::vector<Change>& changes) {
-    const bool is_ours = std::ranges::any_of(
-        changes, [&](const Change& change) { return change.path.native().starts_with(path_.native()); });
-    if (!is_ours) return;
+    if (!touches(changes, path_)) return;
     is_stale_ = true;
     if (!listing_job_.is_busy()) listing_job_.start("List " + path_.filename().string(), list(4 * listing_time_));
 }
@@ -187,7 +185,7 @@ void OpenFolder::count_selected() { selected_count_ = std::ranges::count(selecte
 std::vector<const Tool*> OpenFolder::tools_for_selection(const Registry& tools) const {
     const Listing& listing = *rows_->listing;
     std::vector<std::uint8_t> is_present(listing.extensions.size());
-    bool has_folder = false;
+    bool has_folder = !is_listed_;
     for (const std::uint32_t index : rows_->entries) {
         if (selected_count_ > 0 && selected_[index] == 0) continue;
         has_folder = has_folder || listing.entries[index].is_folder();

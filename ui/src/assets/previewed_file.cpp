@@ -1,7 +1,5 @@
 #include "previewed_file.hpp"
 
-#include <algorithm>
-
 namespace tw::ui::browser {
 
 using namespace std::chrono_literals;
@@ -11,11 +9,7 @@ PreviewedFile::PreviewedFile(Runner& runner, Previews& previews, const fs::path&
       project_(project),
       follower_(runner,
                 [this](const std::vector<Change>& changes) {
-                    const auto is_ours = [&](const Change& change) {
-                        return change.path.native() == file_.native() ||
-                               (change.is_folder && file_.native().starts_with(change.path.native()));
-                    };
-                    if (std::ranges::any_of(changes, is_ours)) reload();
+                    if (touches(changes, file_)) reload();
                 }),
       job_(runner),
       grace_(runner) {}
