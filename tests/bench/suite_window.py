@@ -134,7 +134,7 @@ def idle(at: Desk) -> None:
     )
     with at.open(TICKWORK, at.folder / "idle") as window:
         window.menu("Tools", "Watch")
-        window.click("Toast/Convert images")
+        window.click("Toast/Convert images: in")
         time.sleep(2)
         before = cpu_seconds()
         time.sleep(3)

@@ -63,6 +63,7 @@ def test_a_batch_from_the_menu_advances_and_its_cancel_leaves_only_whole_files(t
 def test_one_click_starts_the_sample_batch_and_quitting_asks_first(tickwork, display):
     with open_window(tickwork, display) as window:
         window.menu("Tools", "Run the sample batch")
+        window.until_shown("Details/build/")
         window.until(lambda: items_shown(window))
         window.press("F6")
         window.until_shown("/Paused")

@@ -1,5 +1,6 @@
 #include "model/activity.hpp"
 
+#include <algorithm>
 #include <ranges>
 
 namespace tw::ui {
@@ -25,6 +26,8 @@ void Activity::on_update(TimeSpan span) {
     if (update.shares.front().time == Duration::zero()) return;
     update.slot_number = span.end.time_since_epoch() / slot;
     update.used = span.end - span.start;
+    std::ranges::sort(update.shares, {},
+                      [](const Share& share) { return std::pair(share.time == Duration::zero(), share.job); });
     if (updates_.empty() || updates_.back().slot_number != update.slot_number) {
         updates_.push_back(update);
     } else if (update.used > updates_.back().used) {

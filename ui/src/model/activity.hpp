@@ -27,7 +27,7 @@ public:
     struct Update {
         std::int64_t slot_number = 0;  ///< Counted from the clock's zero.
         Duration used{};
-        std::array<Share, 6> shares{};  ///< Of the first jobs to step.
+        std::array<Share, 6> shares{};  ///< Of the first jobs to step, in start order.
     };
 
     /// A worker's back-to-back calls for one root job.

@@ -8,7 +8,7 @@ namespace {
 
 using Kind = JobRow::Kind;
 
-constexpr std::size_t children_at_first = 5;
+constexpr std::size_t children_at_first = 6;
 constexpr std::size_t most_rows_in_block = 1000;
 constexpr std::size_t failures_shown = 3;
 constexpr int deepest = 8;
@@ -65,6 +65,11 @@ std::optional<std::size_t> JobRows::line_of(JobId root) const {
         *line += block->second.rows.size();
     }
     return line;
+}
+
+std::size_t JobRows::lines_under(JobId root) const {
+    const auto block = blocks_.find(root);
+    return block == blocks_.end() ? 0 : block->second.rows.size();
 }
 
 JobRow JobRows::root_row(std::size_t entry) const {
@@ -132,7 +137,8 @@ bool JobRows::can_open(const JobRow& row) const {
 }
 
 bool JobRows::is_open(const JobRow& row) const {
-    return toggled_.contains(key_of(row)) == (row.kind == Kind::own_jobs);
+    const bool starts_open = row.kind == Kind::job && row.depth == 0;
+    return toggled_.contains(key_of(row)) != starts_open;
 }
 
 void JobRows::toggle(const JobRow& row) {

@@ -46,6 +46,7 @@ public:
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] JobRow operator[](std::size_t line) const;
     [[nodiscard]] std::optional<std::size_t> line_of(JobId root) const;
+    [[nodiscard]] std::size_t lines_under(JobId root) const;
 
     /// Whether the row has anything under it, open or not.
     [[nodiscard]] bool can_open(const JobRow& row) const;

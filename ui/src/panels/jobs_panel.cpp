@@ -75,6 +75,7 @@ void JobsPanel::draw() {
     const bool held = pointer_ && drawn_in_frame_ == ImGui::GetFrameCount() - 1;
     rows_.refresh(roots_in_view_, held ? pointer_ : std::nullopt);
     roots_in_view_.clear();
+    if (held) follow_until_ = 0;
     pointer_.reset();
     drawn_in_frame_ = ImGui::GetFrameCount();
     scroll_to_selected();
@@ -100,12 +101,16 @@ void JobsPanel::draw() {
 }
 
 void JobsPanel::scroll_to_selected() {
-    if (!std::exchange(workspace_.scroll_to_selected, false)) return;
-    const std::optional<std::size_t> line = rows_.line_of(workspace_.selected.root_id());
+    // A job that has just started gets its children a moment later, and they should come into view too.
+    if (std::exchange(workspace_.scroll_to_selected, false)) follow_until_ = ImGui::GetTime() + 1;
+    if (ImGui::GetTime() > follow_until_) return;
+    const JobId root = workspace_.selected.root_id();
+    const std::optional<std::size_t> line = rows_.line_of(root);
     if (!line) return;
     const float top = static_cast<float>(*line) * row_height();
-    const float scroll = ImGui::GetScrollY();
-    if (top < scroll || top + 3 * row_height() > scroll + ImGui::GetWindowHeight()) ImGui::SetScrollY(top);
+    const float bottom = top + static_cast<float>(rows_.lines_under(root) + 1) * row_height();
+    const float scroll = std::min(top, std::max(ImGui::GetScrollY(), bottom - ImGui::GetWindowHeight()));
+    if (scroll != ImGui::GetScrollY()) ImGui::SetScrollY(scroll);
 }
 
 void JobsPanel::draw_row(const JobRow& row, const Line& line) {

@@ -37,6 +37,7 @@ private:
     std::vector<JobId> roots_in_view_;
     std::optional<JobRows::Pointer> pointer_;
     int drawn_in_frame_ = 0;
+    double follow_until_ = 0;
     /// A command that adds or removes rows, put off until all are drawn.
     std::function<void()> after_rows_;
 };

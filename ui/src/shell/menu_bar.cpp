@@ -47,6 +47,7 @@ const Command* by_shortcut(std::span<const Command> commands) {
             chosen = &command;
         }
     }
+    if (chosen != nullptr) ImGui::ClosePopupsExceptModals();
     return chosen;
 }
 

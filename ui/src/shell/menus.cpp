@@ -70,10 +70,12 @@ void add_tools_menu(Menu menu, const CommandTargets& to) {
         if (!command.menu.empty()) command.menu.pop_back();
         menu.add(std::move(command));
     }
-    menu.add({.label = "Run this form",
-              .run = [&] { to.form.run(); },
-              .shortcut = ctrl | ImGuiKey_Enter,
-              .enabled = to.form.can_run()});
+    if (const Tool* tool = to.form.tool()) {
+        menu.add({.label = std::format("Run the form of {}", tool->title()),
+                  .run = [&] { to.form.run(); },
+                  .shortcut = ctrl | ImGuiKey_Enter,
+                  .enabled = to.form.can_run()});
+    }
 
     menu.new_section();
     const bool has_steps = !to.project.steps().empty();

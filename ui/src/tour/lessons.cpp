@@ -74,11 +74,14 @@ bool has_space_in_name(std::size_t asset) {
 Task<> check_names(Workspace& workspace, std::size_t assets, bool sliced) {
     const Bar bar = co_await progress(assets, "assets");
     std::size_t misnamed = 0;
+    // A step is blamed on the awaits around it, which for the unsliced loop are these two.
+    co_await next_frame();
     for (std::size_t asset = 0; asset < assets; ++asset) {
         if (has_space_in_name(asset)) ++misnamed;
         bar.advance();
         if (sliced) co_await slice();
     }
+    co_await next_frame();
     co_await say(workspace, counted(misnamed, "name") + " with a space");
 }
 
