@@ -27,7 +27,7 @@ void check(const CommandOptions& options) {
 std::string extension_for(const CommandOptions& options, const std::string& input) {
     if (!options.extension) return fs::path(input).extension().string();
     const std::string& given = *options.extension;
-    return given.empty() || given.find('.') != std::string::npos ? given : "." + given;
+    return given.empty() || given.find_first_of("._-") == 0 ? given : "." + given;
 }
 
 /// Fills in the placeholders in one pass, so that a file named "{out}" stays a name.
@@ -104,7 +104,8 @@ Task<> run_command(Item& item, const CommandOptions& options) {
 Tool run_command_tool() {
     return ToolOf<CommandOptions>({.name = "run-command",
                                    .menu = "Other/Run a command",
-                                   .help = "Runs any program once for each file, and keeps the file that it writes."})
+                                   .help = "Runs any program once for each file, and keeps the file that it writes.",
+                                   .runs_programs = true})
         .option("command", &CommandOptions::command,
                 {.help = "The program and its arguments. {in} is the input file, and {out} the file to write.",
                  .trailing = true})

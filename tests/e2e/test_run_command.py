@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,15 @@ def project(tmp_path):
 
 def shell(script):
     return ("--", "sh", "-c", script, "{in}", "{out}")
+
+
+@contextmanager
+def stopping(process):
+    with process:
+        try:
+            yield process
+        finally:
+            process.terminate()
 
 
 def wait_until(condition):
@@ -78,10 +88,10 @@ def test_a_timeout_ends_the_whole_tree_and_keeps_the_log(tickwork, project):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_cancel_ends_the_whole_tree(tickwork, project, stop):
-    with tickwork.start("run-command", "in", "out", *shell(FAMILY), cwd=project) as process:
+    with stopping(tickwork.start("run-command", "in", "out", *shell(FAMILY), cwd=project)) as process:
         wait_until((project / "ids").exists)
         process.send_signal(stop)
-    assert process.returncode == 130
+        assert process.wait(60) == 130
     wait_until(lambda: not any(map(is_running, (project / "ids").read_text().split())))
     assert sorted(path.name for path in (project / "out").rglob("*")) == [".tickwork", "lock", "records.db"]
 
@@ -111,6 +121,14 @@ def test_jobs_limits_the_programs(tickwork, project):
     tickwork.run("run-command", "in", "out", "--jobs", 1, *alone, cwd=project)
 
 
+def test_a_finished_file_appears_while_slower_programs_still_run(tickwork, project):
+    for name in "bcd":
+        (project / f"in/{name}.txt").touch()
+    command = shell('test -s "$0" || sleep 300; cp "$0" "$1"')
+    with stopping(tickwork.start("run-command", "in", "out", "--jobs", 2, *command, cwd=project)):
+        wait_until((project / "out/a.txt").exists)
+
+
 def test_two_processes_take_turns(tickwork, project):
     for index in range(9):
         (project / f"in/{index}.txt").touch()
@@ -122,11 +140,10 @@ def test_two_processes_take_turns(tickwork, project):
 
 def test_watch_rebuilds_a_saved_file_until_it_is_stopped(tickwork, project):
     command = ("run-command", "in", "out", "--watch", *shell('cp "$0" "$1"'))
-    with tickwork.start(*command, cwd=project, stdout=subprocess.PIPE, text=True) as process:
+    with stopping(tickwork.start(*command, cwd=project, stdout=subprocess.PIPE, text=True)) as process:
         assert any("1 done" in line for line in process.stdout)
         (project / "in/.saving").write_text("b")
         (project / "in/.saving").replace(project / "in/a.txt")
         assert any("1 done" in line for line in process.stdout)
-        process.send_signal(signal.SIGINT)
     assert (project / "out/a.txt").read_text() == "b"
     assert process.returncode == 130

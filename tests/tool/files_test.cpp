@@ -61,6 +61,14 @@ TEST_F(Files, InputsWithOneOutputBothFailNamingEachOther) {
     EXPECT_THAT(files_in("out"), ElementsAre(Key("safe.loud")));
 }
 
+TEST_F(Files, ASelectedFileStillCollidesWithOneThatIsNotSelected) {
+    folder.write("in/UI/a.txt", "x");
+    folder.write("in/ui/a.md", "x");
+    BatchRequest selection = request();
+    selection.only = {"ui/a.md"};
+    EXPECT_THAT(statuses(run(selection)), ElementsAre(Pair("ui/a.md", "failed")));
+}
+
 TEST_F(Files, ABadFileFailsAloneAndKeepsItsPreviousOutput) {
     folder.write("in/a.txt", "a");
     run();

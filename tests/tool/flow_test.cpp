@@ -127,6 +127,16 @@ TEST_F(Flow, TwoRunsWithOtherOutputsShareAFolderAtOnce) {
     EXPECT_EQ(run(other).tally(), "1 fresh");
 }
 
+TEST_F(Flow, OfTwoStepsThatWriteTheSameFileTheLaterWins) {
+    write_inputs(1);
+    BatchRequest later = request();
+    later.values["marks"] = std::int64_t{2};
+    for (int round = 0; round < 10; ++round) {
+        finish(runner.start("Build", engine.build({request(), later})));
+        EXPECT_EQ(folder.read("out/0.loud"), "x!!");
+    }
+}
+
 TEST_F(Flow, AStepThatReadsAnothersOutputWaitsForIt) {
     write_inputs(1);
     BatchRequest first = request();
@@ -206,6 +216,17 @@ TEST_F(Watch, ABurstOfSavesIsBuiltOnceAndOurOutputsOrStrangeFilesStartNothing) {
     const AnyJob pause = runner.start("Pause", delay(300ms));
     update_until([&] { return pause.is_finished(); });
     EXPECT_EQ(batches.size(), 2);
+}
+
+TEST_F(EngineTest, AWatchedStepOfManyFilesLooksOnlyAtTheSavedOne) {
+    const auto first = folder.write("in/many/first.txt", "a");
+    for (int index = 0; index < 10'000; ++index)
+        fs::create_hard_link(first, folder / "in/many" / (std::to_string(index) + ".txt"));
+    const AnyJob job = runner.start("Watch", engine.watch({request({.dry_run = true})}));
+    update_until([&] { return job.status() == "Watching"; });
+    folder.write("in/saved.txt", "b");
+    update_until([&] { return batches.size() == 2 && job.status() == "Watching"; });
+    EXPECT_THAT(statuses(*batches[1]), ElementsAre(Key("saved.txt")));
 }
 
 TEST_F(Watch, NewAndMovedFoldersAreWatchedToo) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <system_error>
+#include <thread>
 
 #include <tickwork/tool/recipe.hpp>
 
@@ -16,6 +17,7 @@ using Action = Invocation::Action;
 
 constexpr Duration update_budget = 4ms;
 constexpr Duration telling_period = 50ms;
+constexpr std::size_t stock_per_worker = 64;
 
 bool is_wrong_call(const std::exception_ptr& error) {
     try {
@@ -106,6 +108,9 @@ int CommandRun::run_in_terminal() {
             narrator_.tell();
             next_telling = runner.now() + telling_period;
         }
+        // With this much queued, waking for each worker call would only take time from the workers.
+        const bool is_stocked = narrator_.items_in_flight() > stock_per_worker * runner.workers().size();
+        if (is_stocked && result.next != NextUpdate::now) std::this_thread::sleep_for(1ms);
         runner.sleep(result, narrator_.is_following() ? next_telling - runner.now() : 1h);
     }
     return finish();

@@ -40,6 +40,12 @@ void Narrator::follow(AnyJob job, std::shared_ptr<Batch> batch) {
     followed_.push_back({std::move(job), std::move(batch)});
 }
 
+std::size_t Narrator::items_in_flight() const {
+    std::size_t count = 0;
+    for (const Followed& followed : followed_) count += followed.job.child_count();
+    return count;
+}
+
 void Narrator::tell() {
     for (auto followed = followed_.begin(); followed != followed_.end();) {
         const Batch& batch = *followed->batch;

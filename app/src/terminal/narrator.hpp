@@ -21,6 +21,8 @@ public:
     /// Whether a batch still has something to tell.
     [[nodiscard]] bool is_following() const { return !followed_.empty(); }
 
+    [[nodiscard]] std::size_t items_in_flight() const;
+
     /// Prints what has happened since the last call, and redraws the progress bar.
     void tell();
 

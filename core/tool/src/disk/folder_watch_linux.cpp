@@ -40,6 +40,8 @@ public:
     void add(const WatchOptions& options, Work& work) {
         const std::scoped_lock lock(mutex_);
         if (!thread_.joinable()) start();
+        takes_all_ = takes_all_ || !options.wanted;
+        if (options.wanted) filters_.push_back(options.wanted);
         for (const fs::path& folder : options.folders) add_folder(folder);
         for (const fs::path& root : options.trees) {
             trees_.push_back({root, options.ignored});
@@ -91,7 +93,11 @@ private:
     void add_tree(const fs::path& root, const std::vector<fs::path>& ignored, Work& work) {
         const Walk visitor{
             .ignored = ignored,
-            .on_folder = [&](const std::string& prefix) { add_folder((root / prefix).parent_path()); },
+            .on_folder =
+                [&](const std::string& prefix) {
+                    add_folder((root / prefix).parent_path());
+                    return true;
+                },
             .on_file = [](const std::string&, std::string_view) {},
             .on_unreadable = [](const std::string&, const FileError&) {},
         };
@@ -167,6 +173,7 @@ private:
     }
 
     void note(Change change) {
+        if (!takes_all_ && std::ranges::none_of(filters_, [&](const auto& wanted) { return wanted(change); })) return;
         changes_.insert(std::move(change));
         last_change_ = Clock::now();
         if (!burst_start_) burst_start_ = last_change_;
@@ -177,6 +184,8 @@ private:
     Descriptor wake_;
     std::map<int, std::set<fs::path>> folders_;  ///< By watch. Links can give one folder several paths.
     std::vector<Tree> trees_;
+    std::vector<std::function<bool(const Change&)>> filters_;
+    bool takes_all_ = false;
     std::set<Change> changes_;
     std::optional<Clock::time_point> burst_start_;
     Clock::time_point last_change_;

@@ -23,6 +23,8 @@ void visit(const Place& place, std::vector<fs::path>& trail, const Walk& visitor
         return;
     if (std::ranges::any_of(trail, [&](const fs::path& above) { return is_within(above, place.real); })) return;
 
+    if (!visitor.on_folder(place.prefix)) return;
+
     std::vector<Place> subfolders;
     const auto meet = [&](std::string_view name, FileKind kind) {
         work.check();
@@ -36,7 +38,6 @@ void visit(const Place& place, std::vector<fs::path>& trail, const Walk& visitor
             visitor.on_file(place.prefix, name);
         }
     };
-    visitor.on_folder(place.prefix);
     try {
         list_folder(place.real, meet);
     } catch (const FileError& error) {

@@ -13,7 +13,7 @@ namespace tw {
 /// Each `prefix` is a folder's path from the root with a closing slash, or empty for the root.
 struct Walk {
     std::vector<std::filesystem::path> ignored;                ///< Real paths of folders to leave out.
-    std::function<void(const std::string& prefix)> on_folder;  ///< Comes before the folder is listed.
+    std::function<bool(const std::string& prefix)> on_folder;  ///< Says whether to go in.
     std::function<void(const std::string& prefix, std::string_view name)> on_file;
     std::function<void(const std::string& prefix, const FileError& error)> on_unreadable;
 };

@@ -5,6 +5,7 @@
 #include <array>
 #include <cassert>
 #include <system_error>
+#include <thread>
 
 #include <tickwork/base/text.hpp>
 
@@ -18,7 +19,7 @@ constexpr std::size_t output_limit = 64 << 10;
 /// How long a daemon that the program left behind may keep its output open.
 constexpr std::uint64_t linger_ms = 100;
 
-/// One program's run, on an event loop of its own. It blocks a worker, so `--jobs` also limits programs.
+/// One program's run, on an event loop of its own.
 class Child {
 public:
     explicit Child(const ProcessOptions& options) : options_(options) {
@@ -137,6 +138,24 @@ private:
     bool timed_out_ = false;
 };
 
+/// Waits for a program on a thread of its own: on a worker, a slow one would hold up everyone's short calls.
+struct Attendant {
+    void attend(const std::stop_token& stop) {
+        try {
+            result = Child(options).run(stop);
+        } catch (...) {
+            error = std::current_exception();
+        }
+        ended.set();
+    }
+
+    ProcessOptions options;
+    ProcessResult result;
+    std::exception_ptr error;
+    Event<> ended;
+    std::jthread thread;
+};
+
 }  // namespace
 
 std::string ProcessResult::describe() const {
@@ -145,7 +164,15 @@ std::string ProcessResult::describe() const {
 
 Task<ProcessResult> run_process(ProcessOptions options) {
     assert(!options.command.empty() && "run_process needs a program: make it the first word of the command");
-    co_return co_await on_worker([&](const std::stop_token& stop) { return Child(options).run(stop); });
+    const AnyJob job = co_await this_job();
+    const Held<Attendant> attendant(job.runner().workers(), {std::move(options)});
+    // A thread that a worker starts has that worker's priority, and so does its program.
+    co_await on_worker([&](std::stop_token stop) {
+        attendant->thread = std::jthread([&self = *attendant, stop = std::move(stop)] { self.attend(stop); });
+    });
+    co_await attendant->ended;
+    if (attendant->error) std::rethrow_exception(std::exchange(attendant->error, nullptr));
+    co_return std::move(attendant->result);
 }
 
 }  // namespace tw

@@ -10,6 +10,8 @@ constexpr std::string_view format = "1";
 constexpr std::size_t page_size = 1 << 20;
 
 void set_up(Database& database) {
+    // Each item commits a page to the log, so a small one is cheaper.
+    database.run("PRAGMA page_size = 2048");
     database.run("PRAGMA journal_mode = WAL");
     database.transact([&] {
         database.run("CREATE TABLE setups (bytes BLOB PRIMARY KEY) WITHOUT ROWID");

@@ -76,9 +76,11 @@ public:
         co_await in_background("Scanning", [&](Work& work) { plan(link, work); });
         if (!materials_) co_return;
         batch_.set_input_folder(materials_->site.places.input_folder);
+        for (const Event<>& earlier : link.earlier_turns) co_await earlier;
         if (request().tool->writes) co_await take_turn();
+        link.has_turn.set();
         co_await gather();
-        if (request().run.prune && materials_->output) co_await prune();
+        if (request().run.prune && request().only.empty() && materials_->output) co_await prune();
         co_await build_items();
         if (request().tool->conclude && !request().run.dry_run) {
             job_.set_status("Concluding");
@@ -195,9 +197,11 @@ private:
         const Bar bar = co_await progress(pending.size(), "files");
         const Bar::Part without_stages = bar.part(0);
         const auto names = pending | std::views::transform([this](std::size_t index) { return Named{batch_, index}; });
-        co_await for_each(
-            names, [this] { return admission_.limit(engine_.runner.now()); },
-            [&](Named item) { return build_item(item.index, bar); });
+        const auto limit = [this] {
+            const std::size_t paced = admission_.limit(engine_.runner.now());
+            return request().tool->info.runs_programs ? engine_.workers.size() : paced;
+        };
+        co_await for_each(names, limit, [&](Named item) { return build_item(item.index, bar); });
         if (!materials_->conflicts.empty()) co_await resolve_conflicts();
     }
 
@@ -205,7 +209,7 @@ private:
     struct Named {
         const Batch& batch;
         std::size_t index;
-        explicit operator std::string() const { return batch.item(index).input; }
+        operator std::string_view() const { return batch.item(index).input; }
     };
 
     Task<> build_item(std::size_t index, const Bar& bar) {

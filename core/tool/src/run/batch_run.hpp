@@ -21,6 +21,9 @@ struct Engine::Shared {
 struct StepLink {
     std::vector<std::filesystem::path> ignored;  ///< Other steps' output folders to leave out of the scan.
     bool input_may_be_missing = false;           ///< In a dry run, an earlier step would have made it.
+    /// Steps that might write the same files take their turns in the recipe's order, so the last one always wins.
+    std::vector<Event<>> earlier_turns;
+    Event<> has_turn;
     /// If not null, gets the full paths of the files that the items depend on, besides their inputs.
     std::vector<std::filesystem::path>* dependencies = nullptr;
 };

@@ -105,8 +105,8 @@ std::optional<std::string> OutputFolder::why_not_ours(const PlannedItem& item, c
 
     const Setup* setup = records_->setup(writer->setup);
     if (setup == nullptr || writer->inputs.empty()) return std::nullopt;
-    const bool is_same_source = setup->source == setup_.source;
-    if (is_same_source && item.outputs.empty() && writer->key == record_key(item, setup_)) return std::nullopt;
+    // A tool's own plan may group the same folder's files another way from run to run.
+    if (site_.tool.plan && setup->tool == setup_.tool && setup->source == setup_.source) return std::nullopt;
     const fs::path source = (folder_.path() / setup->source).lexically_normal();
     const auto is_shared = [&](const InputRecord& input) {
         const auto is_it = [&](const std::string& ours) {
@@ -119,7 +119,6 @@ std::optional<std::string> OutputFolder::why_not_ours(const PlannedItem& item, c
     };
     const auto other = std::ranges::find_if(writer->inputs, remains);
     if (other == writer->inputs.end() || is_shared(*other)) return std::nullopt;
-    if (is_same_source && writer->inputs.size() > 1) return std::nullopt;
     return output + " is the output of " + (source / other->name).string();
 }
 

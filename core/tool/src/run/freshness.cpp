@@ -43,12 +43,21 @@ void OutputFolder::check(std::span<const PlannedItem> items, std::span<ItemResul
         if (result.status != ItemStatus::pending) continue;
         std::optional<Record> record = records_->find(record_key(items[index], setup_));
         bool restamped = false;
-        result.reason = record ? why_stale(items[index], *record, restamped, work) : "it is new";
+        result.reason = record ? why_stale(items[index], *record, restamped, work) : why_unknown(items[index]);
         if (!result.reason.empty()) continue;
         if (restamped) updates.push_back(*record);
         describe_fresh(std::move(*record), result);
     }
     records_->save(updates);
+}
+
+std::string OutputFolder::why_unknown(const PlannedItem& item) const {
+    // A real run finds out when it delivers the item, but a dry run has only this to warn with.
+    const bool is_dry = !turn_;
+    for (const std::string& output : item.outputs) {
+        if (is_dry && folder_.status(output).kind != FileKind::absent) return output + " exists, but has no record";
+    }
+    return "it is new";
 }
 
 /// Empty if the item is fresh.

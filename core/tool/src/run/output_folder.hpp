@@ -45,6 +45,7 @@ public:
     [[nodiscard]] std::vector<std::string> prune(const BatchRequest& request, Work& work);
 
 private:
+    [[nodiscard]] std::string why_unknown(const PlannedItem& item) const;
     std::string why_stale(const PlannedItem& item, Record& record, bool& restamped, Work& work);
     std::string why_output_stale(OutputRecord& output, bool& restamped, Work& work) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 #include <system_error>
 #include <unordered_set>
 
@@ -25,6 +26,23 @@ fs::path real_path(const fs::path& path) {
 
 std::uint64_t claim_of(std::string_view name) { return hash_of(fold_case(name)); }
 
+/// Says whether a folder may hold one of the request's `only`, or a file that would collide with one.
+std::function<bool(const std::string&)> folder_filter(const BatchRequest& request) {
+    // A tool's own plan may take an item's inputs from anywhere.
+    if (request.only.empty() || request.tool->plan) return [](const std::string&) { return true; };
+    std::set<std::string> wanted;
+    for (const std::string& name : request.only) wanted.insert(fold_case(name) + "/");
+    return [wanted = std::move(wanted)](const std::string& prefix) {
+        const std::string folder = fold_case(prefix);
+        const auto below = wanted.lower_bound(folder);
+        if (below != wanted.end() && below->starts_with(folder)) return true;
+        for (std::size_t end = folder.find('/'); end != std::string::npos; end = folder.find('/', end + 1)) {
+            if (wanted.contains(folder.substr(0, end + 1))) return true;
+        }
+        return false;
+    };
+}
+
 /// Gives the sorted inputs, and adds a failing item for each subfolder that can't be read.
 std::vector<std::string> scan(const BatchRequest& request, const Places& places, std::vector<PlannedItem>& failures,
                               Work& work) {
@@ -33,7 +51,7 @@ std::vector<std::string> scan(const BatchRequest& request, const Places& places,
     std::vector<std::string> inputs;
     const Walk visitor{
         .ignored = places.ignored,
-        .on_folder = [](const std::string&) {},
+        .on_folder = folder_filter(request),
         .on_file =
             [&](const std::string& prefix, std::string_view file) {
                 std::string name;

@@ -40,15 +40,38 @@ void refuse_circles(const std::vector<Step>& steps) {
                      steps[source_of(index)].request.title() + "' read each other's output, in a circle");
 }
 
-/// Wakes a step's readers when it ends, also by a cancel.
-struct Signal {
-    ~Signal() { ended.set(); }
-    const Event<>& ended;
+struct Milestones {
+    Event<> has_turn;
+    Event<> ended;
 };
 
+/// Wakes those who wait for a step when it ends, also by a cancel.
+struct Signal {
+    ~Signal() {
+        milestones.has_turn.set();
+        milestones.ended.set();
+    }
+    const Milestones& milestones;
+};
+
+StepLink link_of(std::vector<Step>& steps, std::size_t index, const std::vector<Milestones>& milestones) {
+    Step& step = steps[index];
+    StepLink link{.ignored = step.places.ignored,
+                  .input_may_be_missing = step.request.run.dry_run && !step.sources.empty(),
+                  .has_turn = milestones[index].has_turn,
+                  .dependencies = &step.dependencies};
+    for (std::size_t earlier = 0; earlier < index; ++earlier) {
+        const Places& theirs = steps[earlier].places;
+        const bool is_rival =
+            step.request.tool->writes && theirs.output == step.places.output && theirs.input == step.places.input;
+        if (steps[earlier].is_due && is_rival) link.earlier_turns.push_back(milestones[earlier].has_turn);
+    }
+    return link;
+}
+
 Task<> run_step(Engine::Shared& engine, std::vector<Step>& steps, std::size_t index,
-                const std::vector<Event<>>& ended) {
-    const Signal signal{ended[index]};
+                const std::vector<Milestones>& milestones) {
+    const Signal signal{milestones[index]};
     Step& step = steps[index];
     const AnyJob job = co_await this_job();
     std::string obstacle;
@@ -56,28 +79,31 @@ Task<> run_step(Engine::Shared& engine, std::vector<Step>& steps, std::size_t in
         const Step& other = steps[source];
         if (!other.is_due) continue;
         job.set_status("Waiting for " + other.request.title());
-        co_await ended[source];
+        co_await milestones[source].ended;
+        step.only.clear();
         if (!other.batch || other.batch->state() != State::done) obstacle = other.request.title();
     }
 
-    step.batch = co_await announce(engine, step.request);
+    BatchRequest request = step.request;
+    if (!step.only.empty()) request.only = step.only;
+    step.batch = co_await announce(engine, std::move(request));
     if (!obstacle.empty()) {
         job.set_status("");
         step.batch->end(State::failed, "not run, because '" + obstacle + "' did not finish");
         co_return;
     }
-    StepLink link{step.places.ignored, step.request.run.dry_run && !step.sources.empty(), &step.dependencies};
     try {
-        co_await run_batch(engine, *step.batch, std::move(link));
+        co_await run_batch(engine, *step.batch, link_of(steps, index, milestones));
     } catch (const std::exception&) {
         step.error = std::current_exception();
     }
 }
 
+/// `for_each` names a child after an item that converts to text.
 struct Named {
-    const Step& step;
+    std::string title;
     std::size_t index;
-    explicit operator std::string() const { return step.request.title(); }
+    operator std::string_view() const { return title; }
 };
 
 }  // namespace
@@ -112,11 +138,11 @@ Task<> run_steps(Engine::Shared& engine, std::vector<Step>& steps) {
     for (std::size_t index = 0; index < steps.size(); ++index) {
         steps[index].batch = nullptr;
         steps[index].error = nullptr;
-        if (steps[index].is_due) due.push_back({steps[index], index});
+        if (steps[index].is_due) due.push_back({steps[index].request.title(), index});
     }
-    const std::vector<Event<>> ended(steps.size());
+    const std::vector<Milestones> milestones(steps.size());
     co_await for_each(due, steps.size() + 1,
-                      [&](const Named& next) { return run_step(engine, steps, next.index, ended); });
+                      [&](const Named& next) { return run_step(engine, steps, next.index, milestones); });
 }
 
 }  // namespace tw

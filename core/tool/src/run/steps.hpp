@@ -18,9 +18,10 @@ struct Step {
     std::vector<std::size_t> sources;  ///< The steps whose output it reads.
 
     bool is_due = true;
-    std::shared_ptr<Batch> batch;  ///< Null if it didn't get to run.
+    std::vector<std::string> only;  ///< If not empty, this round needs only these inputs, unless a source runs too.
+    std::shared_ptr<Batch> batch;   ///< Null if it didn't get to run.
     std::exception_ptr error;
-    std::vector<std::filesystem::path> dependencies;
+    std::vector<std::filesystem::path> dependencies;  ///< Of the items in `batch`.
 };
 
 /// Works out which step reads whose output. Throws `UsageError` for a wrong request, or for steps in a circle.

@@ -32,6 +32,7 @@ struct BatchRequest {
     std::vector<std::string> include;
     std::vector<std::string> exclude;
     /// If not empty, only these items run, or those with an input that is, or is under, one of these (relative to IN).
+    /// Nothing is pruned then.
     std::vector<std::string> only;
     RunOptions run;
     /// What relative paths in the values start from, and where programs run. If empty, the current folder.

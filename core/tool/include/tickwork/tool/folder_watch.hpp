@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -8,17 +9,19 @@
 
 namespace tw {
 
-struct WatchOptions {
-    std::vector<std::filesystem::path> folders;  ///< Watched without their subfolders.
-    std::vector<std::filesystem::path> trees;    ///< Watched with their subfolders, present and future.
-    std::vector<std::filesystem::path> ignored;  ///< Subfolders of the trees to leave out.
-};
-
 struct Change {
     std::filesystem::path path;
     bool is_folder = false;  ///< Anything under it may have changed too.
 
     [[nodiscard]] auto operator<=>(const Change&) const = default;
+};
+
+struct WatchOptions {
+    std::vector<std::filesystem::path> folders;  ///< Watched without their subfolders.
+    std::vector<std::filesystem::path> trees;    ///< Watched with their subfolders, present and future.
+    std::vector<std::filesystem::path> ignored;  ///< Subfolders of the trees to leave out.
+    /// If given, what it turns down is no change and prolongs no burst. It is called on another thread.
+    std::function<bool(const Change&)> wanted;
 };
 
 /// Hears of files that are saved, added, renamed or removed, except those that a scan passes over.

@@ -37,7 +37,7 @@ private:
     std::string output_;
 };
 
-/// Runs a program to its end, in the place of one worker. Throws `FileError` if it can't be started, and
+/// Runs a program to its end, without holding a worker. Throws `FileError` if it can't be started, and
 /// `ProcessTimeout`. A cancel or a timeout ends its whole process tree.
 Task<ProcessResult> run_process(ProcessOptions options);
 

@@ -29,6 +29,8 @@ struct ToolInfo {
     std::vector<std::string> extensions;
     /// Raise it when the same input and settings give other bytes, so that old outputs are rebuilt.
     int version = 1;
+    /// Its items spend their time in `run_process`, so no more of them run at once than there are workers.
+    bool runs_programs = false;
 };
 
 /// An item to be, for a tool that makes one from several files.
