@@ -16,19 +16,20 @@ std::string extension_of(const SoundSettings& settings) { return "." + ascii_low
 double to_hundredths(double value) { return std::round(value * 100) / 100; }
 
 void report_level(Item& item, const SoundPlan& plan, const WrittenSound& written) {
-    const double gain = to_decibels(written.gain);
-    if (plan.settings.loudness || plan.held_down) item.detail("gain_db", to_hundredths(gain));
+    const double gain = to_decibels(plan.gain);
+    if (plan.settings.loudness || plan.gain != 1) item.detail("gain_db", to_hundredths(gain));
     if (!plan.settings.loudness) {
-        if (plan.held_down) item.note(std::format("Lowered by {:.1f} dB, as its peaks were over full scale.", -gain));
+        if (plan.gain != 1) item.note(std::format("Lowered by {:.1f} dB, as its peaks were over full scale.", -gain));
         return;
     }
-    if (!plan.loudness) return item.note("It is silent, so its level was not raised.");
+    if (!plan.loudness || !written.loudness) return item.note("It is silent, so its level was not raised.");
 
+    const double peak = to_decibels(written.true_peak);
     item.detail("loudness_before", to_hundredths(*plan.loudness));
-    item.detail("loudness_after", to_hundredths(*plan.loudness + gain));
-    if (plan.held_down || written.gain < plan.gain) {
-        item.note(std::format("Reached {:.1f} LUFS: any louder would put its true peak over {} dB.",
-                              *plan.loudness + gain, true_peak_ceiling));
+    item.detail("loudness_after", to_hundredths(*written.loudness));
+    item.detail("true_peak_db", to_hundredths(peak));
+    if (*written.loudness < *plan.settings.loudness - 0.2) {
+        item.note(std::format("Reached {:.1f} LUFS, with its true peak at {:.1f} dB.", *written.loudness, peak));
     }
 }
 
@@ -59,11 +60,12 @@ void report(Item& item, const SoundPlan& plan, const WrittenSound& written) {
 }
 
 Task<> convert(Item& item, const SoundSettings& settings) {
-    const auto plan =
-        co_await item.stage("Measuring", [&](Work& work) { return plan_sound(item.input(), settings, work); });
+    auto plan = co_await item.stage("Measuring", [&](Work& work) { return plan_sound(item.input(), settings, work); });
     WrittenSound written;
-    co_await item.write(extension_of(settings),
-                        [&](Sink& sink, Work& work) { written = write_sound(plan, sink, work); });
+    do {
+        co_await item.write(extension_of(settings),
+                            [&](Sink& sink, Work& work) { written = write_sound(plan, sink, work); });
+    } while (correct_gain(plan, written));
     report(item, plan, written);
 }
 

@@ -168,6 +168,10 @@ def textured(file, uri, buffer_uri=None):
     return model.data
 
 
+def is_triangles(primitive):
+    return primitive.get("mode", 4) == 4
+
+
 class Gltf:
     def __init__(self, file):
         self.file, content, self.chunk = file, file.read_bytes(), b""
@@ -177,6 +181,10 @@ class Gltf:
         self.json = json.loads(content)
         self.buffers = [self.load(buffer.get("uri")) for buffer in self.json.get("buffers", [])]
         self.primitives = [primitive for mesh in self.json.get("meshes", []) for primitive in mesh["primitives"]]
+
+    def material(self):
+        """That of the first primitive."""
+        return self.json["materials"][self.primitives[0]["material"]]
 
     def load(self, uri):
         if uri is None:
@@ -231,7 +239,7 @@ class Gltf:
     def cache_misses(self):
         """In a first-in-first-out cache of 16 vertices."""
         total = 0
-        for primitive in self.primitives:
+        for primitive in filter(is_triangles, self.primitives):
             entered, misses = {}, 0
             for index in self.indices(primitive).tolist():
                 if misses - entered.get(index, -17) > 16:
@@ -268,7 +276,8 @@ class Gltf:
             local[:3, :3] = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * node.get("scale", [1, 1, 1])
             local[:3, 3] = node.get("translation", [0, 0, 0])
             world = parent @ (np.reshape(node["matrix"], (4, 4)).T if "matrix" in node else local)
-            for primitive in self.json["meshes"][node["mesh"]]["primitives"] if "mesh" in node else []:
+            primitives = self.json["meshes"][node["mesh"]]["primitives"] if "mesh" in node else []
+            for primitive in filter(is_triangles, primitives):
                 yield self.corners(primitive) @ world[:3, :3].T + world[:3, 3]
             for child in node.get("children", []):
                 yield from visit(child, world)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sound_files import ogg_frames
 
 PREFIX = Path(__file__).resolve().parents[2] / "build/validator"
 
@@ -44,18 +45,19 @@ def ffmpeg(*args, level="error"):
 
 
 def decode(file, channels):
-    """A sound's samples, a row for each frame. libvorbis, unlike ffmpeg's own decoder, ends a file exactly."""
-    decoder = ["-c:a", "libvorbis"] if file.suffix == ".ogg" else []
-    return np.frombuffer(ffmpeg(*decoder, "-i", file, "-f", "f32le", "-").stdout, "<f4").reshape(-1, channels)
+    """A sound's samples, a row for each frame."""
+    return np.frombuffer(ffmpeg("-i", file, "-f", "f32le", "-").stdout, "<f4").reshape(-1, channels)
 
 
 def ebur128(files):
     """The integrated loudness and the true peak of each file, padded to the 0.4 s that the meter needs."""
     inputs = [part for file in files for part in ("-i", file)]
     meter = "apad=whole_dur=0.4,ebur128=peak=true:framelog=verbose"
-    graph = ";".join(f"[{index}:a]{meter}[out{index}]" for index in range(len(files)))
+    # ffmpeg plays a short Ogg's padding too, which can complete one more block than the sound has.
+    cuts = [f"atrim=end_sample={ogg_frames(file)}" if file.suffix == ".ogg" else "anull" for file in files]
+    graph = ";".join(f"[{index}:a]{cut},{meter}[out{index}]" for index, cut in enumerate(cuts))
     outputs = [part for index in range(len(files)) for part in ("-map", f"[out{index}]")]
     log = ffmpeg(*inputs, "-filter_complex", graph, *outputs, "-f", "null", "-", level="info").stderr.decode()
     summaries = re.findall(r"Parsed_ebur128_(\d+) @ \w+\] Summary:.*? I: +(\S+) LUFS.*? Peak: +(\S+) dBFS", log, re.S)
-    levels = {int(index) // 2: (float(loudness), float(peak)) for index, loudness, peak in summaries}
+    levels = {int(index) // 3: (float(loudness), float(peak)) for index, loudness, peak in summaries}
     return [levels[index] for index in range(len(files))]

@@ -1,4 +1,4 @@
-"""Makes and reads WAV files for tests, without the program's help."""
+"""Makes and reads sound files for tests, without the program's help."""
 
 import struct
 
@@ -31,6 +31,12 @@ def wav(samples, rate=44100, bits=16, loops=(), before=b""):
         records = b"".join(struct.pack("<6I", 0, direction, first, last, 0, 0) for first, last, direction in loops)
         body += chunk(b"smpl", struct.pack("<9I", 0, 0, 0, 60, 0, 0, 0, len(loops), 0) + records)
     return chunk(b"RIFF", b"WAVE" + body)
+
+
+def ogg_frames(file):
+    """The position that the last page declares."""
+    content = file.read_bytes()
+    return struct.unpack_from("<q", content, content.rindex(b"OggS\0") + 6)[0]
 
 
 class Wav:

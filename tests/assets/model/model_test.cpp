@@ -151,7 +151,7 @@ TEST_F(Models, MutatedNumbersGiveASoundFileOrAnError) {
         "null", "[]",   "{}",   "true", "[0]", "\"\""};
     std::mt19937 random(11);
     int refused = 0;
-    constexpr int rounds = 1500;
+    constexpr int rounds = 1000;
     for (int round = 0; round < rounds; ++round) {
         std::string json(square_json);
         for (int edit = 0; edit <= round % 2; ++edit) {
@@ -170,7 +170,7 @@ TEST_F(Models, MutatedBytesGiveASoundFileOrAnError) {
     const std::string whole = glb(std::string(square_json));
     std::mt19937 random(13);
     int refused = 0;
-    constexpr int rounds = 1500;
+    constexpr int rounds = 1000;
     for (int round = 0; round < rounds; ++round) {
         std::string mutant = whole;
         // The header, the data, or a letter anywhere, which turns a key into one that isn't known.

@@ -20,7 +20,7 @@ struct Surface {
 
 /// How much a change in this stream counts, beside a change of position across the whole mesh.
 float weight_of(Meaning meaning) {
-    if (meaning == Meaning::normal) return 0.5F;
+    if (meaning == Meaning::normal) return 0.1F;
     return meaning == Meaning::color_or_uv ? 1 : 0;
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include <tickwork/assets/loudness.hpp>
 #include <tickwork/assets/sound.hpp>
 #include <tickwork/base/sink.hpp>
 
@@ -38,8 +38,11 @@ private:
 
 [[nodiscard]] std::unique_ptr<Encoder> make_wav_encoder(const SoundInfo& info, Sink& sink);
 [[nodiscard]] std::unique_ptr<Encoder> make_flac_encoder(const SoundInfo& info, Sink& sink);
-/// If `decoded` isn't null, it is given the sound as a player will hear it.
+
+using Listener = std::function<void(std::span<const float> samples)>;
+
+/// If there is a listener, it is given the sound as a player will hear it.
 [[nodiscard]] std::unique_ptr<Encoder> make_vorbis_encoder(const SoundInfo& info, double quality, Sink& sink,
-                                                           TruePeakMeter* decoded);
+                                                           Listener listener);
 
 }  // namespace tw::sound

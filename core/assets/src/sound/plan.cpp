@@ -11,6 +11,9 @@
 namespace tw {
 namespace {
 
+/// Meters differ a little.
+constexpr double safe_peak = true_peak_ceiling - 0.05;
+
 struct Audible {
     std::uint64_t first = 0;
     std::uint64_t end = 0;
@@ -79,9 +82,10 @@ SoundInfo describe_output(const SoundPlan& plan) {
     return output;
 }
 
+double from_decibels(double decibels) { return std::pow(10, decibels / 20); }
+
 void hold_peak_under(SoundPlan& plan, double ceiling) {
-    plan.held_down = plan.true_peak * plan.gain > ceiling;
-    if (plan.held_down) plan.gain = ceiling / plan.true_peak;
+    if (plan.true_peak * plan.gain > ceiling) plan.gain = ceiling / plan.true_peak;
 }
 
 void choose_gain(SoundPlan& plan, Work& work) {
@@ -100,11 +104,10 @@ void choose_gain(SoundPlan& plan, Work& work) {
     // A gain moves quiet stretches across the absolute gate, so the second round corrects the first.
     for (int round = 0; round < 2; ++round) {
         const std::optional<double> level = loudness.integrated(plan.gain);
-        if (level) plan.gain *= std::pow(10, (*plan.settings.loudness - *level) / 20);
+        if (level) plan.gain *= from_decibels(*plan.settings.loudness - *level);
     }
-    // Meters differ a little, and Vorbis nearly always adds something.
-    const double margin = plan.output.format == SoundFormat::ogg ? 0.3 : 0.05;
-    hold_peak_under(plan, std::pow(10, (true_peak_ceiling - margin) / 20));
+    const double lossy_margin = plan.output.format == SoundFormat::ogg ? 0.25 : 0;
+    hold_peak_under(plan, from_decibels(safe_peak - lossy_margin));
 }
 
 }  // namespace
@@ -119,6 +122,20 @@ SoundPlan plan_sound(const std::filesystem::path& file, const SoundSettings& set
     const bool loses_headroom = plan.output.sample_type != plan.source.sample_type;
     if (settings.loudness || (loses_headroom && read_waveform(file, 1, work).peak > 1)) choose_gain(plan, work);
     return plan;
+}
+
+bool correct_gain(SoundPlan& plan, const WrittenSound& written) {
+    if (plan.output.format != SoundFormat::ogg || !plan.settings.loudness) return false;
+    const double room = safe_peak - to_decibels(written.true_peak);
+    const double wanted = plan.loudness && written.loudness ? *plan.settings.loudness - *written.loudness : 0;
+    const bool is_close = std::abs(wanted) <= 0.14 || (wanted > 0 && room < 0.6);
+    // The loudness gets three more tries, and the ceiling as many as it takes.
+    if (room >= 0 && (is_close || plan.corrections >= 3)) return false;
+
+    constexpr double largest_rise = 2;
+    ++plan.corrections;
+    plan.gain *= from_decibels(std::min({wanted, largest_rise, room - 0.1 * plan.corrections}));
+    return true;
 }
 
 }  // namespace tw

@@ -43,8 +43,8 @@ TruePeakMeter::TruePeakMeter(int rate, int channels)
 }
 
 void TruePeakMeter::scan_stretch(const float* window) {
-    const float around = largest_magnitude<taps + stretch>(window);
-    peak_ = std::max(peak_, largest_magnitude<stretch>(window + taps / 2));
+    const float around = largest_magnitude<stretch + 4>(window + taps / 2 - 3);
+    peak_ = std::max(peak_, around);
     // Only a burst at the very top of the band could rise to twice all the samples around it.
     if (around * 2 <= peak_) return;
 

@@ -3,6 +3,7 @@
 #include <format>
 #include <optional>
 #include <stdexcept>
+#include <utility>
 
 #include <vorbis/vorbisenc.h>
 
@@ -36,10 +37,10 @@ struct Codec {
     vorbis_block block{};
 };
 
-/// Decodes packets as they are made, and measures them.
-class Listener {
+/// Decodes packets as they are made.
+class Player {
 public:
-    explicit Listener(TruePeakMeter& meter) : meter_(meter) {}
+    explicit Player(Listener listener) : listener_(std::move(listener)) {}
 
     void add(ogg_packet& packet) {
         constexpr int header_count = 3;
@@ -56,15 +57,16 @@ public:
         const int frames = vorbis_synthesis_pcmout(&codec_.state, &planes);
         const int channels = codec_.info.channels;
         samples_.resize(static_cast<std::size_t>(frames) * channels);
-        for (int channel = 0; channel < channels; ++channel) {
-            for (int frame = 0; frame < frames; ++frame) samples_[frame * channels + channel] = planes[channel][frame];
+        for (int channel = 0; frames > 0 && channel < channels; ++channel) {
+            const float* const plane = planes[vorbis_position(channels, channel)];
+            for (int frame = 0; frame < frames; ++frame) samples_[frame * channels + channel] = plane[frame];
         }
-        meter_.add(samples_);
+        listener_(samples_);
         vorbis_synthesis_read(&codec_.state, frames);
     }
 
 private:
-    TruePeakMeter& meter_;
+    Listener listener_;
     Codec codec_;
     int headers_ = 0;
     std::vector<float> samples_;
@@ -72,7 +74,7 @@ private:
 
 class VorbisEncoder final : public Encoder {
 public:
-    VorbisEncoder(const SoundInfo& info, double quality, Sink& sink, TruePeakMeter* decoded) : sink_(sink) {
+    VorbisEncoder(const SoundInfo& info, double quality, Sink& sink, Listener listener) : sink_(sink) {
         if (vorbis_encode_init_vbr(&codec_.info, info.channels, info.rate, static_cast<float>(quality / 10)) != 0) {
             throw std::runtime_error(std::format("Vorbis can't hold {} at {} Hz: give a rate of 192,000 or less",
                                                  counted(info.channels, "channel"), with_commas(info.rate)));
@@ -82,7 +84,7 @@ public:
         vorbis_block_init(&codec_.state, &codec_.block);
         // The serial number should differ between sounds, in case they are joined, and yet repeat for each.
         ogg_stream_init(stream_.get(), static_cast<int>(info.frames & 0x7FFFFFFF));
-        if (decoded != nullptr) listener_.emplace(*decoded);
+        if (listener) player_.emplace(std::move(listener));
 
         std::array<ogg_packet, 3> headers{};
         vorbis_analysis_headerout(&codec_.state, &codec_.comments, &headers[0], &headers[1], &headers[2]);
@@ -125,7 +127,7 @@ private:
 
     void add_packet(ogg_packet& packet) {
         ogg_stream_packetin(stream_.get(), &packet);
-        if (listener_) listener_->add(packet);
+        if (player_) player_->add(packet);
     }
 
     void write_pages(int (*take)(ogg_stream_state*, ogg_page*)) {
@@ -139,15 +141,14 @@ private:
     Codec codec_;
     ogg_stream_state stream_state_{};
     std::unique_ptr<ogg_stream_state, int (*)(ogg_stream_state*)> stream_{&stream_state_, ogg_stream_clear};
-    std::optional<Listener> listener_;
+    std::optional<Player> player_;
     std::uint64_t audio_packets_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Encoder> make_vorbis_encoder(const SoundInfo& info, double quality, Sink& sink,
-                                             TruePeakMeter* decoded) {
-    return std::make_unique<VorbisEncoder>(info, quality, sink, decoded);
+std::unique_ptr<Encoder> make_vorbis_encoder(const SoundInfo& info, double quality, Sink& sink, Listener listener) {
+    return std::make_unique<VorbisEncoder>(info, quality, sink, std::move(listener));
 }
 
 }  // namespace tw::sound

@@ -35,8 +35,8 @@ struct SoundPlan {
     /// Before the gain, and only if a loudness was asked for. Silence has no loudness.
     std::optional<double> loudness;
     double true_peak = 0;
-    /// Whether the gain is lower than was asked, to keep the peak in range.
-    bool held_down = false;
+    /// How often `correct_gain` has changed the gain.
+    int corrections = 0;
 };
 
 /// Reads the sound as often as the settings need: not at all, to find its silent ends, and to measure it.
@@ -44,13 +44,18 @@ struct SoundPlan {
 [[nodiscard]] SoundPlan plan_sound(const std::filesystem::path& file, const SoundSettings& settings, Work& work);
 
 struct WrittenSound {
-    /// The plan's gain, or less if Vorbis pushed the peak over the ceiling.
-    double gain = 1;
+    /// As a player will hear them, and only if a loudness was asked for.
+    std::optional<double> loudness;
+    double true_peak = 0;
     /// Samples that passed full scale and were clamped, which only resampling or a lossy source causes.
     std::uint64_t clamped_samples = 0;
 };
 
 /// Writes the sound with its loops. The same file and settings give the same bytes.
 WrittenSound write_sound(const SoundPlan& plan, Sink& sink, Work& work);
+
+/// Vorbis moves peaks by a decibel or two, and can take as much from noise, which shows only once it is written.
+/// Returns true, having changed the gain, if the sound missed its loudness or the ceiling and must be written again.
+[[nodiscard]] bool correct_gain(SoundPlan& plan, const WrittenSound& written);
 
 }  // namespace tw
