@@ -1,8 +1,10 @@
-// blocks_bench CODEC FILE... prints the millions of pixels a second at which one thread compresses the files.
+// blocks_bench CODEC FILE... prints the millions of pixels a second of CPU time at which the files compress.
 
 #include <algorithm>
-#include <chrono>
+#include <array>
 #include <cstdio>
+#include <ctime>
+#include <limits>
 #include <span>
 
 #include <tickwork/assets/blocks.hpp>
@@ -18,17 +20,17 @@ int main(int argc, char** argv) {
     }
     tw::Work work;
     double pixels = 0;
-    std::chrono::duration<double> total{};
+    double seconds = 0;
     for (const char* file : std::span(argv + 2, argv + argc)) {
         const tw::StoredImage stored = tw::read_image(file, work);
-        auto fastest = std::chrono::steady_clock::duration::max();
+        auto fastest = std::numeric_limits<std::clock_t>::max();
         for (int round = 0; round < 3; ++round) {
-            const auto start = std::chrono::steady_clock::now();
+            const auto start = std::clock();
             const tw::EncodedImage encoded = tw::compress(stored.image, *codec, {}, work);
-            fastest = std::min(fastest, std::chrono::steady_clock::now() - start);
+            fastest = std::min(fastest, std::clock() - start);
         }
         pixels += static_cast<double>(stored.info.pixels());
-        total += fastest;
+        seconds += static_cast<double>(fastest) / CLOCKS_PER_SEC;
     }
-    std::printf("%f\n", pixels / total.count() / 1e6);
+    std::printf("%f\n", pixels / seconds / 1e6);
 }

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import resource
 import shlex
 import signal
 import subprocess
@@ -78,19 +79,24 @@ def ours_alone(files: list[Path], codec: str, group: str) -> Result:
         return Result(mean_psnr(files, out, group), float(rate))
 
 
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def peer_alone(files: list[Path], group: str) -> Result:
-    """The rate is by the wall clock, and the inner rate by nvcompress's own, without its start and reading the file."""
+    """The rate is by CPU time, and the inner rate by nvcompress's own, without its start and reading the file."""
 
     def seconds(file: Path, out: Path) -> tuple[float, float]:
         command: Command = [*nvcompress(CLASSIC_CODECS[group]), "-nomips", file, out / f"{file.stem}.dds"]
-        start = time.perf_counter()
+        start = children_cpu_seconds()
         output = subprocess.check_output(command, text=True)
-        return time.perf_counter() - start, float(re.findall(r"time taken: ([\d.]+)", output)[0])
+        return children_cpu_seconds() - start, float(re.findall(r"time taken: ([\d.]+)", output)[0])
 
     with scratch() as out:
-        wall, inner = np.sum([min(seconds(file, out) for _ in range(3)) for file in files], axis=0)
+        whole, inner = np.sum([min(seconds(file, out) for _ in range(3)) for file in files], axis=0)
         millions = sum(Image.open(file).width * Image.open(file).height for file in files) / 1e6
-        return Result(mean_psnr(files, out, group), millions / wall, millions / inner)
+        return Result(mean_psnr(files, out, group), millions / whole, millions / inner)
 
 
 def codecs_alone(title: str, groups: dict[str, list[Path]], with_aims: bool) -> None:
@@ -104,8 +110,8 @@ def codecs_alone(title: str, groups: dict[str, list[Path]], with_aims: bool) -> 
             if group not in files:
                 continue
             ours = ours_alone(files[group], codec, group)
-            wall, inner = ours.rate / peers["opaque"].rate, ours.rate / peers["opaque"].inner_rate
-            speed = f"{ours.rate:.0f} Mpx/s, {wall:.1f}× nvcompress's BC1 ({inner:.1f}× by its own clock)"
+            whole, inner = ours.rate / peers["opaque"].rate, ours.rate / peers["opaque"].inner_rate
+            speed = f"{ours.rate:.0f} Mpx/s, {whole:.1f}× nvcompress's BC1 ({inner:.1f}× by its own clock)"
             aim = f"{least} dB, {ratio}×" if with_aims else ""
             row(f"{title}, {group}: {codec.upper()}", f"{ours.psnr:.2f} dB, {speed}", aim)
 

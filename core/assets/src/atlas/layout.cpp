@@ -106,10 +106,13 @@ std::vector<int> widths_to_try(std::span<const Box> boxes, const AtlasOptions& o
 /// Keeps the trial that places the most, and of those the one with the smallest and squarest page.
 Packing pack_page(const Queues& queues, const AtlasOptions& options, Work& work) {
     const std::vector<int> widths = widths_to_try(queues[0], options);
-    std::vector<Packing> trials(widths.size() * Queues::count);
+    // Thousands of boxes pack best by height. The other orders leave ragged edges, which also take far longer to
+    // search.
+    const std::size_t orders = queues[0].size() > 2000 ? 1 : Queues::count;
+    std::vector<Packing> trials(widths.size() * orders);
     work.for_range(trials.size(), [&](std::size_t trial) {
-        const ImageSize bin{widths[trial / Queues::count], max_page_side(options) - options.padding};
-        trials[trial] = pack_boxes(queues[trial % Queues::count], bin, options.rotate, work);
+        const ImageSize bin{widths[trial / orders], max_page_side(options) - options.padding};
+        trials[trial] = pack_boxes(queues[trial % orders], bin, options.rotate, work);
     });
     return std::move(*std::ranges::min_element(trials, {}, [&](const Packing& packing) {
         const ImageSize size = page_size(packing, options);
