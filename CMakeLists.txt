@@ -29,12 +29,12 @@ endfunction()
 
 include(third_party/libraries.cmake)
 
-foreach(part core/base core/coro core/tool core/assets ui app)
-    file(GLOB present CONFIGURE_DEPENDS "${part}/CMakeLists.tx?")
-    if(present)
-        add_subdirectory(${part})
-    endif()
-endforeach()
+add_subdirectory(core/base)
+add_subdirectory(core/coro)
+add_subdirectory(core/tool)
+add_subdirectory(core/assets)
+add_subdirectory(ui)
+add_subdirectory(app)
 
 if(TICKWORK_BUILD_TESTS)
     enable_testing()

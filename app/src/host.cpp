@@ -26,11 +26,7 @@ int run_in_window(const Host& host, const Invocation& invocation, CommandRun& ru
         launch.start = [&](Runner& runner, Engine& engine) { return run.start(runner, engine); };
         launch.on_batch = [&](const AnyJob& job, const std::shared_ptr<Batch>& batch) { run.on_batch(job, batch); };
     }
-#ifdef TICKWORK_HAS_EDITOR
     return run_editor(host, launch);
-#else
-    throw UsageError("this build has no editor");
-#endif
 }
 
 }  // namespace

@@ -1,0 +1,37 @@
+"""The manual against the program."""
+
+import re
+
+from conftest import CHECKOUT
+
+DOCS = CHECKOUT / "docs"
+
+
+def flags_in(text):
+    return set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text))
+
+
+def flags_in_tables(page):
+    return flags_in(" ".join(re.findall(r"^\|([^|]*)\|", page.read_text(), re.MULTILINE)))
+
+
+def test_each_tool_has_a_page_with_exactly_its_options(tickwork):
+    tools = re.findall(r"^\s*([a-z][a-z-]+)  ", tickwork.run("list").stdout, re.MULTILINE)
+    assert sorted(tools) == sorted(page.stem for page in (DOCS / "tools").glob("*.md"))
+    shared = flags_in_tables(DOCS / "command-line.md") | {"--help"}
+    for tool in tools:
+        declared = " ".join(re.findall(r"^\s*(?:-\w,\s*)?(--\S+)", tickwork.run(tool, "--help").stdout, re.MULTILINE))
+        assert flags_in(declared) - shared == flags_in_tables(DOCS / f"tools/{tool}.md") - shared, tool
+
+
+def test_the_walkthrough_shows_the_example_that_is_built_and_it_fits_in_30_lines():
+    example = (CHECKOUT / "tests/examples/shout/main.cpp").read_text()
+    assert example in (DOCS / "writing-tools.md").read_text()
+    assert len(example.splitlines()) <= 30
+
+
+def test_links_lead_to_files():
+    for page in [CHECKOUT / "README.md", *DOCS.rglob("*.md")]:
+        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
+        for target in re.findall(r"\]\((?!https:)([^)#]+)", prose):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
