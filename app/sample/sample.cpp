@@ -24,12 +24,13 @@ void write_missing_files(const sample::Part& part, const fs::path& folder, Work&
     }
 }
 
-Task<> make(const sample::Part& part, const fs::path& folder) {
+Task<> make(const sample::Part& part, const fs::path& folder, const Bar& bar) {
     (co_await this_job()).set_name(part.files.front());
     co_await on_worker([&](const std::stop_token& stop) {
         Work work(stop);
         write_missing_files(part, folder, work);
     });
+    bar.advance();
 }
 
 Task<> create(fs::path folder) {
@@ -42,7 +43,7 @@ Task<> create(fs::path folder) {
 
     const auto bar = co_await progress(parts.size(), "assets");
     const std::size_t workers = (co_await this_job()).runner().workers().size();
-    co_await for_each(parts, workers + 1, [&](const sample::Part& part) { return make(part, folder); });
+    co_await for_each(parts, workers + 1, [&](const sample::Part& part) { return make(part, folder, bar); });
     // The recipe comes last, so a folder that has one has all that it names.
     co_await on_worker([&] {
         Work work;

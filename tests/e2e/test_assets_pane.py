@@ -89,7 +89,7 @@ def test_each_kind_of_file_has_its_facts_and_a_bad_one_its_cause(tickwork, displ
         for name, facts in {
             "beep.wav": ["Waveform", "8,000 Hz", "-6.0 dBFS"],
             "quad.obj": ["Triangles", "gone.mtl"],
-            "half.png": ["Can't show half.png", cause],
+            "half.png": ["Can't show", f"half.png: {cause}"],
             "vast.tga": ["too large to preview", "4.3 GB"],
             "atlas-0.json": ["Atlas frames", "Picture"],
         }.items():

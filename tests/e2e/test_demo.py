@@ -4,11 +4,11 @@ import json
 import signal
 import subprocess
 import time
-import tomllib
 import wave
 
 import numpy as np
 import pytest
+import tomllib
 from conftest import Tickwork
 from PIL import Image
 

@@ -40,8 +40,8 @@ TEST_F(PreviewPane, ABadFileASoundAndAnyOtherFileEachGetTheirOwn) {
     project.write("notes.txt", "words");
     open();
     ui.click("Assets/bad.png");
-    ui.until_shown("Preview/Can't show bad.png");
-    EXPECT_TRUE(ui.shows("Preview/is not an image"));
+    ui.until_shown("Preview/Can't show this file");
+    EXPECT_TRUE(ui.shows("Preview/bad.png: is not an image"));
     ui.click("Assets/beep.wav");
     ui.wait_for("Waveform");
     ui.click("Assets/notes.txt");
@@ -141,7 +141,7 @@ TEST_F(BeforeAndAfter, ShowsBothSizesUnderAWipeThatMoves) {
 
 TEST_F(BeforeAndAfter, AMissingResultSaysSoBesideItsSourceUntilItIsThere) {
     browser.compare(project.write("a.png", "64 64"), project / "a.dds");
-    ui.until_shown("After/Can't show a.dds");
+    ui.until_shown("After/a.dds:");
     ui.wait_for("Before/Picture");
     project.write("a.dds", "64 64");
     ui.wait_for("Wipe");

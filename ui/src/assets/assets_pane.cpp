@@ -11,7 +11,8 @@
 namespace tw::ui::browser {
 namespace {
 
-constexpr float narrowest_files = 13;
+constexpr float narrowest_files = 14;
+constexpr float narrowest_files_with_tree = 20;
 constexpr float narrowest_folders = 6;
 constexpr float narrowest_preview = 13;
 
@@ -147,9 +148,11 @@ Wish AssetsPane::draw_columns() {
     const auto width_of = [](bool shown, float wanted, float narrowest, float spare) {
         return shown && spare >= em(narrowest) ? std::clamp(em(wanted), em(narrowest), spare) : 0;
     };
-    const float spare = std::floor(room.x) - em(narrowest_files);
-    const float preview = width_of(layout_.show_preview, layout_.preview_width, narrowest_preview, spare);
-    const float tree = width_of(layout_.show_folders, layout_.folders_width, narrowest_folders, spare - preview);
+    const float width = std::floor(room.x);
+    const float preview =
+        width_of(layout_.show_preview, layout_.preview_width, narrowest_preview, width - em(narrowest_files));
+    const float tree = width_of(layout_.show_folders, layout_.folders_width, narrowest_folders,
+                                width - preview - em(narrowest_files_with_tree));
 
     Wish wish = Wish::none;
     if (tree > 0) {
@@ -160,7 +163,7 @@ Wish AssetsPane::draw_columns() {
         if (pull != 0) layout_.folders_width = std::max(narrowest_folders, (tree + pull) / em());
     }
     const ImVec2 files_corner = corner + ImVec2(tree, 0);
-    const ImVec2 preview_corner = corner + ImVec2(std::floor(room.x) - preview, 0);
+    const ImVec2 preview_corner = corner + ImVec2(width - preview, 0);
     const ImVec2 files_size(preview_corner.x - files_corner.x, room.y - em(1.4F));
     begin_part("Files", files_corner, files_size, {em(0.25F), em(0.25F)});
     const FileViewOptions options{std::exchange(wants_focus_, false), std::exchange(must_show_cursor_, false)};

@@ -33,6 +33,7 @@ std::string mip_label(const Preview& preview, std::size_t mip) {
 
 /// A line on a ground of its own, over a lower corner of the canvas.
 void draw_badge(const ImRect& area, int line, std::string_view words, std::optional<ImU32> swatch = std::nullopt) {
+    ImGui::PushFont(nullptr, std::round(ImGui::GetStyle().FontSizeBase * 0.875F));
     const float indent = swatch ? em(1.15F) : 0;
     const float width = std::min(text_width(words), area.GetWidth() - em(1.4F) - indent);
     const ImVec2 min(area.Min.x + em(0.3F), area.Max.y - em(1.7F) * (line + 1));
@@ -40,6 +41,7 @@ void draw_badge(const ImRect& area, int line, std::string_view words, std::optio
     list.AddRectFilled(min, min + ImVec2(width + indent + em(0.8F), em(1.4F)), palette().raised, em(0.25F));
     if (swatch) list.AddRectFilled(min + ImVec2(em(0.35F), em(0.3F)), min + ImVec2(em(1.15F), em(1.1F)), *swatch);
     draw_text(min + ImVec2(em(0.4F) + indent, em(0.2F)), width, words);
+    ImGui::PopFont();
 }
 
 /// The pixel of a picture of this size that is under the pointer.
@@ -55,9 +57,7 @@ void draw_pixel(const ImRect& area, const ImRect& frame, int line, std::string_v
     std::string words = std::format("{}{}, {}   R {}  G {}  B {}", side, x, y, red, green, blue);
     if (!picture.is_opaque()) words += std::format("  A {}", alpha);
     const int step = picture.full_scale() / 255;
-    ImGui::PushFont(nullptr, std::round(ImGui::GetStyle().FontSizeBase * 0.875F));
     draw_badge(area, line, words, IM_COL32(red / step, green / step, blue / step, 255));
-    ImGui::PopFont();
 }
 
 /// Outlines that are too small to tell apart are left out. Returns the sprite under the pointer, or null.

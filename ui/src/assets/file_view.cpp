@@ -21,9 +21,7 @@ Icon icon_of(AssetKind kind) {
     return icons[static_cast<std::size_t>(kind)];
 }
 
-ImU32 icon_colour(const Entry& entry) {
-    return entry.is_folder() ? mix(palette().accent, palette().muted, 0.45F) : palette().muted;
-}
+ImU32 icon_colour(const Entry& entry) { return entry.is_folder() ? folder_colour() : palette().muted; }
 
 std::string type_text(const OpenFolder& folder, const Entry& entry) {
     if (entry.is_folder()) return "Folder";
@@ -65,13 +63,14 @@ void draw_header(OpenFolder& folder, const std::vector<Column>& columns) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     for (const Column& column : columns) {
         const char* name = name_of(column.key);
+        const bool sorts = folder.order().key == column.key;
         ImGui::SetCursorScreenPos(corner + ImVec2(column.x, 0));
         if (ImGui::InvisibleButton(name, {column.width, height}, ImGuiButtonFlags_EnableNav)) {
-            sort_by(folder, column.key);
+            folder.set_order({column.key, sorts && !folder.order().descending});
         }
         if (ImGui::IsItemHovered())
             list.AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), palette().hover);
-        const bool sorts = folder.order().key == column.key;
+
         const ImVec2 position = corner + ImVec2(column.x + em(0.4F), em(0.25F));
         draw_text(position, column.width, name, sorts ? palette().text : palette().muted);
         if (!sorts) continue;
@@ -227,13 +226,11 @@ void draw_nothing_here(const OpenFolder& folder) {
 
 }  // namespace
 
+ImU32 folder_colour() { return mix(mix(palette().accent, palette().muted, 0.3F), palette().pane, 0.25F); }
+
 const char* name_of(SortKey key) {
     constexpr const char* names[] = {"Name", "Type", "Size", "Modified"};
     return names[static_cast<std::size_t>(key)];
-}
-
-void sort_by(OpenFolder& folder, SortKey key) {
-    folder.set_order({key, folder.order().key == key && !folder.order().descending});
 }
 
 Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout, FileViewOptions options) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <imgui.h>
+
 #include <tickwork/ui/asset_browser.hpp>
 
 #include "open_folder.hpp"
@@ -18,10 +20,10 @@ struct FileViewOptions {
 /// Draws the folder as a grid of thumbnails or as a list, in what is left of the window.
 [[nodiscard]] Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout, FileViewOptions options);
 
+[[nodiscard]] ImU32 folder_colour();
+
 /// "Name", "Type", "Size" or "Modified".
 [[nodiscard]] const char* name_of(SortKey key);
-/// Sorts by the key, or turns the order round if it already is.
-void sort_by(OpenFolder& folder, SortKey key);
 
 inline constexpr float smallest_thumbnail = 3.5F;
 inline constexpr float largest_thumbnail = 10;

@@ -47,8 +47,7 @@ bool draw_row(const Row& row, const std::string& name, ImVec2 corner, ImVec2 siz
                   em(0.875F), palette().muted);
         mark((row.is_unfolded ? "Fold " : "Unfold ") + name, start, start + ImVec2(em(1.1F), size.y));
     }
-    draw_icon(Icon::folder, start + ImVec2(em(1.55F), size.y / 2), em(0.875F),
-              mix(palette().accent, palette().muted, 0.45F));
+    draw_icon(Icon::folder, start + ImVec2(em(1.55F), size.y / 2), em(0.875F), folder_colour());
     return draw_text(start + ImVec2(em(2.3F), em(0.25F)), size.x - indent_of(row) - em(2.3F), name);
 }
 

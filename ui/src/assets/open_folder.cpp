@@ -199,6 +199,7 @@ std::vector<const Tool*> OpenFolder::tools_for_selection(const Registry& tools) 
         }
         if (takes) takers.push_back(&tool);
     }
+    std::ranges::stable_partition(takers, [](const Tool* tool) { return !tool->info.extensions.empty(); });
     return takers;
 }
 

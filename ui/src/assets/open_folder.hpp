@@ -53,6 +53,7 @@ public:
     [[nodiscard]] std::optional<std::size_t> take_row_to_show() { return std::exchange(row_to_show_, std::nullopt); }
 
     /// The tools that take something in the selection or, with nothing selected, in the folder.
+    /// Those that take any file come last.
     [[nodiscard]] std::vector<const Tool*> tools_for_selection(const Registry& tools) const;
     /// The tool on the selected files that it takes. With nothing selected, it is on all that the filter leaves.
     [[nodiscard]] Task<BatchRequest> request_for(const Tool& tool) const;

@@ -61,7 +61,7 @@ void draw_facts(const Preview& preview) {
 /// Returns whether there is a preview to draw. If not, it has said why.
 bool is_ready(const Shown& file) {
     if (file.is_pending()) empty_state("Loading…", "");
-    if (!file.error.empty()) empty_state("Can't show " + file.name, file.error);
+    if (!file.error.empty()) empty_state("Can't show this file", file.name + ": " + file.error);
     return file.preview != nullptr;
 }
 
@@ -116,8 +116,8 @@ void draw_preview(const Shown& file, Canvas& canvas, bool take_focus) {
     const bool is_picture = !preview.mips.empty();
     if (!is_picture && preview.waveform.empty()) return draw_facts(preview);
 
-    if (room.x > em(30) && room.x > room.y) {
-        draw_content(file.preview, canvas, {room.x - em(15), room.y}, take_focus);
+    if (room.x > em(22) && room.x > 1.3F * room.y) {
+        draw_content(file.preview, canvas, {std::max(room.x - em(15), em(9)), room.y}, take_focus);
         ImGui::SameLine(0, em(0.75F));
     } else if (room.y < em(9) && is_picture) {
         return draw_content(file.preview, canvas, room, take_focus);

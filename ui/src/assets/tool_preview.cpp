@@ -104,7 +104,7 @@ void ToolPreview::draw(const BatchRequest& request, const fs::path& preferred, f
     }
 
     const Group group("Live preview");
-    ImGui::BeginChild("Live preview", {0, height}, ImGuiChildFlags_NavFlattened,
+    ImGui::BeginChild("Live preview", {0, std::max(height, em(13.5F))}, ImGuiChildFlags_NavFlattened,
                       ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
     draw_state();
     ImGui::EndChild();
@@ -120,7 +120,7 @@ void ToolPreview::draw_state() {
     if (!source_.shown().error.empty()) {
         draw_preview(source_.shown(), canvas_, false);
     } else if (!result_.error.empty()) {
-        empty_state("These settings fail on it", result_.error);
+        empty_state("These settings fail", result_.name + ": " + result_.error);
     } else {
         if (result_.has_picture()) canvas_.draw_controls(*result_.preview);
         draw_comparison(source_.shown(), result_, canvas_, false);

@@ -61,8 +61,8 @@ public:
 
     /// Whether `draw_tool_preview` has anything to show: the tool makes one file of each image.
     [[nodiscard]] bool can_preview(const Tool& tool) const;
-    /// Shows, at the full width and this height, what valid settings make of one file: the one in the preview if the
-    /// request covers it, else the request's first. It restarts whenever the request's input or values change.
+    /// Shows, at the full width and about this height, what valid settings make of one file: the one in the preview if
+    /// the request covers it, else the request's first. It restarts whenever the request's input or values change.
     void draw_tool_preview(const BatchRequest& request, float height);
 
     /// Call it once in each frame, after drawing. It cancels and frees whatever was not drawn.
