@@ -38,7 +38,7 @@ std::array<std::uint8_t, 3> parse_background(std::string_view text) {
     const std::string_view digits = text.substr(text.starts_with('#') ? 1 : 0);
     const char* const end = digits.data() + digits.size();
     unsigned rgb = 0;
-    if (digits.size() != 6 || std::from_chars(digits.data(), end, rgb, 16).ptr != end) {
+    if (digits.size() != 6 || std::from_chars(end - 6, end, rgb, 16).ptr != end) {
         throw UsageError(std::format("background: \"{}\" is not six hex digits, such as ff8800", text));
     }
     return {static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8), static_cast<std::uint8_t>(rgb)};

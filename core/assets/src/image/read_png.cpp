@@ -76,7 +76,9 @@ private:
         // By default a damaged tRNS or iCCP chunk is dropped, which would change the pixels without a word.
         png_set_crc_action(png_, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
         png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
-        png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS, to_bytes({"iCCP\0eXIf", 10}).data(), 2);
+        for (const char* name : {"iCCP", "eXIf"}) {
+            png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS, reinterpret_cast<png_const_bytep>(name), 1);
+        }
         png_read_info(png_, info_);
     }
 
