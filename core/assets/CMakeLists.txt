@@ -15,7 +15,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86
     list(APPEND encoder_options -mmove-max=512 -mstore-max=512)
 endif()
 set_source_files_properties(src/blocks/encode_bc1_to_bc5.cpp src/blocks/encode_bc7.cpp
-    PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:${encoder_options}>")
+    PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:${encoder_options}>")
 # Highway builds each kernel for SSE2, AVX2 and AVX-512. Its other x86 levels would only lengthen the build.
 set(unused_levels "HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
 target_compile_definitions(tickwork_assets PRIVATE "HWY_DISABLED_TARGETS=(${unused_levels})")
