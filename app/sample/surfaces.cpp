@@ -3,12 +3,6 @@
 namespace tw::sample {
 namespace {
 
-Surface mix(const Surface& from, const Surface& to, float amount) {
-    return {sample::mix(from.color, to.color, amount), sample::mix(from.height, to.height, amount),
-            sample::mix(from.roughness, to.roughness, amount), sample::mix(from.metallic, to.metallic, amount)};
-}
-using sample::mix;
-
 /// A point's place in a wall of rectangles. Lengths are in sides of the texture.
 struct Block {
     float x;  ///< From the block's centre.

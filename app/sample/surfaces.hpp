@@ -12,6 +12,11 @@ struct Surface {
     float metallic = 0;
 };
 
+[[nodiscard]] inline Surface mix(const Surface& from, const Surface& to, float amount) {
+    return {mix(from.color, to.color, amount), mix(from.height, to.height, amount),
+            mix(from.roughness, to.roughness, amount), mix(from.metallic, to.metallic, amount)};
+}
+
 // Each tiles, with `u` and `v` from 0 to 1.
 [[nodiscard]] Surface bricks(float u, float v);
 [[nodiscard]] Surface cobbles(float u, float v);

@@ -21,6 +21,7 @@ std::vector<std::string> best_matches(const std::vector<FileFinder::File>& files
     const std::size_t count = std::min(ranked.size(), FileFinder::most_matches);
     std::ranges::partial_sort(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(count));
     std::vector<std::string> paths;
+    paths.reserve(count);
     for (std::size_t index = 0; index < count; ++index) paths.emplace_back(std::get<2>(ranked[index]));
     return paths;
 }

@@ -1,6 +1,7 @@
 #include "toolbar.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
