@@ -7,6 +7,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import tempfile
 import time
 
 import pytest
@@ -127,6 +128,17 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(tickwork, project, spare
     assert all(outputs(project / "full")[name] in (old[name], new[name]) for name in old)
     assert outputs(project / "freed") == new
     assert not litter(project / "freed")
+
+
+def test_a_folder_of_the_output_may_be_on_another_disk(tickwork, project):
+    if not os.access("/dev/shm", os.W_OK) or os.stat("/dev/shm").st_dev == project.stat().st_dev:
+        pytest.skip("there is no second file system")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:
+        shutil.rmtree(project / "out/1")
+        (project / "out/1").symlink_to(elsewhere)
+        tickwork.run(*CONVERT, cwd=project)
+        assert len(os.listdir(elsewhere)) == 20
+        assert "60 fresh" in tickwork.run(*CONVERT, cwd=project).stdout
 
 
 def obey_permissions():

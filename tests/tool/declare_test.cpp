@@ -116,7 +116,7 @@ TEST_F(Recipe, AMistakeGetsItsLineAndTheNearestName) {
     EXPECT_EQ(mistake_in("format = 1\n[step]"), "r.toml:2: each step must start with [[step]]");
     EXPECT_EQ(mistake_in("format = 1\n[[step]]\ntool = 'carve'\ninput = 'in'"),
               "r.toml:2: the output folder is missing");
-    EXPECT_THAT(mistake_in("format = 2\nfuture = true"), StartsWith("r.toml:1: format must be 1"));
+    EXPECT_THAT(mistake_in("format = 2\nfuture = true"), StartsWith("r.toml:1: format must be the number 1"));
     EXPECT_THAT(mistake_in(step + "command = 'cp a b'"), StartsWith("r.toml:6: command must be a list"));
     EXPECT_THAT(mistake_in(step + "flip = "), StartsWith("r.toml:6: "));
     EXPECT_THAT(mistake_in("format = 1\n[[step]]\ntool = 'carve'\ninput = \"art\\textures\""),

@@ -69,6 +69,8 @@ TEST_F(Flow, ACancelledBatchResumesWhereItStopped) {
     finish(job);
     EXPECT_EQ(batches[0]->state(), State::cancelled);
     EXPECT_EQ(batches[0]->tally(), "4 done, 5 cancelled");
+    EXPECT_THAT(batches[0]->with_status(ItemStatus::cancelled), testing::UnorderedElementsAre(4, 5, 6, 7, 8));
+    EXPECT_EQ(batches[0]->item(8).status, ItemStatus::cancelled);
     EXPECT_EQ(run().tally(), "5 done, 4 fresh");
 }
 

@@ -35,7 +35,7 @@ public:
         const toml::table document = parse(text);
         const toml::node* format = document.get("format");
         if (format != nullptr && format->value_exact<std::int64_t>() != recipe_format) {
-            refuse(format->source(), "format must be 1, the only one that this Tickwork reads");
+            refuse(format->source(), "format must be the number 1, the only format that this Tickwork reads");
         }
         for (const auto& [key, value] : document) {
             if (key != "format" && key != "step") refuse(key.source(), unknown_name("key", key, {"format", "step"}));

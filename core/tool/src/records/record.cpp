@@ -1,6 +1,5 @@
 #include "records/record.hpp"
 
-#include <cstring>
 #include <tuple>
 #include <type_traits>
 
@@ -77,7 +76,7 @@ void get(std::string_view& bytes, T& value) {
     } else if constexpr (std::is_same_v<T, std::monostate>) {
         return;
     } else if constexpr (std::is_trivially_copyable_v<T>) {
-        std::memcpy(&value, take(bytes, sizeof value).data(), sizeof value);
+        take(bytes, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else if constexpr (requires { value.size(); }) {
         std::uint32_t count = 0;
         get(bytes, count);

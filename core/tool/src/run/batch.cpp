@@ -21,7 +21,6 @@ Batch::Batch(BatchRequest request) : request_(std::move(request)), input_folder_
 const BatchRequest& Batch::request() const { return request_; }
 const std::filesystem::path& Batch::input_folder() const { return input_folder_; }
 std::size_t Batch::size() const { return items_.size(); }
-const ItemResult& Batch::item(std::size_t index) const { return items_[index]; }
 std::size_t Batch::count(ItemStatus status) const { return counts_[slot(status)]; }
 std::span<const std::size_t> Batch::with_status(ItemStatus status) const { return with_status_[slot(status)]; }
 std::span<const std::size_t> Batch::with_findings() const { return with_findings_; }
@@ -29,6 +28,12 @@ const std::vector<Summary>& Batch::summaries() const { return summaries_; }
 const std::vector<std::string>& Batch::pruned() const { return pruned_; }
 State Batch::state() const { return state_; }
 const std::string& Batch::error() const { return error_; }
+
+const ItemResult& Batch::item(std::size_t index) const {
+    ItemResult& result = items_[index];
+    if (state_ != State::running && result.status == ItemStatus::pending) result.status = ItemStatus::cancelled;
+    return result;
+}
 
 std::string Batch::tally() const {
     if (state_ == State::failed) return error_;
@@ -83,10 +88,19 @@ void Batch::end(State state, std::string error) {
     state_ = state;
     error_ = std::move(error);
     if (count(ItemStatus::pending) == 0) return;
-    with_status_[slot(ItemStatus::cancelled)].reserve(count(ItemStatus::cancelled) + count(ItemStatus::pending));
-    for (const std::size_t index : with_status(ItemStatus::pending)) {
-        if (items_[index].status == ItemStatus::pending) set_status(index, ItemStatus::cancelled);
+
+    // Touching 100,000 items would take most of a frame, so this works from the lists, and `item` marks each later.
+    std::vector<bool> is_settled(items_.size());
+    for (std::size_t list = 0; list < statuses; ++list) {
+        if (list == slot(ItemStatus::pending)) continue;
+        for (const std::size_t index : with_status_[list]) is_settled[index] = true;
     }
+    auto& cancelled = with_status_[slot(ItemStatus::cancelled)];
+    cancelled.reserve(cancelled.size() + count(ItemStatus::pending));
+    for (const std::size_t index : with_status(ItemStatus::pending)) {
+        if (!is_settled[index]) cancelled.push_back(index);
+    }
+    counts_[slot(ItemStatus::cancelled)] += std::exchange(counts_[slot(ItemStatus::pending)], 0);
 }
 
 void Batch::enter(std::size_t index) {

@@ -126,7 +126,7 @@ Task<> Item::write(std::string extension, std::function<void(Sink&)> writer) {
 }
 
 Task<> Item::write(std::string extension, std::function<void(Sink&, Work&)> writer) {
-    return write_as(mirror_of(context_, extension), std::move(writer));
+    co_await write_as(mirror_of(context_, extension), std::move(writer));
 }
 
 Task<> Item::write_as(std::string name, std::function<void(Sink&, Work&)> writer) {
@@ -179,8 +179,7 @@ void Item::detail(std::string name, Value value) {
 void Item::note(std::string text) {
     const std::scoped_lock lock(context_.mutex);
     std::string& message = context_.result.message;
-    if (!message.empty()) message += message.ends_with('.') ? " " : "; ";
-    message += std::move(text);
+    message = message.empty() ? std::move(text) : message + (message.ends_with('.') ? " " : "; ") + text;
 }
 
 void Item::add(Finding finding) {

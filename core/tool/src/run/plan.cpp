@@ -60,7 +60,7 @@ std::vector<std::string> scan(const BatchRequest& request, const Places& places,
             },
         .on_unreadable =
             [&](const std::string& prefix, const FileError& error) {
-                if (prefix.empty()) throw error;
+                if (prefix.empty()) throw FileError(request.input, error.cause());
                 if (selection.excludes(prefix)) return;
                 failures.push_back({.name = prefix.substr(0, prefix.size() - 1), .problem = error.cause()});
             },

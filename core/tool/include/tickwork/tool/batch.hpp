@@ -125,7 +125,7 @@ private:
     std::filesystem::path input_folder_;
     State state_ = State::running;
     std::string error_;
-    std::deque<ItemResult> items_;
+    mutable std::deque<ItemResult> items_;
     std::array<std::size_t, statuses> counts_{};
     std::array<std::vector<std::size_t>, statuses> with_status_;
     std::vector<std::size_t> with_findings_;
