@@ -48,7 +48,10 @@ def measure_an_hour() -> None:
             f"{long.peak_bytes / 1e6:.1f} MB in {long.seconds:.0f} s; a second needs {short.peak_bytes / 1e6:.1f} MB"
         )
         row("An hour, trimmed, resampled and levelled", memory, "the same memory")
-        runs = [level(hour, folder / "measuring"), [TICKWORK, "convert-audio", hour, folder / "encoding"]]
+        runs: list[Command] = [
+            level(hour, folder / "measuring"),
+            [TICKWORK, "convert-audio", hour, folder / "encoding"],
+        ]
         slowest = max(seconds_to_cancel(command, after) for command in runs for after in (0.1, 0.5, 0.9))
         row("Cancel inside that hour, slowest of 6", f"{slowest * 1000:.0f} ms", "100 ms")
 

@@ -95,6 +95,41 @@ Connections:  {
 """
 
 
+SKIN = """
+    Model: 6, "Model::Bone", "LimbNode" {
+        Version: 232
+    }
+    Deformer: 7, "Deformer::Skin", "Skin" {
+        Version: 101
+    }
+    Deformer: 8, "SubDeformer::Bone", "Cluster" {
+        Indexes: *2 {
+            a: 0,1
+        }
+        Weights: *2 {
+            a: 0.5,2
+        }
+        Transform: *16 {
+            a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1
+        }
+        TransformLink: *16 {
+            a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1
+        }
+    }
+}
+Connections:  {
+    C: "OO",6,0
+    C: "OO",7,1
+    C: "OO",8,7
+    C: "OO",6,8
+"""
+
+
+def with_skin(model):
+    """Binds two of the rectangle's four corners to a bone, with weights that don't add up to 1."""
+    return model.replace(b"\n}\nConnections:  {\n", SKIN.encode())
+
+
 def fbx(texture_path, embedded=b""):
     """A textured rectangle of 200 by 100 centimetres."""
     content = f'Content: , "{base64.b64encode(embedded).decode()}"' if embedded else ""

@@ -10,7 +10,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from model_files import OBJ, Gltf, fbx, picture
+from model_files import OBJ, Gltf, fbx, picture, with_skin
 from peers import khronos_errors
 from PIL import Image
 
@@ -49,6 +49,17 @@ def test_centimetres_become_metres_and_a_texture_is_not_darkened(optimize, tmp_p
     result = Gltf(tmp_path / "out/a.glb")
     assert np.allclose(result.placed_corners().max(axis=0), [2, 1, 0])
     assert result.material()["pbrMetallicRoughness"].get("baseColorFactor", [1] * 4) == [1] * 4
+
+
+def test_loose_weights_and_colours_over_one_become_valid(optimize, tmp_path):
+    files = {"a.fbx": with_skin(fbx("wood.png")), "wood.png": picture()}
+    optimize(files | {"crate.obj": OBJ, "crate.mtl": "newmtl Wood\nKd 1.5 0.5 0\nKe 9 9 9\nNs 5000\n"})
+    assert khronos_errors([tmp_path / "out/a.glb", tmp_path / "out/crate.glb"]) == {}
+    assert Gltf(tmp_path / "out/crate.glb").material()["pbrMetallicRoughness"]["baseColorFactor"] == [1, 0.5, 0, 1]
+    result = Gltf(tmp_path / "out/a.glb")
+    joints = result.accessor(result.primitives[0]["attributes"]["JOINTS_0"])[:, 0]
+    names = [result.json["nodes"][result.json["skins"][0]["joints"][joint]]["name"] for joint in joints]
+    assert sorted(names) == ["Bone", "Bone", "Crate", "Crate"]
 
 
 def test_obj_as_people_save_it_gives_the_same_bytes(optimize, tmp_path):

@@ -22,6 +22,7 @@
 #include <tickwork/base/sink.hpp>
 
 #include "materials.hpp"
+#include "skins.hpp"
 
 namespace tw {
 namespace {
@@ -81,6 +82,7 @@ void convert(const std::string& format, const char* input, const char* output, s
     const std::unique_ptr<aiScene> scene(importer.GetOrphanedScene());
     if (!scene->HasMeshes() && !scene->HasAnimations()) throw std::runtime_error("it holds no mesh and no animation");
     prepare_materials(*scene, is_obj);
+    prepare_skins(*scene);
     write_glb(*scene, output);
 }
 

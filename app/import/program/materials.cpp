@@ -5,8 +5,6 @@
 #include <stdexcept>
 #include <string>
 
-#include <assimp/scene.h>
-
 namespace tw {
 namespace {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-struct aiScene;
+#include <assimp/scene.h>
 
 namespace tw {
 

@@ -21,11 +21,14 @@ std::span<const ModelReference> Model::references() const { return document_->re
 namespace gltf {
 namespace {
 
-const Json* find(const Json& object, const char* key) {
+using namespace std::string_view_literals;
+
+const Json* find(const Json& object, std::string_view key) {
     if (!object.is_object())
         throw Malformed(std::format("has something else where an object with \"{}\" belongs", key));
-    const auto found = object.find(key);
-    return found == object.end() || found->is_null() ? nullptr : &*found;
+    const auto& all = object.get_ref<const Json::object_t&>();
+    const auto found = all.find(key);
+    return found == all.end() || found->second.is_null() ? nullptr : &found->second;
 }
 
 template <class T>
@@ -162,9 +165,9 @@ void for_each_member(const Json& value, const std::function<void(const std::stri
         for (const Json& element : value) for_each_member(element, action, in_extension);
     } else if (value.is_object()) {
         for (const auto& [key, member] : value.get_ref<const Json::object_t&>()) {
-            if (key == "extras") continue;
+            if (key == "extras"sv) continue;
             action(key, member, in_extension);
-            for_each_member(member, action, in_extension || key == "extensions");
+            if (member.is_structured()) for_each_member(member, action, in_extension || key == "extensions"sv);
         }
     }
 }

@@ -222,6 +222,22 @@ void drop_polygon_marks(Json& json) {
     }
 }
 
+/// FBX and OBJ allow colours over 1, and a shininess that Assimp turns into a negative roughness.
+void clamp_factors(Json& value, bool is_factor = false) {
+    if (value.is_number() && is_factor) value = std::clamp(value.get<double>(), 0.0, 1.0);
+    if (!value.is_structured()) return;
+    for (auto member = value.begin(); member != value.end(); ++member) {
+        clamp_factors(*member, value.is_object() ? member.key().ends_with("Factor") : is_factor);
+    }
+}
+
+void mend_converted(Json& json) {
+    drop_polygon_marks(json);
+    if (json.contains("materials")) clamp_factors(json["materials"]);
+    // It is optional, and Assimp's guess needn't be above every joint.
+    for (std::size_t skin = 0; skin < list(json, "skins").size(); ++skin) json["skins"][skin].erase("skeleton");
+}
+
 }  // namespace
 }  // namespace gltf
 
@@ -259,7 +275,7 @@ Model read_converted(const ForeignModel& source, const std::filesystem::path& gl
     gltf::blaming(source.file, [&] {
         const gltf::Chunks chunks = gltf::split_glb(document, document.keep(read_file(glb, work)));
         document.json = gltf::parse(gltf::replace_invalid_utf8(chunks.json), work);
-        gltf::drop_polygon_marks(document.json);
+        gltf::mend_converted(document.json);
         gltf::Loader(document, resolver, work).load(chunks.data);
     });
     return model;
