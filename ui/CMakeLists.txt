@@ -5,5 +5,5 @@ target_precompile_headers(tickwork_ui PRIVATE ${tickwork_standard_headers} <imgu
 
 # Inter is part of the program, so an installed editor needs no font path.
 set_source_files_properties(src/kit/inter.cpp PROPERTIES
-    COMPILE_OPTIONS "--embed-dir=${TICKWORK_FONT_DIR};$<$<CXX_COMPILER_ID:Clang>:-Wno-c23-extensions>"
+    COMPILE_OPTIONS "--embed-dir=${TICKWORK_FONT_DIR};-Wno-c23-extensions"
     SKIP_PRECOMPILE_HEADERS ON)

@@ -65,8 +65,8 @@ private:
     void time_frame() {
         const Clock::time_point now = Clock::now();
         longest_gap_ = std::max<Milliseconds>(longest_gap_, now - std::exchange(last_frame_, now));
-        // As for a user who keeps the pointer moving, every frame is drawn.
-        tw::ui::request_redraw();
+        // As for a user who keeps the pointer moving, frames come at the display's rate.
+        tw::ui::request_redraw(0.001F);
         if (!job_.is_finished()) return;
         std::printf("gap %.1f total %.1f\n", longest_gap_.count(), Milliseconds(now - *began_).count());
         std::fflush(stdout);

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import statistics
 import subprocess
 import time
@@ -75,12 +76,15 @@ def first_frame(at: Desk) -> None:
 
 def frames(at: Desk) -> None:
     trace = at.folder / "frames.json"
+    shutil.copytree(assets() / "textures", at.folder / "many/0")
+    for copy in range(1, 20):
+        shutil.copytree(at.folder / "many/0", at.folder / f"many/{copy}", copy_function=os.link)
     with at.open(TICKWORK, "--trace", trace) as window:
         window.menu("File", "Open the sample project")
         window.until_shown("Create the sample project/Done")
         window.menu("Tools", "Images", "Convert images…")
-        window.fill("Form/input", assets() / "textures")
-        window.fill("Form/scale", 4)
+        window.fill("Form/input", at.folder / "many")
+        window.fill("Form/scale", 2)
         window.click("Form/Run")
         window.click("Assets/textures", times=2)
         sweep = [word for y in range(80, 760, 8) for word in ("mousemove", 400, y, "sleep", 0.008)]

@@ -50,6 +50,7 @@ def test_a_batch_from_the_menu_advances_and_its_cancel_leaves_only_whole_files(t
         window.click("Form/Run")
         first = window.until(lambda: items_shown(window))
         window.until(lambda: (now := items_shown(window)) and min(now) > max(first))
+        window.until(lambda: list((art / "out").glob("*.png")))
         assert window.title().endswith(" % · art · Tickwork")
         window.click("Jobs/Convert images/Cancel")
         window.until_shown("Jobs/Convert images/Cancelled")
@@ -198,3 +199,26 @@ def test_the_log_file_rotates(tickwork, awkward):
     assert awkward.wait() == 0
     sizes = [file.stat().st_size for file in folder.iterdir()]
     assert len(sizes) == 4 and max(sizes) <= 5_000_000
+
+
+def test_painting_only_what_changed_gives_the_picture_that_painting_all_does(tickwork, display):
+    def still_picture():
+        before = ImageGrab.grab(xdisplay=display).tobytes()
+        time.sleep(0.3)
+        return before if ImageGrab.grab(xdisplay=display).tobytes() == before else None
+
+    with open_window(tickwork, display) as window:
+        window.menu("Help", "Coroutine tour")
+        window.click("Nesting/Start")
+        window.until_shown("Details/0 of 3 meshes")
+        window.menu("View", "Console")
+        window.menu("Jobs", "Cancel")
+        window.click("Tabs/Timeline")
+        window.click("Timeline/Freeze")
+        window.click("Tabs/Jobs")
+        window.click("Jobs/Nesting/More")
+        window.until_shown("Menu/Run again")
+        in_parts = window.until(still_picture)
+        window.set_minimised(True)
+        window.set_minimised(False)
+        assert window.until(still_picture) == in_parts

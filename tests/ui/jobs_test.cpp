@@ -202,6 +202,7 @@ TEST_F(Results, FindingsSortByAnyColumnAndSummariesShowSizes) {
     open_project();
     menu({"Tools", "Lint…"});
     user.click("Form/Run");
+    user.until_shown("Toast/1 done, 1 failed, 2 with findings");
     user.click("Details/Show results");
     const auto top_of = [&](const char* name) { return user.wait_for(name).min.y; };
     EXPECT_LT(top_of("in/b.txt/Error"), top_of("in/a.txt/Warning"));

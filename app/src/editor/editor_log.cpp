@@ -39,13 +39,14 @@ EditorLog::EditorLog(const std::filesystem::path& file, const std::function<void
           if (file_) file_->log(to_spdlog(level), message);
           wake();
       }),
-      writer_(std::make_shared<spdlog::details::thread_pool>(queued_messages, 1)),
       previous_default_(spdlog::default_logger()) {
     // The Console shows local times, and the first of those would read the zone's file.
     tzset();
+    const auto writer = std::make_shared<spdlog::details::thread_pool>(queued_messages, 1);
+    writer_ = writer;
     try {
         auto sink = std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file.string(), file_bytes, older_files);
-        file_ = std::make_shared<spdlog::async_logger>("file", std::move(sink), writer_,
+        file_ = std::make_shared<spdlog::async_logger>("file", std::move(sink), writer,
                                                        spdlog::async_overflow_policy::overrun_oldest);
         file_->set_pattern("%Y-%m-%d %T.%e %-7l %v");
         file_->set_level(spdlog::level::debug);

@@ -4,14 +4,9 @@
 #include <functional>
 #include <memory>
 
-#include <tickwork/ui/log_book.hpp>
+#include <spdlog/fwd.h>
 
-namespace spdlog {
-class logger;
-namespace details {
-class thread_pool;
-}
-}  // namespace spdlog
+#include <tickwork/ui/log_book.hpp>
 
 namespace tw {
 
@@ -31,7 +26,7 @@ public:
 
 private:
     ui::LogBook book_;
-    std::shared_ptr<spdlog::details::thread_pool> writer_;
+    std::shared_ptr<void> writer_;  ///< The file's thread.
     std::shared_ptr<spdlog::logger> file_;
     std::shared_ptr<spdlog::logger> previous_default_;
 };

@@ -1,6 +1,8 @@
 #include "editor/frame_loop.hpp"
 
 #include <algorithm>
+#include <thread>
+#include <utility>
 
 #include <imgui.h>
 
@@ -15,6 +17,8 @@ constexpr Duration idle_update_period = 100ms;
 constexpr Duration interaction_tail = 600ms;
 /// Dear ImGui lays some things out by their sizes in the frame before, so a change takes this many to settle.
 constexpr int frames_to_settle = 3;
+constexpr Duration gathering_time = 2ms;
+constexpr int calls_worth_gathering = 4;
 
 std::optional<TimePoint> earliest(std::optional<TimePoint> a, std::optional<TimePoint> b) {
     return a && b ? std::min(a, b) : a ? a : b;
@@ -23,6 +27,13 @@ std::optional<TimePoint> earliest(std::optional<TimePoint> a, std::optional<Time
 bool is_anything_held() { return std::ranges::any_of(ImGui::GetIO().KeysData, &ImGuiKeyData::Down); }
 
 }  // namespace
+
+FrameLoop::FrameLoop(Window& window, Runner& runner, ui::Shell& shell, Trace& trace, std::function<void()> after_frame)
+    : window_(window), runner_(runner), shell_(shell), trace_(trace), after_frame_(std::move(after_frame)) {
+    runner_.add_observer(*this);
+}
+
+FrameLoop::~FrameLoop() { runner_.remove_observer(*this); }
 
 void FrameLoop::subscribe(std::function<bool()> callback) {
     ++other_subscribers_;
@@ -35,7 +46,9 @@ void FrameLoop::subscribe(std::function<bool()> callback) {
 }
 
 void FrameLoop::turn() {
-    const bool woken = window_.wait(earliest(earliest(next_update(), next_draw()), shell_due_));
+    const std::optional<TimePoint> due = earliest(earliest(next_update(), next_draw()), shell_due_);
+    let_calls_gather(due);
+    const bool woken = window_.wait(due);
     const TimePoint start = std::chrono::steady_clock::now();
     take(window_.poll(), start);
     const auto is_due = [&](std::optional<TimePoint> time) { return time && *time <= start; };
@@ -43,6 +56,16 @@ void FrameLoop::turn() {
     if (woken || drawing || is_due(next_update())) update(start);
     if (drawing || is_due(shell_due_)) update_shell();
     if (drawing) draw(start);
+}
+
+/// This thread outranks the workers, so waking for each of thousands of short calls would interrupt them as often.
+/// It sleeps through a few instead, for as long as that gathers several. A lone chain of calls gathers none, and is
+/// held up only by a try now and then.
+void FrameLoop::let_calls_gather(std::optional<TimePoint> until) {
+    const int returned = std::exchange(calls_returned_, 0);
+    if (returned == 0 || (returned < calls_worth_gathering && last_update_ < next_gathering_)) return;
+    next_gathering_ = last_update_ + 20 * gathering_time;
+    std::this_thread::sleep_until(*earliest(until, last_update_ + gathering_time));
 }
 
 void FrameLoop::take(const Window::Events& events, TimePoint now) {

@@ -16,11 +16,13 @@ namespace tw {
 ///
 /// It draws at the display's rate while the user interacts, 30 times a second while only jobs are at work, and never
 /// while minimised. Between draws it updates when the runner asks for that, and otherwise it sleeps.
-class FrameLoop {
+class FrameLoop final : private Observer {
 public:
     /// `trace` gets a span for each drawn frame. `after_frame` comes after each that is laid out, drawn or not.
-    FrameLoop(Window& window, Runner& runner, ui::Shell& shell, Trace& trace, std::function<void()> after_frame)
-        : window_(window), runner_(runner), shell_(shell), trace_(trace), after_frame_(std::move(after_frame)) {}
+    FrameLoop(Window& window, Runner& runner, ui::Shell& shell, Trace& trace, std::function<void()> after_frame);
+    FrameLoop(const FrameLoop&) = delete;
+    FrameLoop& operator=(const FrameLoop&) = delete;
+    ~FrameLoop() override;
 
     /// Adds a callback to every update. While there is one, even an idle editor updates ten times a second.
     void subscribe(std::function<bool()> callback);
@@ -29,6 +31,8 @@ public:
     void turn();
 
 private:
+    void on_work(const AnyJob& /*job*/, std::size_t /*worker*/, TimeSpan /*span*/) override { ++calls_returned_; }
+    void let_calls_gather(std::optional<TimePoint> until);
     void take(const Window::Events& events, TimePoint now);
     void update(TimePoint now);
     void update_shell();
@@ -47,6 +51,8 @@ private:
     int other_subscribers_ = 0;
     UpdateResult last_result_{.next = NextUpdate::now};
     TimePoint last_update_;
+    int calls_returned_ = 0;
+    TimePoint next_gathering_;
     /// The shell follows the runner once a frame, however many updates there are in it.
     std::optional<TimePoint> shell_due_;
 

@@ -53,11 +53,6 @@ GLFWwindow* create_window(Window::Size size) {
 
 Window& owner_of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
 
-template <class T>
-void append_bytes(std::string& bytes, std::span<const T> values) {
-    bytes.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
-}
-
 }  // namespace
 
 Window::Library::Library() {
@@ -87,13 +82,14 @@ void Window::listen() {
         // The question at quit must be seen.
         if (owner_of(window).minimised_) glfwRestoreWindow(window);
     });
-    glfwSetWindowRefreshCallback(window_, [](GLFWwindow* window) { owner_of(window).on_screen_.clear(); });
-    glfwSetFramebufferSizeCallback(window_, [](GLFWwindow* window, int, int) { owner_of(window).on_screen_.clear(); });
+    glfwSetWindowRefreshCallback(window_, [](GLFWwindow* window) { owner_of(window).canvas_.invalidate(); });
+    glfwSetFramebufferSizeCallback(window_,
+                                   [](GLFWwindow* window, int, int) { owner_of(window).canvas_.invalidate(); });
     glfwSetWindowContentScaleCallback(window_,
-                                      [](GLFWwindow* window, float, float) { owner_of(window).on_screen_.clear(); });
+                                      [](GLFWwindow* window, float, float) { owner_of(window).canvas_.invalidate(); });
     glfwSetWindowIconifyCallback(window_, [](GLFWwindow* window, int minimised) {
         owner_of(window).minimised_ = minimised == GLFW_TRUE;
-        owner_of(window).on_screen_.clear();
+        owner_of(window).canvas_.invalidate();
     });
     glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
         owner_of(window).events_.dropped.assign(paths, paths + count);
@@ -134,7 +130,7 @@ void Window::wake() {
 Window::Events Window::poll() {
     glfwPollEvents();
     Events events = std::exchange(events_, {});
-    events.input = on_screen_.empty() || events.close || !events.dropped.empty() || !GImGui->InputEventsQueue.empty();
+    events.input = !canvas_.is_valid() || events.close || !events.dropped.empty() || !GImGui->InputEventsQueue.empty();
     return events;
 }
 
@@ -146,28 +142,14 @@ void Window::begin_frame(ui::Theme theme, float scale) {
     context_.begin_frame();
 }
 
-bool Window::is_new_picture(const ImDrawData& frame) {
-    next_.assign(1, static_cast<char>(context_.theme()));
-    for (const ImDrawList* list : frame.CmdLists) {
-        append_bytes<ImDrawCmd>(next_, list->CmdBuffer);
-        append_bytes<ImDrawVert>(next_, list->VtxBuffer);
-    }
-    on_screen_.swap(next_);
-    const bool uploads = std::ranges::any_of(
-        *frame.Textures, [](const ImTextureData* texture) { return texture->Status != ImTextureStatus_OK; });
-    return uploads || context_.redraw_after() == 0 || on_screen_ != next_;
-}
-
 bool Window::end_frame() {
     ImGui::Render();
-    return is_new_picture(*ImGui::GetDrawData());
+    if (context_.redraw_after() == 0) canvas_.invalidate();
+    return canvas_.compare(*ImGui::GetDrawData(), ui::palette().pane);
 }
 
 void Window::render() {
-    const ImVec4 ground = ImGui::ColorConvertU32ToFloat4(ui::palette().pane);
-    glClearColor(ground.x, ground.y, ground.z, ground.w);
-    glClear(GL_COLOR_BUFFER_BIT);
-    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+    canvas_.paint(*ImGui::GetDrawData());
     glfwSwapBuffers(window_);
 }
 

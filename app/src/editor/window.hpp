@@ -2,13 +2,14 @@
 
 #include <atomic>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <tickwork/coro/types.hpp>
 #include <tickwork/ui/context.hpp>
+
+#include "editor/canvas.hpp"
 
 struct GLFWwindow;
 
@@ -66,18 +67,16 @@ private:
 
     void listen();
     void find_display_period();
-    [[nodiscard]] bool is_new_picture(const ImDrawData& frame);
 
     Library library_;
     GLFWwindow* window_ = nullptr;
     ui::Context context_;
+    Canvas canvas_;
     float scale_ = 0;
     Duration display_period_{};
     Events events_;
     bool minimised_ = false;
     std::string title_;
-    std::string on_screen_;  ///< The bytes of the last frame's draw lists. Empty if the screen needs drawing anew.
-    std::string next_;
     std::atomic<bool> woken_ = false;
     std::atomic<bool> sleeping_ = false;
 };

@@ -20,7 +20,19 @@ std::pair<std::string_view, float> fitting(std::string_view words, float width) 
     const char* end = line.data();
     const ImVec2 size = ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), std::max(width, 0.0F), 0, line.data(),
                                                         line.data() + line.size(), &end);
-    return {std::string_view(line.data(), end), size.x};
+    return {line.substr(0, end - line.data()), size.x};
+}
+
+/// The end of `line` that fits in `width` pixels.
+std::string_view ending(std::string_view line, float width) {
+    const std::size_t surplus = fitting(line, text_width(line) - width).first.size();
+    if (surplus == line.size()) return "";
+    unsigned straddling = 0;
+    return line.substr(surplus + ImTextCharFromUtf8(&straddling, &line[surplus], line.data() + line.size()));
+}
+
+bool is_path(std::string_view line) {
+    return line.find('/') < line.find(' ') && line.find(": ") == line.npos && line.find('\n') == line.npos;
 }
 
 void centred(std::string_view words, float wrap, ImU32 colour) {
@@ -53,6 +65,13 @@ bool draw_text(ImVec2 position, float width, std::string_view line, ImU32 colour
     };
     auto [shown, shown_width] = fitting(line, width + 1);
     const bool cut = shown.size() < line.size();
+    if (cut && is_path(line)) {
+        shown = ending(line, width - text_width(ellipsis));
+        paint(0, ellipsis);
+        paint(text_width(ellipsis), shown);
+        mark(line, position, position + ImVec2(width, em()));
+        return true;
+    }
     if (cut) {
         std::tie(shown, shown_width) = fitting(line, width - text_width(ellipsis));
         if (!shown.empty()) paint(shown_width, ellipsis);

@@ -27,16 +27,18 @@ std::string progress_text(const Progress& bar) {
 std::string tally_of(Batches batches) {
     std::string line;
     if (batches.size() == 1) {
-        line = batches.front()->tally();
-        if (batches.front()->request().run.dry_run) line.insert(0, "Dry run: ");
-        return line;
+        line = (batches.front()->request().run.dry_run ? "Dry run: " : "") + batches.front()->tally();
+    } else {
+        using enum ItemStatus;
+        line = counted(batches.size(), "step");
+        for (const ItemStatus status : {done, fresh, skipped, failed, cancelled}) {
+            const std::size_t count = count_items(batches, status);
+            if (count != 0) append(line, std::format("{} {}", with_commas(count), to_string(status)));
+        }
     }
-    using enum ItemStatus;
-    line = counted(batches.size(), "step");
-    for (const ItemStatus status : {done, fresh, skipped, failed, cancelled}) {
-        const std::size_t count = count_items(batches, status);
-        if (count != 0) append(line, std::format("{} {}", with_commas(count), to_string(status)));
-    }
+    std::size_t flagged = 0;
+    for (const auto& batch : batches) flagged += batch->with_findings().size();
+    if (flagged != 0) append(line, with_commas(flagged) + " with findings");
     return line;
 }
 

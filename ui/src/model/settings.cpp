@@ -50,7 +50,7 @@ void each_plain_field(auto& settings, auto field) {
 
 /// A key that is absent or null has its default.
 template <class T>
-T value_of(const Json& json, const char* key, T fallback) {
+T value_of(const Json& json, const char* key, const T& fallback) {
     try {
         return json.contains(key) && !json.at(key).is_null() ? json.at(key).get<T>() : fallback;
     } catch (const Json::type_error&) {

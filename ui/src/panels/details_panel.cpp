@@ -86,7 +86,7 @@ void draw_cost(const Workspace& workspace, const AnyJob& job, Batches batches) {
     section("Job");
     if (batches.size() == 1) {
         const BatchRequest& request = batches.front()->request();
-        fact("Input", workspace.abbreviate(request.input));
+        fact("Input", request.input == workspace.project ? "the whole project" : workspace.abbreviate(request.input));
         if (!request.output.empty()) fact("Output", workspace.abbreviate(request.output));
     }
     if (!job.is_finished()) {

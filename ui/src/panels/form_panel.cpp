@@ -138,7 +138,7 @@ void FormPanel::draw_part(Part part) {
         tooltip(help_of(field));
         ImGui::TableNextColumn();
         if (draw_field(field)) form_->edited();
-        if (!field.error.empty()) paragraph(field.error, palette().danger);
+        if (!field.error.empty()) paragraph(capitalised(field.error), palette().danger);
     }
     ImGui::EndTable();
 }
@@ -178,16 +178,16 @@ bool FormPanel::draw_folder(Form::Field& field) {
     const bool is_input = field.parameter.name == "input";
     const float width = ImGui::GetContentRegionAvail().x - ImGui::GetFrameHeight() - em(0.25F);
     bool changed = input(field.parameter.name.c_str(), field.text, form_->hint(field), width);
-    tooltip(help_of(field));
+    const BatchRequest& request = form_->request();
+    const std::filesystem::path& now = is_input ? request.input : request.output;
+    tooltip(help_of(field) + "\n" + now.string());
     if (workspace_.dropped && ImGui::IsMouseHoveringRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax())) {
         field.text = workspace_.abbreviate(*std::exchange(workspace_.dropped, std::nullopt));
         changed = true;
     }
     ImGui::SameLine(0, em(0.25F));
     const char* title = is_input ? "Choose the input" : "Choose the output";
-    const BatchRequest& request = form_->request();
     if (icon_button(Icon::folder, title)) {
-        const std::filesystem::path& now = is_input ? request.input : request.output;
         picker_.open(title, now.empty() ? workspace_.resolve(".") : now,
                      [this, is_input](const std::filesystem::path& folder) {
                          if (!form_ || (!is_input && !tool()->writes)) return;
@@ -207,8 +207,8 @@ bool FormPanel::draw_folder(Form::Field& field) {
 
 void FormPanel::draw_footer() {
     const BatchRequest& request = form_->request();
-    if (!form_->problem().empty()) paragraph(form_->problem(), palette().warning);
-    ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, em());
+    if (!form_->problem().empty()) paragraph(capitalised(form_->problem()), palette().warning);
+    ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, em(0.75F));
     if (button("Run", Emphasis::primary, can_run())) run();
     ImGui::PopStyleVar();
     tooltip("Starts the batch. Ctrl+Enter");

@@ -28,11 +28,8 @@ void JobRows::refresh(std::span<const JobId> roots_in_view, std::optional<Pointe
         const JobRow top = root_row(*entry);
         std::vector<JobRow> rows = rows_under(top);
         const std::size_t height = known == blocks_.end() ? 0 : known->second.rows.size();
-        if (pointer && root < pointer->root) {
-            rows.resize(height, {.root = root});
-        } else if (rows.size() < height && top.job.child_count() != 0) {
-            rows.resize(height, {.root = root});
-        }
+        const bool above_pointer = pointer && root < pointer->root;
+        if (above_pointer || (rows.size() < height && top.job.child_count() != 0)) rows.resize(height, {.root = root});
         if (height != 0 || !rows.empty()) blocks_[root].rows = std::move(rows);
     }
     place_blocks();

@@ -4,6 +4,8 @@
 
 #include <tickwork/ui/widgets.hpp>
 
+#include "model/job_text.hpp"
+
 namespace tw::ui {
 
 bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFlags flags) {
@@ -22,7 +24,7 @@ bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFl
     for (const Column& column : columns) {
         ImGui::TableNextColumn();
         if ((flags & ImGuiTableFlags_Sortable) == 0) {
-            muted(column.name);
+            muted(capitalised(column.name));
             continue;
         }
         ImGui::TableHeader(ImGui::TableGetColumnName());

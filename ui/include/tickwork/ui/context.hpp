@@ -61,6 +61,8 @@ private:
 
 /// The editor draws after input and after any job's step. A change that comes of neither, such as an animation,
 /// asks here for a frame in `seconds`. The request holds for one frame.
+/// Only what changed shape, colour or texture is painted again, so after changing the pixels of a texture that is on
+/// show, call it with 0, which paints this whole frame.
 void request_redraw(float seconds = 0);
 
 /// Names the last item for tests. The widgets of widgets.hpp do this themselves.

@@ -31,7 +31,8 @@ void fact(std::string_view name, std::string_view value, ImU32 colour = 0);
 void empty_state(std::string_view title, std::string_view hint, float room = 0);
 
 [[nodiscard]] float text_width(std::string_view line);
-/// Paints one line, cut to `width`, without making an item. Returns whether it was cut.
+/// Paints one line, cut to `width`, without making an item. A path loses its start, and other text its end.
+/// Returns whether it was cut.
 bool draw_text(ImVec2 position, float width, std::string_view line, ImU32 colour = 0);
 /// Paints a bar. A negative fraction is progress of unknown size.
 void draw_progress(ImVec2 min, ImVec2 max, double fraction, ImU32 colour);
