@@ -12,11 +12,11 @@ namespace tw {
 namespace {
 
 /// The first few, since a model may have thousands.
-std::string listed(const std::vector<std::string>& names) {
+std::string listed(const std::vector<std::string>& names, const char* separator) {
     constexpr std::size_t most = 12;
     std::string text;
     for (std::size_t index = 0; index < std::min(names.size(), most); ++index) {
-        text += (index > 0 ? ", " : "") + names[index];
+        text += (index > 0 ? separator : "") + names[index];
     }
     return names.size() > most ? std::format("{} and {} more", text, with_commas(names.size() - most)) : text;
 }
@@ -59,8 +59,8 @@ Preview describe_model(const ModelFacts& model) {
                                       std::pair{"Skins", model.skins}, std::pair{"Morphs", model.morph_targets}}) {
         if (count > 0) preview.facts.push_back({name, with_commas(count)});
     }
-    if (!model.animations.empty()) preview.facts.push_back({"Animations", listed(model.animations)});
-    if (!model.extensions.empty()) preview.facts.push_back({"Extensions", listed(model.extensions)});
+    if (!model.animations.empty()) preview.facts.push_back({"Animations", listed(model.animations, ", ")});
+    if (!model.extensions.empty()) preview.facts.push_back({"Extensions", listed(model.extensions, "\n")});
     for (const ModelReference& reference : model.references) {
         if (reference.state == ModelReference::State::found || preview.warnings.size() == 20) continue;
         preview.warnings.push_back(reference.describe());

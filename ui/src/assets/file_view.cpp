@@ -237,7 +237,9 @@ Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout,
     const auto columns = lay_out_columns(ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize);
     if (layout.as_list && folder.size() > 0) draw_header(folder, columns);
     layout.thumbnail_size = std::clamp(layout.thumbnail_size, smallest_thumbnail, largest_thumbnail);
-    const float side = em(layout.thumbnail_size);
+    // A low pane gets smaller thumbnails, so that a whole row shows with its names.
+    const float fitting = std::floor((ImGui::GetContentRegionAvail().y / em() - 2.7F) * 2) / 2;
+    const float side = em(std::clamp(fitting, 2.5F, layout.thumbnail_size));
     const Cells cells("Files", folder.size(),
                       layout.as_list ? ImVec2(0, em(1.5F)) : ImVec2(side + em(0.8F), side + em(2.7F)),
                       options.take_focus);

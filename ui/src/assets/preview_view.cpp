@@ -116,8 +116,8 @@ void draw_preview(const Shown& file, Canvas& canvas, bool take_focus) {
     const bool is_picture = !preview.mips.empty();
     if (!is_picture && preview.waveform.empty()) return draw_facts(preview);
 
-    if (room.x > em(22) && room.x > 1.3F * room.y) {
-        draw_content(file.preview, canvas, {std::max(room.x - em(15), em(9)), room.y}, take_focus);
+    if (room.x > em(20) && room.x > 1.3F * room.y) {
+        draw_content(file.preview, canvas, {std::max(room.x - em(15), em(8)), room.y}, take_focus);
         ImGui::SameLine(0, em(0.75F));
     } else if (room.y < em(9) && is_picture) {
         return draw_content(file.preview, canvas, room, take_focus);

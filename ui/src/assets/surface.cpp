@@ -52,7 +52,7 @@ Cells::Cells(const char* name, std::size_t count, ImVec2 cell, bool take_focus) 
     if (cell.x > 0) columns_ = std::max<std::size_t>(1, static_cast<std::size_t>(width / cell.x));
     cell_.x = std::floor(width / columns_);
     const std::size_t lines = (count + columns_ - 1) / columns_;
-    ImGui::SetNextWindowContentSize({0, std::max(1.0F, lines * cell_.y)});
+    ImGui::SetNextWindowContentSize({0, lines * cell_.y});
     ImGui::BeginChild(name, {0, 0}, ImGuiChildFlags_NavFlattened);
     corner_ = ImGui::GetWindowPos();
     size_ = {width, ImGui::GetWindowHeight()};
