@@ -164,6 +164,11 @@ Image take_channel(const Image& map, const ChannelSource& source, const fs::path
     if (!source.channel && !is_grey(map, work)) {
         throw FileError(file, std::format("is not grey, so say which channel to take, such as {}:r", source.suffix));
     }
+    if (!source.channel && !is_opaque(map, work)) {
+        throw FileError(
+            file,
+            std::format("has transparency, so say which channel to take: {0}:r for its grey, or {0}:a", source.suffix));
+    }
     Image plane(map.width(), map.height(), 1, map.depth());
     if (source.channel != 3) {
         copy_channel(map, map.channels() < 3 ? 0 : source.channel.value_or(0), plane, 0, work);

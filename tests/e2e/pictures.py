@@ -50,7 +50,7 @@ def rgba16(path):
     return values[..., [0, 0, 0, 1]] if values.shape[2] == 2 else values
 
 
-def tiff(pixels, *, order="<", planar=False, tile=None, photometric=2, extra=None):
+def tiff(pixels, *, order="<", planar=False, tile=None, photometric=2, extra=None, more_tags=None):
     """An uncompressed TIFF. `extra` says what a channel after the colours is: 1 for premultiplied alpha, 2 for not."""
     height, width, samples = pixels.shape
     pixels = pixels.astype(pixels.dtype.newbyteorder(order))
@@ -63,7 +63,7 @@ def tiff(pixels, *, order="<", planar=False, tile=None, photometric=2, extra=Non
     offsets, sizes = [8 + i * pieces[0].nbytes for i in range(len(pieces))], [pieces[0].nbytes] * len(pieces)
     tags = {256: [width], 257: [height], 258: [pixels.itemsize * 8] * samples, 262: [photometric], 277: [samples]}
     tags |= {322: [tile], 323: [tile], 324: offsets, 325: sizes} if tile else {273: offsets, 279: sizes}
-    tags |= {284: [2 if planar else 1]} | ({338: [extra]} if extra else {})
+    tags |= {284: [2 if planar else 1]} | ({338: [extra]} if extra else {}) | (more_tags or {})
     entries = b""
     for tag, values in sorted(tags.items()):
         entries += struct.pack(f"{order}HHII", tag, 4, len(values), values[0] if len(values) == 1 else 8 + len(body))

@@ -54,6 +54,36 @@ def test_every_kind_of_file_keeps_its_pixels(convert):
         assert_array_equal(rgba(convert.output / f"{file.stem}.png"), rgba(file), str(kind))
 
 
+def test_an_indexed_tiff_keeps_its_alpha_channel(convert):
+    image = Image.fromarray(noise(9, 7, 3)).quantize(16).convert("PA")
+    image.putalpha(Image.fromarray(noise(9, 7)))
+    file = save(convert.source / "bytes.tif", image)
+    # Two pixels of four bits a sample: red at full alpha, then blue at a fifth.
+    palette = [65535] + [0] * 32 + [65535] + [0] * 14
+    nibbles = {256: [2], 258: [4, 4], 320: palette}
+    (convert.source / "nibbles.tif").write_bytes(
+        pictures.tiff(np.uint8([[[0x0F, 0x13]]]), photometric=3, extra=2, more_tags=nibbles)
+    )
+    convert()
+    assert_array_equal(rgba(convert.output / "bytes.png"), rgba(file))
+    assert rgba(convert.output / "nibbles.png").tolist() == [[[255, 0, 0, 255], [0, 0, 255, 51]]]
+
+
+def test_a_ycbcr_tiff_is_refused_by_that_name(convert):
+    save(convert.source / "frame.tif", Image.new("YCbCr", (4, 4)))
+    assert "YCbCr" in convert(status=1)["frame.tif"]["message"]
+
+
+def test_an_indexed_psd_keeps_its_alpha_channel(convert):
+    header = b"8BPS" + struct.pack(">H6xHIIHH", 1, 2, 1, 2, 8, 2)
+    palette = np.zeros((3, 256), np.uint8)
+    palette[0, 0] = palette[2, 1] = 255
+    sections = struct.pack(">I", 768) + palette.tobytes() + bytes(10)
+    (convert.source / "a.psd").write_bytes(header + sections + bytes([0, 1, 255, 51]))
+    convert()
+    assert rgba(convert.output / "a.png").tolist() == [[[255, 0, 0, 255], [0, 0, 255, 51]]]
+
+
 def test_tiff_layouts_keep_all_16_bits(convert):
     pixels = noise(21, 37, 4, dtype=np.uint16)
     layouts = [{}, {"order": ">"}, {"planar": True}, {"tile": 16}, {"tile": 16, "planar": True}]

@@ -41,6 +41,14 @@ def test_its_output_is_data_to_the_other_tools(tickwork, maps, out, tmp_path):
     assert tickwork.items("convert-images", out, tmp_path / "small")["rock_channels.png"]["role"] == "data"
 
 
+def test_a_shape_on_transparency_needs_its_channel_named(tickwork, maps, out):
+    shape = noise(4, 4)
+    save(maps / "leaf_mask.png", np.dstack([np.full_like(shape, 255), shape]))
+    assert "_mask:a" in tickwork.items("pack-channels", maps, out, "--red", "_mask", status=1)["leaf"]["message"]
+    tickwork.run("pack-channels", maps, out, "--red", "_mask:a")
+    assert_array_equal(rgba(out / "leaf_channels.png")[..., 0], shape)
+
+
 def test_constants_inverses_and_single_channels(tickwork, maps, out):
     pixels = noise(4, 4, 4)
     save(maps / "x_gloss.png", pixels[..., 0])

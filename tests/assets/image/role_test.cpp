@@ -15,8 +15,10 @@ Role role_of(const char* name, const Pixel& pixel, int depth = 8) {
 }
 
 TEST(Roles, ANormalMapNeedsBothItsNameAndItsPixels) {
-    for (const char* name : {"wall_n.png", "hull_nor_gl_1k.jpg", "Bricks076_2K-JPG_NormalGL.jpg", "T_Rock_N.TGA",
-                             "wallNormalMap.png", "wall-normaldx.png", "normal.png", "skin_Normal.1001.png"}) {
+    for (const char* name :
+         {"wall_n.png", "hull_nor_gl_1k.jpg", "Bricks076_2K-JPG_NormalGL.jpg", "T_Rock_N.TGA", "wallNormalMap.png",
+          "wall-normaldx.png", "normal.png", "skin_Normal.1001.png", "Mat_Normal_Utility - Raw.png",
+          "rock_normal copy 2.png", "rock_nrm_unity.png", "rocknormalmap.png"}) {
         EXPECT_EQ(role_of(name, {128, 128, 255}), Role::normal) << name;
         EXPECT_EQ(role_of(name, {32768, 32768, 65535}, 16), Role::normal) << name;
         EXPECT_EQ(role_of(name, {40, 160, 60}), Role::color) << name;
@@ -27,7 +29,8 @@ TEST(Roles, ANormalMapNeedsBothItsNameAndItsPixels) {
 }
 
 TEST(Roles, ASingleMapMustBeGrey) {
-    for (const char* name : {"rock_ao.png", "Rock_Roughness.png", "RockAO.png", "sword_metal.png", "a_heightmap_4k.png"}) {
+    for (const char* name : {"rock_ao.png", "Rock_Roughness.png", "RockAO.png", "sword_metal.png", "a_heightmap_4k.png",
+                             "Mat_Roughness_Raw.png"}) {
         EXPECT_EQ(role_of(name, {90}), Role::data) << name;
         EXPECT_EQ(role_of(name, {90, 92, 91}), Role::data) << name;
         EXPECT_EQ(role_of(name, {90, 93, 91}), Role::color) << name;

@@ -16,16 +16,26 @@ void look_up(const std::uint8_t* index, const std::uint8_t* end, const Palette& 
     }
 }
 
+Image expand_with_alpha(const Image& pairs, const Palette& palette, const Source& source) {
+    Image indices(pairs.width(), pairs.height(), 1);
+    copy_channel(pairs, 0, indices, 0, source.work());
+    Image image =
+        convert_pixels(expand_palette(indices, palette, source), channels_of(palette, true), 8, source.work());
+    copy_channel(pairs, 1, image, image.channels() - 1, source.work());
+    return image;
+}
+
 }  // namespace
 
-int channels_of(const Palette& palette) {
+int channels_of(const Palette& palette, bool alpha_channel) {
     const bool grey =
         std::ranges::all_of(palette, [](auto color) { return color[0] == color[1] && color[1] == color[2]; });
     const bool opaque = std::ranges::all_of(palette, [](auto color) { return color[3] == 255; });
-    return (grey ? 1 : 3) + (opaque ? 0 : 1);
+    return (grey ? 1 : 3) + (opaque && !alpha_channel ? 0 : 1);
 }
 
 Image expand_palette(const Image& indices, const Palette& palette, const Source& source) {
+    if (indices.has_alpha()) return expand_with_alpha(indices, palette, source);
     Image image(indices.width(), indices.height(), channels_of(palette));
     Palette table = palette;
     if (image.channels() == 2) {
@@ -33,7 +43,7 @@ Image expand_palette(const Image& indices, const Palette& palette, const Source&
     }
     const auto expand = std::array{look_up<1>, look_up<2>, look_up<3>, look_up<4>}[image.channels() - 1];
     for_strips(image, source.work(), [&](int top, int bottom) {
-        if (table.size() < 256 && *std::max_element(indices.row(top), indices.row(bottom)) >= table.size()) {
+        if (table.size() < 256 && std::ranges::max(Bytes(indices.row(top), indices.row(bottom))) >= table.size()) {
             source.fail("is damaged: a pixel's colour is not in its palette");
         }
         expand(indices.row(top), indices.row(bottom), table, image.row(top));

@@ -15,10 +15,10 @@ namespace tw {
 /// Up to 256 RGBA entries.
 using Palette = std::vector<std::array<std::uint8_t, 4>>;
 
-/// The fewest channels that hold every entry.
-[[nodiscard]] int channels_of(const Palette& palette);
+/// The fewest channels that hold every entry and, if the indices come with an alpha channel, that too.
+[[nodiscard]] int channels_of(const Palette& palette, bool alpha_channel = false);
 
-/// Looks up a one-channel image's values. Fails if one is past the palette's end.
+/// Looks up the first channel's values, and fails if one is past the palette's end. A second channel becomes alpha.
 [[nodiscard]] Image expand_palette(const Image& indices, const Palette& palette, const Source& source);
 
 /// Gives each value of 1, 2, 4 or 8 bits a byte of its own. The first is in the highest bits.

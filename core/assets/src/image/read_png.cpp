@@ -113,6 +113,7 @@ private:
     void read_rows(Image& image, bool indexed) {
         if (indexed) {
             png_set_packing(png_);
+            png_set_check_for_invalid_index(png_, 0);  // expand_palette does, and faster.
         } else {
             png_set_expand(png_);
         }

@@ -30,7 +30,7 @@ struct Document {
     bool transparent = false;
 
     [[nodiscard]] int colors() const { return mode == rgb || mode == cmyk ? mode : 1; }
-    [[nodiscard]] bool has_alpha() const { return channels > colors() && mode != indexed; }
+    [[nodiscard]] bool has_alpha() const { return channels > colors(); }
     [[nodiscard]] int length_size() const { return large ? 8 : 4; }
 };
 
@@ -195,7 +195,7 @@ Decoded decode_psd(Source& source, const DecodeRequest& request) {
     read_resources(source, document);
     Decoded decoded;
     decoded.info = stored;
-    if (document.mode == indexed) decoded.info.channels = channels_of(document.palette);
+    if (document.mode == indexed) decoded.info.channels = channels_of(document.palette, document.has_alpha());
     if (request.header_only) return decoded;
 
     const bool profiled_inks = document.mode == cmyk && !document.profile.empty();  // These can come out darker.

@@ -102,7 +102,7 @@ struct Layout {
     bool premultiplied = false;
     Palette palette;
 
-    [[nodiscard]] bool has_alpha() const { return samples > colors && palette.empty(); }
+    [[nodiscard]] bool has_alpha() const { return samples > colors; }
     [[nodiscard]] int interleaved() const { return planar ? 1 : samples; }
 };
 
@@ -137,7 +137,7 @@ Layout read_layout(const TiffFile& file, const Source& source) {
         source.fail(std::format("is a TIFF of {} bits a channel: save it with 8 or 16", layout.bits));
     }
     if (layout.photometric > PHOTOMETRIC_PALETTE && layout.photometric != PHOTOMETRIC_SEPARATED) {
-        source.fail("is a TIFF that is not grey, RGB, indexed or CMYK");
+        source.fail("is a TIFF in YCbCr, Lab or another colour space that isn't read: save it as RGB");
     }
     if (layout.photometric == PHOTOMETRIC_RGB) layout.colors = 3;
     if (layout.photometric == PHOTOMETRIC_SEPARATED) layout.colors = 4;
@@ -206,8 +206,11 @@ private:
         if (layout_.bits < 8) {
             unpacked_.resize(pixels * layout_.interleaved());
             unpack_bits(values, layout_.bits, unpacked_.data(), static_cast<int>(unpacked_.size()));
-            const int scale = layout_.palette.empty() ? 255 / ((1 << layout_.bits) - 1) : 1;
-            for (std::uint8_t& value : unpacked_) value *= scale;
+            const int scale = 255 / ((1 << layout_.bits) - 1);
+            for (std::size_t i = 0; i < unpacked_.size(); ++i) {
+                const bool is_index = !layout_.palette.empty() && plane == 0 && i % layout_.interleaved() == 0;
+                if (!is_index) unpacked_[i] *= scale;
+            }
             values = unpacked_.data();
         }
         const int size = info_.depth / 8;
@@ -234,7 +237,7 @@ Decoded decode_tiff(Source& source, const DecodeRequest& request) {
         std::min(layout.colors, 3) + (layout.has_alpha() ? 1 : 0), layout.bits == 16 ? 16 : 8);
     Decoded decoded;
     decoded.info = stored;
-    if (!layout.palette.empty()) decoded.info.channels = channels_of(layout.palette);
+    if (!layout.palette.empty()) decoded.info.channels = channels_of(layout.palette, layout.has_alpha());
     decoded.orientation = file.field(TIFFTAG_ORIENTATION);
     if (request.header_only) return decoded;
 

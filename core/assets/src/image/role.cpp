@@ -22,8 +22,9 @@ constexpr std::string_view packed_words =
     " channels orm arm rma mra rmo mro mrao rmao ormh maskmap metalrough roughmetal metallicroughness "
     "metallicsmoothness"
     " metallicgloss occlusionroughnessmetallic ";
-/// What may follow the telling word: a convention, a resolution, a variant.
-constexpr std::string_view filler_words = " gl dx ogl opengl directx map tex texture k x px lod v bit png jpg ";
+/// What may follow the telling word: a convention, a colour space, a resolution, a variant.
+constexpr std::string_view filler_words =
+    " gl dx ogl opengl directx unity unreal ue raw utility linear map tex texture k x px lod v bit png jpg copy ";
 
 bool is_in(std::string_view list, const std::string& word) { return list.find(' ' + word + ' ') != list.npos; }
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
@@ -108,7 +109,7 @@ RoleChoice detect_role(const std::filesystem::path& name, const Image& image, Wo
     if (packed == "arm" && !is_opaque(image, work)) return choice(Role::color, packed, ", but it has transparency");
     if (!packed.empty()) return choice(Role::data, packed, ", as a packed map's does");
 
-    const bool normal_name = is_in(normal_words, word);
+    const bool normal_name = is_in(normal_words, word) || word.ends_with("normal");
     if (normal_name && looks_like_normals(image)) return choice(Role::normal, word, " and the pixels are unit vectors");
     if (is_in(single_words, word)) {
         if (is_grey(image, work)) return choice(Role::data, word, " and the pixels are grey");
