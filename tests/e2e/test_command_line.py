@@ -148,3 +148,14 @@ def test_a_recipe_runs_from_its_own_folder_in_order(tickwork, project):
 
     moved = project.rename(project.with_name("moved"))
     assert tickwork.run("build", cwd=moved).stdout.count("2 fresh") == 2
+
+
+def test_a_report_to_the_standard_output_joins_the_log_that_this_goes_to(tickwork, project):
+    log = project / "build.log"
+    log.write_text("earlier\n")
+    with log.open("a") as stream:
+        command = ("run-command", "in", "out", "--report", "/dev/stdout", *COPY)
+        assert tickwork.start(*command, cwd=project, stdout=stream).wait(60) == 0
+    lines, brace, report = log.read_text().partition("{")
+    assert lines.startswith("earlier\ndone ")
+    assert json.loads(brace + report)["state"] == "done"

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from window import open_window
 
 # Starts a child and a grandchild in a session of its own, and notes all three process ids.
 FAMILY = 'echo started; sleep 300 & a=$!; setsid sleep 300 & echo "$$ $a $!" > ids.tmp; mv ids.tmp ids; wait'
@@ -147,3 +148,17 @@ def test_watch_rebuilds_a_saved_file_until_it_is_stopped(tickwork, project):
         assert any("1 done" in line for line in process.stdout)
     assert (project / "out/a.txt").read_text() == "b"
     assert process.returncode == 130
+
+
+def test_a_watch_in_the_window_keeps_only_its_last_round(tickwork, display, project):
+    output = project / "out/a.txt"
+    command = ("run-command", "in", "out", "--watch", "--window", *shell('cp "$0" "$1"'))
+    with open_window(tickwork, display, *command, cwd=project) as window:
+        window.until(output.exists)
+        for text in "bc":
+            (project / "in/a.txt").write_text(text)
+            window.until(lambda text=text: output.read_text() == text)
+        window.process.terminate()
+        assert window.wait() == 130
+    # At its end it tells of every batch that it still holds.
+    assert len([line for line in window.printed if line.startswith("Run a command: ")]) == 1

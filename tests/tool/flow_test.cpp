@@ -118,6 +118,59 @@ TEST_F(Flow, TwoRunsWithTheSameOutputsTakeTurns) {
     EXPECT_EQ(batches[1]->tally(), "2 fresh");
 }
 
+TEST_F(Flow, RunsIntoNestedFoldersTakeTurnsAtTheSameFileWhicheverIsFirst) {
+    folder.write("in/ui/icons/a.txt", "outer");
+    folder.write("more/icons/a.txt", "inner");
+    for (const bool is_outer_first : {true, false}) {
+        fs::remove_all(folder / "out");
+        gate = {};
+        at_gate = 0;
+        const BatchRequest inner{.tool = &shout, .input = folder / "more", .output = folder / "out/ui"};
+        start(is_outer_first ? request() : inner);
+        update_until([&] { return at_gate == 1; });
+        const AnyJob second = start(is_outer_first ? inner : request());
+        update_until([&] { return at_gate == 2 || second.status().starts_with("Waiting for another run"); });
+        EXPECT_EQ(at_gate, 1);
+        gate.set();
+        update_until([&] { return second.question() != nullptr; });
+        second.answer(0);
+        finish(second);
+        EXPECT_EQ(folder.read("out/ui/icons/a.loud"), is_outer_first ? "outer!" : "inner!");
+    }
+}
+
+TEST_F(Flow, RunsIntoNestedFoldersWithOtherOutputsGoAtOnce) {
+    folder.write("in/ui/a.txt", "a");
+    folder.write("more/b.txt", "b");
+    const BatchRequest inner{.tool = &shout, .input = folder / "more", .output = folder / "out/ui"};
+    const AnyJob job = runner.start("Build", engine.build({request(), inner}));
+    update_until([&] { return at_gate == 2; });
+    finish(job);
+    EXPECT_EQ(folder.read("out/ui/a.loud") + folder.read("out/ui/b.loud"), "a!b!");
+}
+
+TEST_F(Flow, ARunDoesNotWaitForItselfThroughALink) {
+    folder.write("in/self/a.txt", "a");
+    fs::create_directory(folder / "out");
+    fs::create_directory_symlink(".", folder / "out/self");
+    finish(start(request()));
+    EXPECT_EQ(folder.read("out/a.loud"), "a!");
+}
+
+TEST_F(Flow, AWatchRebuildsForADependencyThatWasSavedDuringItsFirstRound) {
+    write_inputs(1);
+    folder.write("shared/palette", "red");
+    before_end = [this](Item& item) -> Task<> {
+        co_await item.stage("Depending", [&](Work&) { item.depends_on(folder / "shared/palette"); });
+        // File times move in ticks.
+        co_await delay(30ms);
+        if (batches.size() == 1) folder.write("shared/palette", "blue");
+    };
+    const AnyJob job = runner.start("Watch", engine.watch({request()}));
+    update_until([&] { return batches.size() == 2 && job.status() == "Watching"; });
+    EXPECT_EQ(batches[1]->tally(), "1 done");
+}
+
 TEST_F(Flow, TwoRunsWithOtherOutputsShareAFolderAtOnce) {
     write_inputs(1);
     BatchRequest other = request();

@@ -160,6 +160,39 @@ TEST_F(Built, AnOldOutputThatAKillLeftInPlaceIsStillOurs) {
     EXPECT_EQ(folder.read("out/a.loud"), "c!");
 }
 
+TEST_F(Built, AnOutputThatAPowerCutLeftEmptyOrShortIsRebuiltEvenWithoutItsRecord) {
+    // A small output waits in memory, and a large one on the disk.
+    for (const std::size_t size : {10'000, 400'000}) {
+        const std::string text(size, 'x');
+        folder.write("in/a.txt", text);
+        rerun();
+        for (const bool loses_records : {false, true}) {
+            for (const std::size_t left : {0, 8192}) {
+                if (loses_records) fs::remove_all(folder / "out/.tickwork");
+                fs::resize_file(folder / "out/a.loud", left);
+                EXPECT_EQ(rerun().status, ItemStatus::done);
+                EXPECT_TRUE(folder.read("out/a.loud") == text + "!");
+            }
+        }
+    }
+}
+
+TEST_F(Built, AnOutputThatWasShortenedByHandIsKept) {
+    folder.write("in/a.txt", std::string(10'000, 'x'));
+    rerun();
+    for (const std::string& edit : {std::string(5000, 'x'), std::string(4095, 'x') + "y"}) {
+        folder.write("out/a.loud", edit);
+        EXPECT_THAT(rerun().message, HasSubstr("was edited"));
+        EXPECT_TRUE(folder.read("out/a.loud") == edit);
+    }
+}
+
+TEST_F(Built, PruneRemovesTheOutputOfAnInputWhoseNameChangedOnlyInLetterCase) {
+    fs::rename(folder / "in/a.txt", folder / "in/A.txt");
+    EXPECT_THAT(run(request({.prune = true})).pruned(), ElementsAre("a.loud"));
+    EXPECT_THAT(files_in("out"), ElementsAre(Pair("A.loud", "a!")));
+}
+
 TEST_F(Built, ARenamedInputTakesOverItsOutput) {
     fs::remove(folder / "in/a.txt");
     folder.write("in/a.md", "b");
@@ -206,6 +239,16 @@ TEST_F(Built, PruneRemovesNothingWhenTheInputFolderIsMissing) {
     fs::remove_all(folder / "in");
     EXPECT_THROW(rerun({.prune = true}), UsageError);
     EXPECT_EQ(folder.read("out/a.loud"), "a!");
+}
+
+TEST_F(Built, PruneRemovesNothingThatCameFromALinkedFolderThatIsMissing) {
+    folder.write("share/deep/b.txt", "b");
+    fs::create_directory_symlink("../share", folder / "in/linked");
+    run();
+    fs::remove_all(folder / "share");
+    EXPECT_THAT(run(request({.prune = true})).pruned(), IsEmpty());
+    fs::create_directory(folder / "share");
+    EXPECT_THAT(run(request({.prune = true})).pruned(), ElementsAre("linked/deep/b.loud"));
 }
 
 /// Writes one page for each input.

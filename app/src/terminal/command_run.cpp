@@ -89,7 +89,12 @@ void CommandRun::on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch
     if (!job_ || job.root_id() != job_.id()) return;
     narrator_.follow(job, batch);
     const auto is_earlier_round = [&](const auto& known) { return is_same_step(known->request(), batch->request()); };
-    if (invocation_.watch) std::erase_if(batches_, is_earlier_round);
+    const auto earlier = std::ranges::find_if(batches_, is_earlier_round);
+    if (invocation_.watch && earlier != batches_.end()) {
+        // A window tells the terminal nothing until it closes, so its rounds would pile up.
+        if (invocation_.window) narrator_.forget(**earlier);
+        batches_.erase(earlier);
+    }
     batches_.push_back(batch);
 }
 

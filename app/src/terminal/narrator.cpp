@@ -40,6 +40,10 @@ void Narrator::follow(AnyJob job, std::shared_ptr<Batch> batch) {
     followed_.push_back({std::move(job), std::move(batch)});
 }
 
+void Narrator::forget(const Batch& batch) {
+    followed_.remove_if([&](const Followed& followed) { return followed.batch.get() == &batch; });
+}
+
 std::size_t Narrator::items_in_flight() const {
     std::size_t count = 0;
     for (const Followed& followed : followed_) count += followed.job.child_count();

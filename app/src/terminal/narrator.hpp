@@ -18,6 +18,8 @@ public:
     explicit Narrator(Screen& screen) : screen_(screen) {}
 
     void follow(AnyJob job, std::shared_ptr<Batch> batch);
+    /// Lets go of a batch, leaving the rest of it untold.
+    void forget(const Batch& batch);
     /// Whether a batch still has something to tell.
     [[nodiscard]] bool is_following() const { return !followed_.empty(); }
 

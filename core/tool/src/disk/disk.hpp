@@ -84,7 +84,8 @@ public:
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] FileStatus status(const std::string& name) const;
-    [[nodiscard]] Fingerprint fingerprint(const std::string& name, Work& work) const;
+    /// The digest covers no more than the first `most` bytes.
+    [[nodiscard]] Fingerprint fingerprint(const std::string& name, Work& work, std::uint64_t most = UINT64_MAX) const;
 
 private:
     std::filesystem::path path_;
@@ -97,11 +98,17 @@ void list_folder(const std::filesystem::path& folder, const std::function<void(s
 /// A name, starting with `prefix`, that no other run will choose.
 [[nodiscard]] std::string unique_name(std::string_view prefix);
 
+/// A copy of the standard output or error stream, if the name leads to where that goes.
+[[nodiscard]] Descriptor standard_stream_at(const std::filesystem::path& file);
+
 /// Writes a file from its start, unbuffered.
 class FileSink final : public Sink {
 public:
     /// Errors name `shown`: the file that the user knows of, if `file` is a stand-in for it.
     FileSink(const std::filesystem::path& file, std::filesystem::path shown);
+    /// Goes on from where a stream stands, so `overwrite` is of no use.
+    FileSink(Descriptor stream, std::filesystem::path shown)
+        : shown_(std::move(shown)), descriptor_(std::move(stream)) {}
 
     using Sink::write;
     void write(Bytes bytes) override;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
@@ -72,7 +73,7 @@ FileStatus Folder::status(const std::string& name) const {
     return {errno == ENOENT || errno == ENOTDIR || errno == EBADF ? FileKind::absent : FileKind::unreachable};
 }
 
-Fingerprint Folder::fingerprint(const std::string& name, Work& work) const {
+Fingerprint Folder::fingerprint(const std::string& name, Work& work, std::uint64_t most) const {
     const Descriptor file(::openat(descriptor_.get(), name.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     struct stat info{};
     if (!file || ::fstat(file.get(), &info) != 0) throw system_error_at(path_ / name);
@@ -83,9 +84,9 @@ Fingerprint Folder::fingerprint(const std::string& name, Work& work) const {
     const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
     XXH3_128bits_reset(state.get());
     std::array<std::uint8_t, 64 << 10> piece;
-    for (std::uint64_t done = 0; done < stamp.size;) {
+    for (std::uint64_t done = 0; done < std::min(stamp.size, most);) {
         work.check();
-        const ssize_t count = ::read(file.get(), piece.data(), piece.size());
+        const ssize_t count = ::read(file.get(), piece.data(), std::min<std::uint64_t>(piece.size(), most - done));
         if (count < 0) throw system_error_at(path_ / name);
         if (count == 0) break;
         XXH3_128bits_update(state.get(), piece.data(), count);
@@ -115,6 +116,17 @@ void list_folder(const std::filesystem::path& folder, const std::function<void(s
 std::string unique_name(std::string_view prefix) {
     std::random_device random;
     return std::format("{}{:08x}{:08x}", prefix, random(), random());
+}
+
+Descriptor standard_stream_at(const std::filesystem::path& file) {
+    struct stat named{};
+    if (::stat(file.c_str(), &named) != 0) return Descriptor();
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+        struct stat info{};
+        const bool is_it = ::fstat(stream, &info) == 0 && info.st_dev == named.st_dev && info.st_ino == named.st_ino;
+        if (is_it) return Descriptor(::fcntl(stream, F_DUPFD_CLOEXEC, 0));
+    }
+    return Descriptor();
 }
 
 FileSink::FileSink(const std::filesystem::path& file, std::filesystem::path shown)

@@ -14,6 +14,12 @@ namespace tw {
 namespace fs = std::filesystem;
 
 void write_whole_file(const fs::path& file, const std::function<void(Sink&)>& writer) {
+    // With the output sent to a log, /dev/stdout leads to a regular file, which must not be replaced.
+    if (Descriptor stream = standard_stream_at(file)) {
+        FileSink sink(std::move(stream), file);
+        writer(sink);
+        return;
+    }
     std::error_code error;
     const fs::file_status existing = fs::status(file, error);
     if (fs::exists(existing) && !fs::is_regular_file(existing)) {

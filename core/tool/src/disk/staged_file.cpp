@@ -89,6 +89,14 @@ std::vector<std::uint8_t> StagedFile::read(Work& work) const {
     return is_on_disk_ ? read_file(temporary_, work) : buffer_;
 }
 
+bool StagedFile::continues(const Fingerprint& start, Work& work) const {
+    const std::uint64_t length = start.stamp.size;
+    if (length >= size()) return false;
+    if (!is_on_disk_) return digest_of(Bytes(buffer_).first(length)) == start.digest;
+    const Folder staging(temporary_.parent_path());
+    return staging.fingerprint(temporary_.filename().string(), work, length).digest == start.digest;
+}
+
 Stamp StagedFile::store() {
     if (!is_on_disk_) {
         spill();

@@ -29,6 +29,8 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const Digest& digest() const { return content_.digest; }
     [[nodiscard]] std::vector<std::uint8_t> read(Work& work) const;
+    /// Whether this is longer than that content, and begins with it.
+    [[nodiscard]] bool continues(const Fingerprint& start, Work& work) const;
 
     /// Puts it on the disk, and gives the stamp that it will have under its name.
     Stamp store();

@@ -7,8 +7,19 @@
 #include "run/output_folder.hpp"
 
 namespace tw {
+namespace {
 
 namespace fs = std::filesystem;
+
+/// The system writes a file to the disk in pages of this size, or of a multiple.
+constexpr std::uint64_t page_size = 4096;
+
+/// A power cut leaves an output's first pages or none, and may take its record too. Replacing those loses no byte.
+bool is_cut_short(const Fingerprint& there, const StagedFile& file, Work& work) {
+    return there.stamp.size % page_size == 0 && file.continues(there, work);
+}
+
+}  // namespace
 
 std::optional<std::string> OutputFolder::deliver(const PlannedItem& item, Delivery& delivery, bool overwrite,
                                                  Work& work) {
@@ -27,7 +38,7 @@ std::optional<std::string> OutputFolder::deliver(const PlannedItem& item, Delive
             continue;
         }
         if (there) {
-            auto objection = why_not_ours(item, file->name(), there->digest);
+            auto objection = why_not_ours(item, *file, *there, work);
             if (objection && !overwrite) return objection;
             if (!objection) output.previous = there->digest;
         }
@@ -87,20 +98,21 @@ std::optional<Fingerprint> OutputFolder::existing(const PlannedItem& item, const
     return folder_.fingerprint(output, work);
 }
 
-std::optional<std::string> OutputFolder::why_not_ours(const PlannedItem& item, const std::string& output,
-                                                      const Digest& digest) {
+std::optional<std::string> OutputFolder::why_not_ours(const PlannedItem& item, const StagedFile& file,
+                                                      const Fingerprint& there, Work& work) {
+    const std::string& output = file.name();
     const auto wrote_it = [&](const Record& record) {
-        return std::ranges::any_of(
-            record.outputs, [&](const OutputRecord& known) { return known.name == output && known.knows(digest); });
+        return std::ranges::any_of(record.outputs, [&](const OutputRecord& known) {
+            return known.name == output && known.knows(there.digest);
+        });
     };
     const std::optional<Record> own = records_->find(record_key(item, setup_));
     const std::vector<Record> writers = own && wrote_it(*own) ? std::vector{*own} : records_->writers_of(output);
-    if (writers.empty()) return output + " exists and was not written by Tickwork";
     const auto writer = std::ranges::find_if(writers, wrote_it);
     if (writer == writers.end()) {
-        // A power cut can leave our own output empty.
-        if (digest == digest_of({})) return std::nullopt;
-        return output + " was edited after Tickwork wrote it";
+        if (is_cut_short(there, file, work)) return std::nullopt;
+        return output +
+               (writers.empty() ? " exists and was not written by Tickwork" : " was edited after Tickwork wrote it");
     }
 
     const Setup* setup = records_->setup(writer->setup);

@@ -51,7 +51,8 @@ private:
 
     void claim(const PlannedItem& item, const std::string& output);
     std::optional<Fingerprint> existing(const PlannedItem& item, const std::string& output, Work& work) const;
-    std::optional<std::string> why_not_ours(const PlannedItem& item, const std::string& output, const Digest& digest);
+    std::optional<std::string> why_not_ours(const PlannedItem& item, const StagedFile& file, const Fingerprint& there,
+                                            Work& work);
 
     [[nodiscard]] bool is_unedited(const OutputRecord& output, Work& work) const;
     void remove(const std::string& output) const;

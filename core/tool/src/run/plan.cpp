@@ -24,8 +24,6 @@ fs::path real_path(const fs::path& path) {
     return real.has_filename() ? real : real.parent_path();
 }
 
-std::uint64_t claim_of(std::string_view name) { return hash_of(fold_case(name)); }
-
 /// Says whether a folder may hold one of the request's `only`, or a file that would collide with one.
 std::function<bool(const std::string&)> folder_filter(const BatchRequest& request) {
     // A tool's own plan may take an item's inputs from anywhere.
@@ -190,6 +188,8 @@ Setup setup_of(const BatchRequest& request, const Places& places) {
     }
     return setup;
 }
+
+std::uint64_t claim_of(std::string_view name) { return hash_of(fold_case(name)); }
 
 bool Plan::has_claim(std::string_view name) const { return std::ranges::binary_search(claims, claim_of(name)); }
 

@@ -33,6 +33,9 @@ void check_places(const BatchRequest& request, const Places& places);
 
 [[nodiscard]] Setup setup_of(const BatchRequest& request, const Places& places);
 
+/// Names that differ only in letter case have one claim.
+[[nodiscard]] std::uint64_t claim_of(std::string_view name);
+
 struct Plan {
     std::vector<PlannedItem> items;     ///< By name.
     std::vector<std::uint64_t> claims;  ///< Sorted: `claim_of` each planned output and each record key.

@@ -5,6 +5,7 @@
 #include <tickwork/tool/files.hpp>
 #include <tickwork/tool/folder_watch.hpp>
 
+#include "disk/disk.hpp"
 #include "run/selection.hpp"
 #include "run/steps.hpp"
 
@@ -97,7 +98,7 @@ public:
     /// Learns from a round, and gives the dependencies that are new. For a worker.
     [[nodiscard]] WatchOptions end_round() {
         own_ = own_changes(steps_);
-        std::set<fs::path> files;
+        new_dependencies_.clear();
         std::set<fs::path> folders;
         for (std::size_t index = 0; index < steps_.size(); ++index) {
             Step& step = steps_[index];
@@ -105,11 +106,13 @@ public:
             if (step.batch && step.only.empty()) watched_[index].size = step.batch->size();
             for (const fs::path& file : std::exchange(step.dependencies, {})) {
                 if (!watched_[index].dependencies.insert(file).second) continue;
-                files.insert(file);
+                new_dependencies_.insert(file);
                 folders.insert(file.parent_path());
             }
         }
-        const auto wanted = [files](const Change& change) { return is_at_or_above_any(change.path, files); };
+        const auto wanted = [files = new_dependencies_](const Change& change) {
+            return is_at_or_above_any(change.path, files);
+        };
         return {.folders = {folders.begin(), folders.end()}, .wanted = wanted};
     }
 
@@ -121,10 +124,22 @@ public:
         return std::ranges::any_of(steps_, &Step::is_due);
     }
 
+    /// As `hear`, for the new dependencies that changed after the round began, but before they were watched.
+    [[nodiscard]] bool catch_up(std::int64_t round_start) {
+        const Folder root("/");
+        std::vector<Change> missed;
+        for (const fs::path& file : new_dependencies_) {
+            if (!own_.contains(file) && root.status(file.string()).stamp.changed > round_start)
+                missed.push_back({file});
+        }
+        return !missed.empty() && hear(missed);
+    }
+
 private:
     std::vector<Step> steps_;
     std::vector<Watched> watched_;
     std::set<fs::path> own_;
+    std::set<fs::path> new_dependencies_;
 };
 
 Task<> watch_steps(std::shared_ptr<Engine::Shared> engine, std::vector<BatchRequest> requests) {
@@ -135,6 +150,7 @@ Task<> watch_steps(std::shared_ptr<Engine::Shared> engine, std::vector<BatchRequ
     FolderWatch watch(engine->workers);
     for (std::size_t index = 0; index < steps.size(); ++index) co_await watch.add(watcher->inputs_of(index));
 
+    std::int64_t round_start = stamp_time();
     co_await run_steps(*engine, steps);
     for (const Step& step : steps) {
         // Later on, a missing input is a checkout in progress. At the start it is a mistake.
@@ -143,12 +159,17 @@ Task<> watch_steps(std::shared_ptr<Engine::Shared> engine, std::vector<BatchRequ
     for (;;) {
         job.set_status("Watching");
         WatchOptions dependencies = co_await on_worker([&] { return watcher->end_round(); });
-        if (!dependencies.folders.empty()) co_await watch.add(std::move(dependencies));
-        for (bool is_due = false; !is_due;) {
+        bool is_due = false;
+        if (!dependencies.folders.empty()) {
+            co_await watch.add(std::move(dependencies));
+            is_due = co_await on_worker([&] { return watcher->catch_up(round_start); });
+        }
+        while (!is_due) {
             const Held<std::vector<Change>> changes = co_await watch.changes();
             is_due = co_await on_worker([&] { return watcher->hear(*changes); });
         }
         job.set_status("");
+        round_start = stamp_time();
         co_await run_steps(*engine, steps);
     }
 }
