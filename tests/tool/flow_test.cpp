@@ -149,6 +149,22 @@ TEST_F(Flow, RunsIntoNestedFoldersWithOtherOutputsGoAtOnce) {
     EXPECT_EQ(folder.read("out/ui/a.loud") + folder.read("out/ui/b.loud"), "a!b!");
 }
 
+TEST_F(Flow, ItemsOfOneNameTakeTurnsEvenIfTheirOutputsAreNotPlanned) {
+    shout.plan = [](const std::any&, std::span<const std::string> inputs) {
+        return std::vector<PlannedItem>{{"all", {inputs.begin(), inputs.end()}}};
+    };
+    folder.write("in/a.txt", "first");
+    folder.write("more/a.txt", "second");
+    start(request());
+    update_until([&] { return at_gate == 1; });
+    const AnyJob second = start({.tool = &shout, .input = folder / "more", .output = folder / "out"});
+    update_until([&] { return at_gate == 2 || second.status().starts_with("Waiting for another run"); });
+    EXPECT_EQ(at_gate, 1);
+    gate.set();
+    update_until([&] { return second.question() != nullptr; });
+    EXPECT_THAT(second.question()->text, HasSubstr("is the output of"));
+}
+
 TEST_F(Flow, ARunDoesNotWaitForItselfThroughALink) {
     folder.write("in/self/a.txt", "a");
     fs::create_directory(folder / "out");

@@ -108,7 +108,11 @@ std::vector<std::uint64_t> stake_claims(std::vector<PlannedItem>& items, const S
     claims.reserve(items.size());
     for (std::uint32_t index = 0; index < items.size(); ++index) {
         const PlannedItem& item = items[index];
-        if (item.outputs.empty()) claims.push_back({claim_of(record_key(item, setup)), index, 0});
+        if (item.outputs.empty()) {
+            claims.push_back({claim_of(record_key(item, setup)), index, 0});
+            // An item of this name from another input folder is likely to write the same files.
+            claims.push_back({claim_of("/" + setup.tool + "//" + item.name), index, 0});
+        }
         for (std::uint32_t output = 0; output < item.outputs.size(); ++output) {
             claims.push_back({claim_of(item.outputs[output]), index, output});
         }

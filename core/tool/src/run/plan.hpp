@@ -38,7 +38,7 @@ void check_places(const BatchRequest& request, const Places& places);
 
 struct Plan {
     std::vector<PlannedItem> items;     ///< By name.
-    std::vector<std::uint64_t> claims;  ///< Sorted: `claim_of` each planned output and each record key.
+    std::vector<std::uint64_t> claims;  ///< Sorted: each planned output, record key and item without outputs.
 
     [[nodiscard]] bool has_claim(std::string_view name) const;
 };
