@@ -18,7 +18,8 @@ constexpr Duration interaction_tail = 600ms;
 /// Dear ImGui lays some things out by their sizes in the frame before, so a change takes this many to settle.
 constexpr int frames_to_settle = 3;
 constexpr Duration gathering_time = 2ms;
-constexpr int calls_worth_gathering = 4;
+constexpr Duration counting_time = 10ms;
+constexpr int calls_worth_gathering = 20;
 
 std::optional<TimePoint> earliest(std::optional<TimePoint> a, std::optional<TimePoint> b) {
     return a && b ? std::min(a, b) : a ? a : b;
@@ -59,13 +60,14 @@ void FrameLoop::turn() {
 }
 
 /// This thread outranks the workers, so waking for each of thousands of short calls would interrupt them as often.
-/// It sleeps through a few instead, for as long as that gathers several. A lone chain of calls gathers none, and is
-/// held up only by a try now and then.
+/// While calls return that fast, it sleeps through a few at a time. A lone chain of calls, which that would slow,
+/// then falls below the rate and is woken for at once again.
 void FrameLoop::let_calls_gather(std::optional<TimePoint> until) {
-    const int returned = std::exchange(calls_returned_, 0);
-    if (returned == 0 || (returned < calls_worth_gathering && last_update_ < next_gathering_)) return;
-    next_gathering_ = last_update_ + 20 * gathering_time;
-    std::this_thread::sleep_until(*earliest(until, last_update_ + gathering_time));
+    if (last_update_ >= next_count_) {
+        gathering_ = std::exchange(calls_returned_, 0) >= calls_worth_gathering;
+        next_count_ = last_update_ + counting_time;
+    }
+    if (gathering_) std::this_thread::sleep_until(*earliest(until, last_update_ + gathering_time));
 }
 
 void FrameLoop::take(const Window::Events& events, TimePoint now) {

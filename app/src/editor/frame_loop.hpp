@@ -52,7 +52,8 @@ private:
     UpdateResult last_result_{.next = NextUpdate::now};
     TimePoint last_update_;
     int calls_returned_ = 0;
-    TimePoint next_gathering_;
+    TimePoint next_count_;
+    bool gathering_ = false;
     /// The shell follows the runner once a frame, however many updates there are in it.
     std::optional<TimePoint> shell_due_;
 

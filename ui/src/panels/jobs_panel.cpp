@@ -44,7 +44,7 @@ struct JobsPanel::Line {
         text_y = min.y + ImGui::GetStyle().FramePadding.y;
         buttons = max.x - 3 * row_height() - em(0.25F);
         time = buttons - (wide ? em(6.5F) : 0);
-        state = min.x + std::round(std::min(width * 0.32F, em(24)));
+        state = min.x + std::round(std::min(width * (width > em(30) ? 0.32F : 0.48F), em(24)));
         bar = state + em(5);
         summary = bar + (wide ? em(7.5F) : width > em(30) ? em(3.5F) : 0);
     }

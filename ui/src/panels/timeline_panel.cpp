@@ -160,7 +160,7 @@ void TimelinePanel::draw_toolbar() {
     muted("Budget");
     ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + em(5));
     const float buttons = button_width("Freeze") + button_width("Export trace") + ImGui::GetStyle().ItemSpacing.x;
-    const float width = std::clamp(ImGui::GetContentRegionAvail().x - buttons - em(4.5F), em(3), em(10));
+    const float width = std::clamp(ImGui::GetContentRegionAvail().x - buttons - em(4.5F), em(2), em(10));
     float& budget = workspace_.settings.budget_ms;
     slider("Budget slider", budget, Settings::least_budget_ms, Settings::most_budget_ms, width);
     tooltip("How long all jobs together may run in each frame. More speeds up sliced work, and slows the editor.");
