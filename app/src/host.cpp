@@ -1,7 +1,9 @@
 #include <tickwork/host/host.hpp>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
+#include <system_error>
 
 #include "editor/editor.hpp"
 #include "terminal/command_run.hpp"
@@ -38,7 +40,9 @@ int Host::run(int argc, const char* const* argv) const {
         const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
         const Invocation invocation = parse_arguments(*this, words);
         if (invocation.action == Action::print) {
-            std::fputs(invocation.text.c_str(), stdout);
+            if (std::fputs(invocation.text.c_str(), stdout) == EOF || std::fflush(stdout) == EOF) {
+                throw std::system_error(errno, std::generic_category(), "can't write to the standard output");
+            }
             return exit_ok;
         }
         CommandRun run(*this, invocation, *screen);

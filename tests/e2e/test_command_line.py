@@ -19,6 +19,18 @@ def project(tmp_path):
     return tmp_path
 
 
+@pytest.mark.parametrize("flag", ["--report", "--trace"])
+def test_a_report_or_trace_never_replaces_an_input(tickwork, project, flag):
+    result = tickwork.run("run-command", "in", "out", flag, "in/a.txt", *COPY, cwd=project, status=2)
+    assert "in/a.txt is an input" in result.stderr
+    assert (project / "in/a.txt").read_text() == "a"
+
+
+def test_a_list_that_cannot_be_written_is_a_failure(tickwork):
+    with open("/dev/full", "w") as full:
+        assert tickwork.start("list", stdout=full, stderr=subprocess.DEVNULL).wait() == 1
+
+
 def test_every_listed_tool_has_help(tickwork):
     tools = [line.split()[0] for line in tickwork.run("list").stdout.splitlines()]
     assert "run-command" in tools

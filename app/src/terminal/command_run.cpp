@@ -4,6 +4,7 @@
 #include <system_error>
 #include <thread>
 
+#include <tickwork/tool/files.hpp>
 #include <tickwork/tool/recipe.hpp>
 
 #include "terminal/report.hpp"
@@ -36,6 +37,18 @@ bool is_same_step(const BatchRequest& one, const BatchRequest& other) {
     return identity(one) == identity(other);
 }
 
+/// `--report rock.png` is a slip that would destroy an input. A JSON file there is taken for an earlier report.
+void refuse_to_replace_input(const std::filesystem::path& file, const BatchRequest& step) {
+    std::error_code unknown;
+    if (!std::filesystem::is_regular_file(file, unknown) || file.extension() == ".json") return;
+    const std::filesystem::path real = std::filesystem::canonical(file, unknown);
+    const std::filesystem::path input = std::filesystem::canonical(step.input, unknown);
+    // A device such as /dev/stdout may lead to a log in the input folder, which is added to and not replaced.
+    if (!unknown && is_within(real, input) && step.tool->takes(file) && !is_within(file, "/dev")) {
+        throw UsageError(file.string() + " is an input, so a report or a trace can't replace it");
+    }
+}
+
 Task<> cancel_on(Event<> interrupt, AnyJob job) {
     co_await interrupt;
     job.cancel();
@@ -48,6 +61,10 @@ CommandRun::CommandRun(const Host& host, const Invocation& invocation, Screen& s
     if (!invocation.trace.empty()) trace_.emplace();
     if (invocation.action == Action::run_tool) steps_.push_back(invocation.request);
     if (invocation.action == Action::build) load_steps(invocation.path);
+    for (const BatchRequest& step : steps_) {
+        refuse_to_replace_input(invocation.report, step);
+        refuse_to_replace_input(invocation.trace, step);
+    }
 }
 
 void CommandRun::load_steps(const std::filesystem::path& recipe) {
