@@ -195,7 +195,8 @@ Tool audit_tool() {
     using Options = AuditOptions;
     return ToolOf<Options>({.name = "audit",
                             .menu = "Project/Audit",
-                            .help = "Checks every asset, and totals disk and GPU memory by folder. It writes nothing."})
+                            .help = "Checks every asset, and totals disk and GPU memory by folder. It writes nothing.",
+                            .runs_programs = true})
         .option("strict", &Options::strict, {.help = "Fails on warnings too."})
         .option("max-size", &Options::max_size,
                 {.help = "Warns of a texture with a longer side.", .units = "px", .min = 1, .max = max_image_side})

@@ -81,7 +81,8 @@ Tool optimize_models_tool() {
     return ToolOf<Options>({.name = "optimize-models",
                             .menu = "Models/Optimize models",
                             .help = "Turns glTF, GLB, FBX and OBJ into self-contained GLB that a GPU draws faster.",
-                            .extensions = {model_extensions().begin(), model_extensions().end()}})
+                            .extensions = {model_extensions().begin(), model_extensions().end()},
+                            .runs_programs = true})
         .option("simplify", &Options::simplify,
                 {.help = "The share of triangles to keep: 0.5 aims for half.", .min = 0.001, .max = 1})
         .option("max-error", &Options::max_error,

@@ -2,10 +2,11 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,6 +71,23 @@ def best(commands: dict[str, Callable[[Path], Command]], rounds: int = 3) -> dic
             with scratch() as output:
                 timings[name].append(timed(command(output)))
     return {name: min(runs, key=lambda run: run.seconds) for name, runs in timings.items()}
+
+
+def seconds_to_cancel(command: Command, moments: Iterable[float]) -> list[float]:
+    """The time from Ctrl-C to exit, for a run stopped at each of these moments. Runs that end first are left out."""
+    waits = []
+    for moment in moments:
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            time.sleep(moment)
+            start = time.perf_counter()
+            process.send_signal(signal.SIGINT)
+            if process.wait() == 130:
+                waits.append(time.perf_counter() - start)
+            elif process.returncode != 0:
+                raise RuntimeError(f"a cancel after {moment:.2f} s ended with status {process.returncode}")
+    if not waits:
+        raise RuntimeError("every run ended before it was cancelled")
+    return waits
 
 
 @contextmanager

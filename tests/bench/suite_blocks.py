@@ -4,15 +4,13 @@ import csv
 import re
 import resource
 import shlex
-import signal
 import subprocess
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from harness import BIN, TICKWORK, Command, assets, best, peer, row, scratch, timed
+from harness import BIN, TICKWORK, Command, assets, best, peer, row, scratch, seconds_to_cancel, timed
 from PIL import Image
 
 CHANNELS = {"opaque": 3, "alpha": 4, "normal": 2}
@@ -140,15 +138,6 @@ def whole_job(groups: dict[str, list[Path]]) -> None:
     row("Mips and BC1, BC3, BC5", f"{mine:.2f} s; nvcompress {other:.2f} s: {other / mine:.1f}×", "4×")
 
 
-def seconds_to_cancel(command: Command, after: float) -> float | None:
-    """None if the run ended first."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        time.sleep(after)
-        start = time.perf_counter()
-        process.send_signal(signal.SIGINT)
-        return time.perf_counter() - start if process.wait() == 130 else None
-
-
 def large_texture() -> None:
     side, moments = 8192, 10
     with scratch() as folder:
@@ -160,8 +149,7 @@ def large_texture() -> None:
             command: Command = [TICKWORK, "cook-textures", folder / "in", folder / "out", "--force", "--measure"]
             command = [*command, "--alpha-cutoff", "0.5", "--codec", codec]
             whole = timed(command)
-            waits = (seconds_to_cancel(command, whole.seconds * (step + 0.5) / moments) for step in range(moments))
-            cancels = [wait for wait in waits if wait is not None]
+            cancels = seconds_to_cancel(command, (whole.seconds * (step + 0.5) / moments for step in range(moments)))
             work = f"8192² to {codec.upper()} in {whole.seconds:.1f} s"
             row(f"{work}: peak memory", f"{whole.peak_bytes / (4 * side**2):.2f}× its RGBA size", "2.5×")
             row(f"{work}: slowest of {len(cancels)} cancels", f"{max(cancels) * 1000:.0f} ms", "100 ms")

@@ -2,14 +2,11 @@
 
 import json
 import os
-import signal
-import subprocess
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from harness import TICKWORK, Command, assets, npm_peers, peer, row, scratch, timed
+from harness import TICKWORK, Command, assets, npm_peers, peer, row, scratch, seconds_to_cancel, timed
 from PIL import Image, ImageOps
 
 LARGE_SIDE = 8192
@@ -74,22 +71,13 @@ def make_large(folder: Path) -> list[Path]:
     return [folder / "png/baseline.png", folder / "baseline.jpg", folder / "progressive.jpg"]
 
 
-def seconds_to_cancel(command: Command, after: float) -> float:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        time.sleep(after)
-        start = time.perf_counter()
-        process.send_signal(signal.SIGINT)
-        if process.wait() != 130:
-            raise RuntimeError(f"a cancel after {after:.2f} s ended with status {process.returncode}")
-        return time.perf_counter() - start
-
-
 def measure_large(file: Path, folder: Path) -> None:
     whole = min((timed(halve(file, folder / f"whole-{i}")) for i in range(2)), key=lambda run: run.seconds)
-    worst = max(seconds_to_cancel(halve(file, folder / "cut"), whole.seconds * tenth / 10) for tenth in range(1, 9))
+    moments = [whole.seconds * tenth / 10 for tenth in range(1, 9)]
+    cancels = seconds_to_cancel(halve(file, folder / "cut", "--force"), moments)
     peak = whole.peak_bytes / (LARGE_SIDE**2 * 4)
     row(f"Halve {LARGE_SIDE}² {file.name}", f"{whole.seconds:.2f} s, peak {peak:.2f}× its RGBA size", "2.5×")
-    row("… Ctrl-C to exit, worst of 8 moments", f"{worst * 1000:.0f} ms", "100 ms")
+    row(f"… Ctrl-C to exit, worst of {len(cancels)} moments", f"{max(cancels) * 1000:.0f} ms", "100 ms")
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from harness import TICKWORK, Command, assets, best, npm_peers, peer, row, scratch, timed
+from harness import TICKWORK, Command, assets, best, npm_peers, peer, row, scratch, seconds_to_cancel, timed
 
 Commands = dict[str, Callable[[Path], Command]]
 
@@ -82,8 +82,18 @@ def make_terrain(file: Path, side: int) -> None:
     file.with_name("terrain.bin").write_bytes(positions.tobytes() + indices.tobytes())
 
 
+def measure_cancel(name: str, source: Path, *options: str) -> None:
+    with scratch() as output:
+        command: Command = [TICKWORK, "optimize-models", source, output, "--force", *options]
+        whole = timed(command).seconds
+        cancels = seconds_to_cancel(command, (whole * tenth / 10 for tenth in range(1, 9)))
+    row(f"… Ctrl-C while {name} it, worst of {len(cancels)} moments", f"{max(cancels) * 1000:.0f} ms", "100 ms")
+
+
 def main() -> None:
     compare("The glTF and GLB models", assets() / "models", rounds=3)
     with scratch() as folder:
         make_terrain(folder / "terrain.gltf", 707)
         compare("One mesh of a million triangles", folder, rounds=1)
+        measure_cancel("ordering", folder)
+        measure_cancel("simplifying", folder, "--simplify", "0.25")

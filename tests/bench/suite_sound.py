@@ -5,8 +5,7 @@ import wave
 from pathlib import Path
 
 import numpy as np
-from harness import TICKWORK, Command, assets, best, peer, row, scratch, timed
-from suite_images import seconds_to_cancel
+from harness import TICKWORK, Command, assets, best, peer, row, scratch, seconds_to_cancel, timed
 
 RATE = 44100
 
@@ -52,7 +51,7 @@ def measure_an_hour() -> None:
             level(hour, folder / "measuring"),
             [TICKWORK, "convert-audio", hour, folder / "encoding"],
         ]
-        slowest = max(seconds_to_cancel(command, after) for command in runs for after in (0.1, 0.5, 0.9))
+        slowest = max(max(seconds_to_cancel(command, (0.1, 0.5, 0.9))) for command in runs)
         row("Cancel inside that hour, slowest of 6", f"{slowest * 1000:.0f} ms", "100 ms")
 
 

@@ -2,11 +2,13 @@
 
 import io
 import os
+import re
 import shutil
 import signal
 import subprocess
 import time
 from collections import Counter
+from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -60,6 +62,48 @@ def test_loose_weights_and_colours_over_one_become_valid(optimize, tmp_path):
     joints = result.accessor(result.primitives[0]["attributes"]["JOINTS_0"])[:, 0]
     names = [result.json["nodes"][result.json["skins"][0]["joints"][joint]]["name"] for joint in joints]
     assert sorted(names) == ["Bone", "Bone", "Crate", "Crate"]
+
+
+@pytest.mark.parametrize(
+    ("diffuse", "factor"), [("0 0 0", [1, 1, 1, 1]), ("0.8 0.8 0.8", [1, 1, 1, 1]), ("1 0.5 0", [1, 0.5, 0, 1])]
+)
+def test_a_default_grey_does_not_darken_a_texture_but_a_tint_stays(optimize, tmp_path, diffuse, factor):
+    optimize({"crate.obj": OBJ, "crate.mtl": f"newmtl Wood\nKd {diffuse}\nmap_Kd wood.png\n", "wood.png": picture()})
+    assert Gltf(tmp_path / "out/crate.glb").material()["pbrMetallicRoughness"].get("baseColorFactor", [1] * 4) == factor
+
+
+def test_a_colour_map_that_is_the_opacity_map_too_is_blended(optimize, tmp_path):
+    files = {"leaf.png": picture(), "solid.obj": OBJ.replace("crate", "solid"), "crate.obj": OBJ}
+    files |= {
+        "solid.mtl": "newmtl Wood\nmap_Kd leaf.png\n",
+        "crate.mtl": "newmtl Wood\nmap_Kd leaf.png\nmap_d leaf.png\n",
+    }
+    files |= {"a.fbx": fbx("leaf.png").replace(b'C: "OO",5,4', b'C: "OO",5,4\n    C: "OP",4,3, "TransparentColor"')}
+    optimize(files)
+    modes = [Gltf(tmp_path / f"out/{name}.glb").material().get("alphaMode") for name in ("crate", "a", "solid")]
+    assert modes == ["BLEND", "BLEND", None]
+
+
+def test_normals_uvs_and_colours_that_gltf_forbids_are_mended(optimize, tmp_path):
+    face = "f 1/1 2/2 3/3 4/4"
+    models = {
+        "zero": OBJ.replace(face, "vn 0 0 0\nf 1/1/1 2/2/1 3/3/1 4/4/1"),
+        "nan": OBJ.replace(face, "vn nan nan nan\nf 1/1/1 2/2/1 3/3/1 4/4/1"),
+        "uvw": OBJ.replace("vt 1 1", "vt 1 1 0.5"),
+        "unmapped": OBJ.replace(face, "f 1 2 3 4"),
+        "scan": re.sub(r"(?m)^v .*", r"\g<0> 255 51 0", OBJ),
+    }
+    files = {f"{name}.obj": model for name, model in models.items()}
+    optimize(files | {"crate.mtl": "newmtl Wood\nmap_Kd wood.png\n", "wood.png": picture()})
+    assert khronos_errors([tmp_path / f"out/{name}.glb" for name in models]) == {}
+
+    def values(name, attribute):
+        result = Gltf(tmp_path / f"out/{name}.glb")
+        return result.accessor(result.primitives[0]["attributes"][attribute])
+
+    assert values("zero", "NORMAL").tolist() == values("nan", "NORMAL").tolist() == [[0, 0, 1]] * 4
+    assert sorted(values("uvw", "TEXCOORD_0").tolist()) == [[0, 0], [0, 1], [1, 0], [1, 1]]
+    assert np.allclose(values("scan", "COLOR_0"), [1, 0.2, 0, 1])
 
 
 def test_obj_as_people_save_it_gives_the_same_bytes(optimize, tmp_path):
@@ -141,6 +185,20 @@ def use_importer(tickwork, tmp_path, script):
 def test_a_crash_in_the_importer_fails_its_item(optimize, tickwork, tmp_path):
     use_importer(tickwork, tmp_path, "ulimit -c 0; kill -SEGV $$")
     assert "the importer crashed" in optimize({"a.obj": OBJ}, status=1)["a.obj"]["message"]
+
+
+@pytest.mark.parametrize("tool", ["optimize-models", "audit"])
+def test_no_more_importers_run_at_once_than_jobs(tickwork, tmp_path, tool):
+    log = tmp_path / "log"
+    use_importer(tickwork, tmp_path, f"echo 1 >>'{log}'; sleep 0.05; echo -1 >>'{log}'; exit 1")
+    (tmp_path / "in").mkdir()
+    for index in range(8):
+        (tmp_path / f"in/{index}.fbx").write_bytes(fbx("wood.png"))
+    output = [] if tool == "audit" else [tmp_path / "out"]
+    tickwork.run(tool, tmp_path / "in", *output, "--jobs", 2, status=1)
+    running = list(accumulate(map(int, log.read_text().split())))
+    assert len(running) == 16
+    assert max(running) <= 2
 
 
 def test_a_cancel_ends_the_importer(tickwork, tmp_path):

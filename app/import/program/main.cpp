@@ -23,6 +23,7 @@
 
 #include "materials.hpp"
 #include "skins.hpp"
+#include "vertices.hpp"
 
 namespace tw {
 namespace {
@@ -83,6 +84,7 @@ void convert(const std::string& format, const char* input, const char* output, s
     if (!scene->HasMeshes() && !scene->HasAnimations()) throw std::runtime_error("it holds no mesh and no animation");
     prepare_materials(*scene, is_obj);
     prepare_skins(*scene);
+    prepare_vertices(*scene, is_obj);
     write_glb(*scene, output);
 }
 

@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string>
 
+#include <assimp/GltfMaterial.h>
+
 namespace tw {
 namespace {
 
@@ -32,14 +34,30 @@ void restate_paths(const aiScene& scene, aiMaterial& material) {
     }
 }
 
-/// glTF multiplies a texture by its colour. In FBX the texture replaces the colour, and in OBJ Assimp makes up a grey
-/// or a black where the file gives none.
-void neutralize_color(aiMaterial& material, aiTextureType type, const char* key, bool is_obj, float made_up) {
-    aiColor3D color;
-    material.Get(key, 0, 0, color);
-    if (material.GetTextureCount(type) == 0 || (is_obj && color != aiColor3D(made_up))) return;
+/// glTF multiplies a texture by its colour. In FBX the texture replaces the colour. In OBJ a tint is meant, but a grey
+/// is only a default: Maya writes black beside each texture, Blender 0.8, and Assimp makes up 0.6.
+void neutralize_colors(aiMaterial& material, bool is_obj) {
     const aiColor3D white(1);
-    material.AddProperty(&white, 1, key);
+    aiColor3D diffuse;
+    aiColor3D emissive;
+    material.Get(AI_MATKEY_COLOR_DIFFUSE, diffuse);
+    material.Get(AI_MATKEY_COLOR_EMISSIVE, emissive);
+    if (material.GetTextureCount(aiTextureType_DIFFUSE) > 0 && (!is_obj || diffuse == aiColor3D(diffuse.r))) {
+        material.AddProperty(&white, 1, AI_MATKEY_COLOR_DIFFUSE);
+    }
+    if (material.GetTextureCount(aiTextureType_EMISSIVE) > 0 && (!is_obj || emissive.IsBlack())) {
+        material.AddProperty(&white, 1, AI_MATKEY_COLOR_EMISSIVE);
+    }
+}
+
+/// Naming the colour map as the opacity map too is how both formats ask for its alpha.
+void blend_by_alpha(aiMaterial& material) {
+    aiString color;
+    aiString opacity;
+    if (material.GetTexture(aiTextureType_DIFFUSE, 0, &color) != AI_SUCCESS) return;
+    if (material.GetTexture(aiTextureType_OPACITY, 0, &opacity) != AI_SUCCESS || opacity != color) return;
+    const aiString mode(std::string("BLEND"));
+    material.AddProperty(&mode, AI_MATKEY_GLTF_ALPHAMODE);
 }
 
 }  // namespace
@@ -47,8 +65,8 @@ void neutralize_color(aiMaterial& material, aiTextureType type, const char* key,
 void prepare_materials(aiScene& scene, bool is_obj) {
     for (aiMaterial* const material : std::span(scene.mMaterials, scene.mNumMaterials)) {
         restate_paths(scene, *material);
-        neutralize_color(*material, aiTextureType_DIFFUSE, "$clr.diffuse", is_obj, 0.6F);
-        neutralize_color(*material, aiTextureType_EMISSIVE, "$clr.emissive", is_obj, 0);
+        neutralize_colors(*material, is_obj);
+        blend_by_alpha(*material);
         // Most exporters put a normal map in the bump slot. The reader drops it again if it proves to be heights.
         aiString bump;
         const bool has_bump = material->GetTexture(aiTextureType_HEIGHT, 0, &bump) == AI_SUCCESS;

@@ -97,7 +97,7 @@ std::set<std::size_t> Document::take_free_views() {
     std::set<std::size_t> free = std::exchange(vacated_views, {});
     if (free.empty()) return free;
     for_each_member(json, [&](const std::string& key, const Json& value, bool /*in_extension*/) {
-        if (key == "bufferView" && value.is_number()) free.erase(to_number(value, key));
+        if (key == "bufferView"sv && value.is_number()) free.erase(to_number(value, key));
     });
     std::erase_if(free, [&](std::size_t view) { return get("bufferViews", view).contains("extensions"); });
     return free;

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cmath>
 #include <format>
+#include <future>
 #include <numeric>
+#include <thread>
 
 #include <tickwork/assets/model_optimize.hpp>
 #include <tickwork/base/text.hpp>
@@ -14,6 +17,7 @@ namespace tw {
 namespace {
 
 using namespace gltf;
+using namespace std::literals;
 using Meaning = VertexStream::Meaning;
 
 /// The primitives that have the same vertices, and so are rewritten together or not at all.
@@ -140,25 +144,61 @@ Geometry read_geometry(const Document& document, const Group& group, Work& work)
     return geometry;
 }
 
-void optimize_group(const Document& document, Group& group, const MeshSettings& settings, Work& work) {
-    const auto cache_misses = [&] {
-        const std::vector<std::uint64_t> misses = count_cache_misses(group.geometry);
-        std::uint64_t total = 0;
-        for (const Group::Member& member : group.members) total += misses[member.list];
-        return total;
-    };
-    group.geometry = read_geometry(document, group, work);
-    group.report.cache_misses_before = cache_misses();
-    merge_equal_vertices(group.geometry, work);
-    if (settings.simplify.value_or(1) < 1) {
-        const auto has_neighbours = [](const Group::Member& member) {
-            return list(*member.mesh, "primitives").size() > 1;
-        };
-        group.report.error =
-            simplify(group.geometry, settings, std::ranges::any_of(group.members, has_neighbours), work);
+/// What is done to a group's geometry. It refers to nothing, so it can outlive its document.
+struct GeometryJob {
+    Geometry geometry;
+    MeshSettings settings;
+    bool has_neighbours = false;
+    /// How many primitives draw each of the geometry's lists.
+    std::vector<std::uint64_t> draws;
+    MeshReport report;
+
+    std::uint64_t cache_misses() {
+        const std::vector<std::uint64_t> misses = count_cache_misses(geometry);
+        return std::inner_product(misses.begin(), misses.end(), draws.begin(), std::uint64_t{0});
     }
-    order_for_gpu(group.geometry, work);
-    group.report.cache_misses_after = cache_misses();
+
+    void run(Work& work) {
+        report.cache_misses_before = cache_misses();
+        merge_equal_vertices(geometry, work);
+        if (settings.simplify.value_or(1) < 1) report.error = simplify(geometry, settings, has_neighbours, work);
+        order_for_gpu(geometry, work);
+        report.cache_misses_after = cache_misses();
+    }
+};
+
+/// A call into meshoptimizer can't be interrupted, and takes a second on a million triangles. So a large job gets a
+/// thread that a cancel needn't wait for: it ends by itself, once that call returns.
+GeometryJob run_aside(GeometryJob job, const Work& work) {
+    std::packaged_task<GeometryJob()> task([job = std::move(job), stop = work.stop_token()]() mutable {
+        Work serial(stop);
+        job.run(serial);
+        return std::move(job);
+    });
+    std::future<GeometryJob> done = task.get_future();
+    std::thread(std::move(task)).detach();
+    while (done.wait_for(5ms) != std::future_status::ready) work.check();
+    return done.get();
+}
+
+void optimize_group(const Document& document, Group& group, const MeshSettings& settings, Work& work) {
+    constexpr std::size_t most_corners_in_place = 100'000;
+    GeometryJob job{.geometry = read_geometry(document, group, work),
+                    .settings = settings,
+                    .draws = std::vector<std::uint64_t>(group.index_accessors.size())};
+    for (const Group::Member& member : group.members) {
+        ++job.draws[member.list];
+        job.has_neighbours |= list(*member.mesh, "primitives").size() > 1;
+    }
+    std::size_t corners = 0;
+    for (const TriangleList& triangles : job.geometry.lists) corners += triangles.indices.size();
+    if (corners > most_corners_in_place) {
+        job = run_aside(std::move(job), work);
+    } else {
+        job.run(work);
+    }
+    group.geometry = std::move(job.geometry);
+    group.report = std::move(job.report);
 }
 
 /// The accessors that something other than a rewritten primitive reads. For extensions, that is judged by names.
@@ -168,7 +208,7 @@ std::set<std::size_t> find_needed_accessors(const Document& document, const std:
         if (value.is_number_unsigned()) needed.insert(value.get<std::size_t>());
     };
     for_each_member(document.json, [&](const std::string& key, const Json& value, bool in_extension) {
-        if (key == "input" || key == "output" || key == "inverseBindMatrices") add(value);
+        if (key == "input"sv || key == "output"sv || key == "inverseBindMatrices"sv) add(value);
         if (!in_extension) return;
         const bool is_plural = key == "attributes" || key == "accessors";
         if (is_plural || key == "indices" || key == "accessor" || key.ends_with("Accessor")) {
@@ -201,7 +241,7 @@ void write_back(Group& group, Rewriter& rewriter) {
     group.geometry = {};
 }
 
-MeshReport sum_up(const Document& document, const std::vector<Group>& groups) {
+MeshReport sum_up(const std::vector<Group>& groups) {
     MeshReport total;
     std::map<std::string, std::size_t> passed_through;
     for (const Group& group : groups) {
@@ -214,13 +254,18 @@ MeshReport sum_up(const Document& document, const std::vector<Group>& groups) {
         total.notes.push_back(
             std::format("{} with {} passed through unchanged", counted(count, "primitive"), obstacle));
     }
+    return total;
+}
+
+std::vector<std::string> describe_files_of_extensions(const Document& document) {
+    std::vector<std::string> notes;
     for_each_member(document.json, [&](const std::string& key, const Json& value, bool in_extension) {
         if (!in_extension || key != "uri" || !value.is_string()) return;
         const auto& uri = value.get_ref<const std::string&>();
         if (uri.starts_with("data:")) return;
-        total.notes.push_back(std::format("an extension names \"{}\", which is not embedded", uri));
+        notes.push_back(std::format("an extension names \"{}\", which is not embedded", uri));
     });
-    return total;
+    return notes;
 }
 
 }  // namespace
@@ -234,19 +279,31 @@ MeshReport optimize_meshes(Model& model, const MeshSettings& settings, Work& wor
         std::vector<Group> groups = find_groups(document);
         for (Group& group : groups) group.obstacle = find_obstacle(document, group, allowance);
 
+        // With many animations, a walk through the document takes longer than all the meshes.
+        constexpr std::size_t walks = 2;
+        std::set<std::size_t> needed;
+        std::vector<std::string> file_notes;
         std::atomic<std::size_t> done = 0;
-        work.for_range(groups.size(), [&](std::size_t index) {
-            if (groups[index].obstacle.empty()) optimize_group(document, groups[index], settings, work);
-            work.progress(static_cast<double>(++done) / groups.size());
+        work.for_range(walks + groups.size(), [&](std::size_t task) {
+            if (task == 0) {
+                needed = find_needed_accessors(document, groups);
+            } else if (task == 1) {
+                file_notes = describe_files_of_extensions(document);
+            } else {
+                Group& group = groups[task - walks];
+                if (group.obstacle.empty()) optimize_group(document, group, settings, work);
+                work.progress(static_cast<double>(++done) / groups.size());
+            }
         });
 
-        Rewriter rewriter(document, find_needed_accessors(document, groups));
+        Rewriter rewriter(document, std::move(needed));
         for (Group& group : groups) {
             work.check();
             if (group.obstacle.empty()) write_back(group, rewriter);
         }
         rewriter.finish(allowance, work);
-        report = sum_up(document, groups);
+        report = sum_up(groups);
+        std::ranges::move(file_notes, std::back_inserter(report.notes));
     });
     return report;
 }

@@ -2,6 +2,7 @@
 #include <array>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 #include <tickwork/assets/model_optimize.hpp>
 
@@ -90,6 +91,22 @@ Layout merge_buffers(Document& document) {
     return layout;
 }
 
+/// The text of an object, which is emptied. Writing and freeing long lists is slow, so members are shared out.
+std::string dump_and_free(Json& object, Work& work) {
+    std::vector<Json::object_t::value_type*> members;
+    for (auto& member : object.get_ref<Json::object_t&>()) members.push_back(&member);
+    std::vector<std::string> values(members.size());
+    work.for_range(members.size(),
+                   [&](std::size_t index) { values[index] = std::exchange(members[index]->second, nullptr).dump(); });
+    std::string whole = "{";
+    for (std::size_t index = 0; index < members.size(); ++index) {
+        whole += (index > 0 ? "," : "") + Json(members[index]->first).dump() + ":";
+        whole += values[index];
+    }
+    whole += '}';
+    return whole;
+}
+
 void write_words(Sink& sink, std::initializer_list<std::size_t> words) {
     for (const std::size_t word : words) {
         const std::array bytes{std::uint8_t(word), std::uint8_t(word >> 8), std::uint8_t(word >> 16),
@@ -120,7 +137,7 @@ void write_glb(Model model, Sink& sink, Work& work) {
     document.require_buffers();
     blaming(document.file, [&] {
         const Layout layout = merge_buffers(document);
-        std::string json = document.json.dump();
+        std::string json = dump_and_free(document.json, work);
         json.resize(align(json.size(), 4), ' ');
         const std::size_t data_size = align(layout.size, 4);
         const std::size_t size = 12 + 8 + json.size() + (data_size > 0 ? 8 + data_size : 0);

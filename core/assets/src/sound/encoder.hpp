@@ -8,6 +8,7 @@
 
 #include <tickwork/assets/sound.hpp>
 #include <tickwork/base/sink.hpp>
+#include <tickwork/base/work.hpp>
 
 namespace tw::sound {
 
@@ -41,8 +42,8 @@ private:
 
 using Listener = std::function<void(std::span<const float> samples)>;
 
-/// If there is a listener, it is given the sound as a player will hear it.
+/// If there is a listener, it is given the sound as a player will hear it: in order, but on any of `work`'s threads.
 [[nodiscard]] std::unique_ptr<Encoder> make_vorbis_encoder(const SoundInfo& info, double quality, Sink& sink,
-                                                           Listener listener);
+                                                           Listener listener, Work& work);
 
 }  // namespace tw::sound

@@ -37,11 +37,25 @@ struct Codec {
     vorbis_block block{};
 };
 
-/// Decodes packets as they are made.
+/// A packet that outlasts the encoder's next step.
+struct KeptPacket {
+    ogg_packet packet;
+    std::vector<unsigned char> bytes;
+};
+
+/// Decodes packets, in the order in which they were made.
 class Player {
 public:
     explicit Player(Listener listener) : listener_(std::move(listener)) {}
 
+    void play(std::vector<KeptPacket> packets) {
+        for (auto& [packet, bytes] : packets) {
+            packet.packet = bytes.data();
+            add(packet);
+        }
+    }
+
+private:
     void add(ogg_packet& packet) {
         constexpr int header_count = 3;
         if (headers_ < header_count) {
@@ -65,7 +79,6 @@ public:
         vorbis_synthesis_read(&codec_.state, frames);
     }
 
-private:
     Listener listener_;
     Codec codec_;
     int headers_ = 0;
@@ -74,7 +87,8 @@ private:
 
 class VorbisEncoder final : public Encoder {
 public:
-    VorbisEncoder(const SoundInfo& info, double quality, Sink& sink, Listener listener) : sink_(sink) {
+    VorbisEncoder(const SoundInfo& info, double quality, Sink& sink, Listener listener, Work& work)
+        : sink_(sink), work_(work) {
         if (vorbis_encode_init_vbr(&codec_.info, info.channels, info.rate, static_cast<float>(quality / 10)) != 0) {
             throw std::runtime_error(std::format("Vorbis can't hold {} at {} Hz: give a rate of 192,000 or less",
                                                  counted(info.channels, "channel"), with_commas(info.rate)));
@@ -92,7 +106,21 @@ public:
         write_pages(ogg_stream_flush);
     }
 
+    /// An idle worker plays the last stretch while this one encodes the next.
     void add(std::span<const float> samples) override {
+        if (!player_) return analyze(samples);
+        std::vector<KeptPacket> earlier = std::exchange(unplayed_, {});
+        work_.for_range(2, [&](std::size_t task) { task == 0 ? analyze(samples) : player_->play(std::move(earlier)); });
+    }
+
+    void finish() override {
+        encode(0);
+        write_pages(ogg_stream_flush);
+        if (player_) player_->play(std::move(unplayed_));
+    }
+
+private:
+    void analyze(std::span<const float> samples) {
         // libvorbis moves all that it holds after each block, so it is quickest with little at a time.
         constexpr std::size_t frames_per_step = 1024;
         const int channels = codec_.info.channels;
@@ -108,12 +136,6 @@ public:
         }
     }
 
-    void finish() override {
-        encode(0);
-        write_pages(ogg_stream_flush);
-    }
-
-private:
     void encode(int new_frames) {
         vorbis_analysis_wrote(&codec_.state, new_frames);
         while (vorbis_analysis_blockout(&codec_.state, &codec_.block) == 1) {
@@ -127,7 +149,7 @@ private:
 
     void add_packet(ogg_packet& packet) {
         ogg_stream_packetin(stream_.get(), &packet);
-        if (player_) player_->add(packet);
+        if (player_) unplayed_.push_back({packet, {packet.packet, packet.packet + packet.bytes}});
     }
 
     void write_pages(int (*take)(ogg_stream_state*, ogg_page*)) {
@@ -138,17 +160,20 @@ private:
     }
 
     Sink& sink_;
+    Work& work_;
     Codec codec_;
     ogg_stream_state stream_state_{};
     std::unique_ptr<ogg_stream_state, int (*)(ogg_stream_state*)> stream_{&stream_state_, ogg_stream_clear};
     std::optional<Player> player_;
+    std::vector<KeptPacket> unplayed_;
     std::uint64_t audio_packets_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Encoder> make_vorbis_encoder(const SoundInfo& info, double quality, Sink& sink, Listener listener) {
-    return std::make_unique<VorbisEncoder>(info, quality, sink, std::move(listener));
+std::unique_ptr<Encoder> make_vorbis_encoder(const SoundInfo& info, double quality, Sink& sink, Listener listener,
+                                             Work& work) {
+    return std::make_unique<VorbisEncoder>(info, quality, sink, std::move(listener), work);
 }
 
 }  // namespace tw::sound

@@ -38,7 +38,7 @@ WrittenSound write_vorbis(const SoundPlan& plan, Sink& sink, Work& work) {
             peak.add(samples);
         };
     }
-    encode(plan, *sound::make_vorbis_encoder(plan.output, plan.settings.quality, sink, measure), work);
+    encode(plan, *sound::make_vorbis_encoder(plan.output, plan.settings.quality, sink, measure, work), work);
     if (!measure) return {};
     return {.loudness = loudness.integrated(), .true_peak = peak.finish()};
 }
