@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <format>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -151,7 +152,7 @@ std::uint64_t audit_model(Item& item, const Model& model, const AuditOptions& op
     return size;
 }
 
-Task<> inspect(Item& item, const AuditOptions& options) {
+Task<> inspect(Item& item, const AuditOptions& options, Importers& importers) {
     std::uint64_t gpu_bytes = 0;
     const Kind kind = co_await item.stage("Checking", [&](Work& work) {
         item.detail(hash_detail, content_hash(item.input(), work));
@@ -162,16 +163,16 @@ Task<> inspect(Item& item, const AuditOptions& options) {
         return found;
     });
     if (kind == Kind::model) {
-        const auto model = co_await load_model(item, {});
+        const auto model = co_await load_model(item, importers, {});
         gpu_bytes =
             co_await item.stage("Checking", [&](Work& work) { return audit_model(item, model, options, work); });
     }
     item.detail(gpu_detail, static_cast<std::int64_t>(gpu_bytes));
 }
 
-Task<> audit(Item& item, const AuditOptions& options) {
+Task<> audit(Item& item, const AuditOptions& options, Importers& importers) {
     try {
-        co_await inspect(item, options);
+        co_await inspect(item, options, importers);
     } catch (const FileError& error) {
         // Any other file at fault is the importer, or a temporary one.
         if (error.file() != item.input()) throw;
@@ -195,14 +196,15 @@ Tool audit_tool() {
     using Options = AuditOptions;
     return ToolOf<Options>({.name = "audit",
                             .menu = "Project/Audit",
-                            .help = "Checks every asset, and totals disk and GPU memory by folder. It writes nothing.",
-                            .runs_programs = true})
+                            .help = "Checks every asset, and totals disk and GPU memory by folder. It writes nothing."})
         .option("strict", &Options::strict, {.help = "Fails on warnings too."})
         .option("max-size", &Options::max_size,
                 {.help = "Warns of a texture with a longer side.", .units = "px", .min = 1, .max = max_image_side})
         .memory(estimate_memory)
         .conclude([](Batch& batch, const Options& options) { return audit_across_files(batch, options.strict); })
-        .each(audit);
+        .each([importers = std::make_shared<Importers>()](Item& item, const Options& options) {
+            return audit(item, options, *importers);
+        });
 }
 
 }  // namespace tw

@@ -1,5 +1,6 @@
 #include <cstdint>
 #include <format>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -64,8 +65,8 @@ void optimize_and_report(Item& item, Model& model, const ModelOptions& options, 
     }
 }
 
-Task<> optimize(Item& item, const ModelOptions& options) {
-    auto model = co_await load_model(item, options.allow_folders);
+Task<> optimize(Item& item, const ModelOptions& options, Importers& importers) {
+    auto model = co_await load_model(item, importers, options.allow_folders);
     co_await item.stage("Embedding", [&](Work& work) {
         check_references(item, model, options);
         for (std::string& note : embed_textures(model, options.allow_missing, work)) item.note(std::move(note));
@@ -81,8 +82,7 @@ Tool optimize_models_tool() {
     return ToolOf<Options>({.name = "optimize-models",
                             .menu = "Models/Optimize models",
                             .help = "Turns glTF, GLB, FBX and OBJ into self-contained GLB that a GPU draws faster.",
-                            .extensions = {model_extensions().begin(), model_extensions().end()},
-                            .runs_programs = true})
+                            .extensions = {model_extensions().begin(), model_extensions().end()}})
         .option("simplify", &Options::simplify,
                 {.help = "The share of triangles to keep: 0.5 aims for half.", .min = 0.001, .max = 1})
         .option("max-error", &Options::max_error,
@@ -93,7 +93,9 @@ Tool optimize_models_tool() {
                 {.help = "Leaves out a texture that can't be had, with a warning, where the model would fail."})
         .output(".glb")
         .memory([](const Options&, std::span<const std::filesystem::path> inputs) { return model_memory(inputs[0]); })
-        .each(optimize);
+        .each([importers = std::make_shared<Importers>()](Item& item, const Options& options) {
+            return optimize(item, options, *importers);
+        });
 }
 
 }  // namespace tw

@@ -39,6 +39,31 @@ Task<> convert(const ForeignModel& source, fs::path glb) {
                                              is_refusal ? std::string(said) : "the importer " + result.describe()));
 }
 
+/// Counts as one of the running importers while it lives.
+class Turn {
+public:
+    explicit Turn(Importers& importers) : importers_(importers) { ++importers_.running; }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() {
+        --importers_.running;
+        std::exchange(importers_.one_ended, Event<>()).set();
+    }
+
+private:
+    Importers& importers_;
+};
+
+Task<> convert_in_turn(const ForeignModel& source, fs::path glb, Importers& importers) {
+    const AnyJob job = co_await this_job();
+    while (importers.running >= job.runner().workers().size()) {
+        const Event<> one_ended = importers.one_ended;
+        co_await one_ended;
+    }
+    const Turn turn(importers);
+    co_await convert(source, std::move(glb));
+}
+
 /// A new folder that only this user can enter, and that is removed with all it holds.
 class TemporaryFolder {
 public:
@@ -76,7 +101,7 @@ std::uint64_t model_memory(const fs::path& file) {
     return (size_of(file) + size_of(fs::path(file).replace_extension(".bin"))) * copies + (4 << 20);
 }
 
-Task<Held<Model>> load_model(Item& item, std::vector<std::string> other_folders) {
+Task<Held<Model>> load_model(Item& item, Importers& importers, std::vector<std::string> other_folders) {
     FileSearch search{.folders = {item.input_folder()},
                       .before_trying = [&](const auto& file) { item.depends_on(file); }};
     for (const std::string& folder : other_folders) search.folders.push_back(item.input_folder() / folder);
@@ -88,7 +113,7 @@ Task<Held<Model>> load_model(Item& item, std::vector<std::string> other_folders)
     const fs::path glb = co_await item.scratch_file(".glb");
     const auto source = co_await item.stage(
         "Importing", [&](Work& work) { return find_foreign_model(item.input(), format, search, work); });
-    co_await convert(source, glb);
+    co_await convert_in_turn(source, glb, importers);
     co_return co_await item.stage("Reading", [&](Work& work) { return read_converted(source, glb, search, work); });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -17,9 +18,16 @@ namespace tw {
 /// A guess at the peak memory of loading and rewriting a model, from the sizes of its files.
 [[nodiscard]] std::uint64_t model_memory(const std::filesystem::path& file);
 
+/// The child processes of the items that share it: no more run at once than there are workers.
+/// It belongs to one runner's thread.
+struct Importers {
+    std::size_t running = 0;
+    Event<> one_ended;
+};
+
 /// Reads an item's input in stages of that item, which comes to depend on each file that the model names.
 /// Those files may be in the input folder, and in `other_folders`, which are relative to it.
-Task<Held<Model>> load_model(Item& item, std::vector<std::string> other_folders);
+Task<Held<Model>> load_model(Item& item, Importers& importers, std::vector<std::string> other_folders);
 
 /// Reads a model outside any batch. Of the files that it names, only those under `folder` are opened.
 Task<ModelFacts> load_model_facts(Workers workers, std::filesystem::path file, std::filesystem::path folder);
