@@ -120,6 +120,14 @@ def test_a_minimised_window_draws_nothing_and_works_on(tickwork, display, art):
         window.until(lambda: window.widgets is not last_frame)
 
 
+def test_the_panes_follow_the_size_of_the_window(tickwork, display):
+    with open_window(tickwork, display) as window:
+        assert window.until(lambda: window.find("Lower splitter")).y > 450
+        window.xdotool("windowsize", window.id(), 700, 450)
+        window.until(lambda: max(widget.x for widget in window.widgets) < 700)
+        assert max(widget.y for widget in window.widgets) < 450
+
+
 def test_an_idle_editor_sleeps(tickwork, display, art):
     def times_woken():
         with open(f"/proc/{window.process.pid}/status") as status:

@@ -46,6 +46,15 @@ TEST_F(Forms, AMistakeShowsAsItIsTypedAndBlocksRun) {
     EXPECT_FALSE(can_run());
 }
 
+TEST_F(Forms, AMistakeThatIsScrolledAwayShowsBesideRun) {
+    fill_form();
+    user.fill("Form/marks", "12");
+    ImGui::GetIO().DisplaySize.y = 200;
+    user.frames(3);
+    ASSERT_EQ(user.find("Form/marks"), nullptr);
+    EXPECT_TRUE(user.shows("from 0 to 9"));
+}
+
 TEST_F(Forms, AnOptionHasItsHelp) {
     fill_form();
     for (const auto& [field, help] :

@@ -48,6 +48,15 @@ TEST_F(Shell, ThePickerTakesATypedPathAndEnter) {
     user.until([&] { return shell->project() == project; });
 }
 
+TEST_F(Shell, OneEscapeClosesThePicker) {
+    user.press(ImGuiMod_Ctrl | ImGuiKey_O);
+    user.fill("Picker/Path", "~/game");
+    user.press(ImGuiKey_Escape);
+    user.frames(2);
+    EXPECT_FALSE(user.shows("Picker/"));
+    EXPECT_TRUE(shell->project().empty());
+}
+
 TEST_F(Shell, ADroppedFolderOpensAndAMissingOneIsNamed) {
     shell->drop(home / "gone");
     user.until_shown("gone: No such file or directory");
@@ -185,6 +194,28 @@ TEST_F(Quit, CanKeepWorkingOrWaitForTheJobs) {
     gate.set();
     user.frames();
     EXPECT_TRUE(shell->should_quit());
+}
+
+TEST_F(Quit, WaitingResumesAPausedJob) {
+    start_waiting({.name = "Bake"}).pause();
+    start_waiting({.name = "Pack"});
+    user.until_shown("Status/1 running, 1 paused");
+    shell->request_quit();
+    user.click("Quit when they finish");
+    gate.set();
+    user.frames(3);
+    EXPECT_TRUE(shell->should_quit());
+}
+
+TEST_F(Quit, TheStatusBarShowsTheWaitAndCallsItOff) {
+    start_waiting({.name = "Bake"});
+    shell->request_quit();
+    user.click("Quit when they finish");
+    user.click("Status/Quits when they finish");
+    user.click("Keep working");
+    gate.set();
+    user.until_shown("Status/Ready");
+    EXPECT_FALSE(shell->should_quit());
 }
 
 TEST_F(Quit, CanCancelAPausedJob) {

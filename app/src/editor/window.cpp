@@ -83,17 +83,32 @@ void Window::listen() {
         if (owner_of(window).minimised_) glfwRestoreWindow(window);
     });
     glfwSetWindowRefreshCallback(window_, [](GLFWwindow* window) { owner_of(window).canvas_.invalidate(); });
-    glfwSetFramebufferSizeCallback(window_,
-                                   [](GLFWwindow* window, int, int) { owner_of(window).canvas_.invalidate(); });
-    glfwSetWindowContentScaleCallback(window_,
-                                      [](GLFWwindow* window, float, float) { owner_of(window).canvas_.invalidate(); });
+    glfwSetFramebufferSizeCallback(window_, [](GLFWwindow* window, int, int) { owner_of(window).reshaped(); });
+    glfwSetWindowSizeCallback(window_, [](GLFWwindow* window, int, int) { owner_of(window).reshaped(); });
+    glfwSetWindowContentScaleCallback(window_, [](GLFWwindow* window, float, float) { owner_of(window).reshaped(); });
     glfwSetWindowIconifyCallback(window_, [](GLFWwindow* window, int minimised) {
         owner_of(window).minimised_ = minimised == GLFW_TRUE;
-        owner_of(window).canvas_.invalidate();
+        owner_of(window).reshaped();
     });
     glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
         owner_of(window).events_.dropped.assign(paths, paths + count);
     });
+}
+
+void Window::reshaped() {
+    reshaped_ = true;
+    canvas_.invalidate();
+}
+
+/// The backend asks the window system for the size and the focus, and under X11 each question is a wait for the
+/// server. Input reaches it by callbacks, so it is needed only for a new size or a new shape of the pointer.
+void Window::feed_imgui() {
+    const ImGuiMouseCursor cursor = ImGui::GetMouseCursor();
+    const bool new_cursor = std::exchange(cursor_, cursor) != cursor;
+    if (std::exchange(reshaped_, false) || new_cursor) ImGui_ImplGlfw_NewFrame();
+    const TimePoint now = std::chrono::steady_clock::now();
+    const std::chrono::duration<float> elapsed = now - std::exchange(last_frame_, now);
+    ImGui::GetIO().DeltaTime = std::max(elapsed.count(), 1e-6F);
 }
 
 void Window::find_display_period() {
@@ -138,7 +153,7 @@ void Window::begin_frame(ui::Theme theme, float scale) {
     scale *= ImGui_ImplGlfw_GetContentScaleForWindow(window_);
     if (std::exchange(scale_, scale) != scale || theme != context_.theme()) context_.set_look(theme, scale);
     ImGui_ImplOpenGL3_NewFrame();
-    ImGui_ImplGlfw_NewFrame();
+    feed_imgui();
     context_.begin_frame();
 }
 

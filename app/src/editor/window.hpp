@@ -67,12 +67,17 @@ private:
 
     void listen();
     void find_display_period();
+    void reshaped();
+    void feed_imgui();
 
     Library library_;
     GLFWwindow* window_ = nullptr;
     ui::Context context_;
     Canvas canvas_;
     float scale_ = 0;
+    bool reshaped_ = true;
+    ImGuiMouseCursor cursor_ = ImGuiMouseCursor_Arrow;
+    TimePoint last_frame_ = std::chrono::steady_clock::now();
     Duration display_period_{};
     Events events_;
     bool minimised_ = false;

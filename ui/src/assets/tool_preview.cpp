@@ -104,7 +104,7 @@ void ToolPreview::draw(const BatchRequest& request, const fs::path& preferred, f
     }
 
     const Group group("Live preview");
-    ImGui::BeginChild("Live preview", {0, std::max(height, em(13.5F))}, ImGuiChildFlags_NavFlattened,
+    ImGui::BeginChild("Live preview", {0, height}, ImGuiChildFlags_NavFlattened,
                       ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
     draw_state();
     ImGui::EndChild();

@@ -66,7 +66,6 @@ void FolderPicker::draw() {
     if (!begin_dialog(title_, {em(36), em(28)})) return;
     {
         const Group group("Picker");
-        const bool escaped = !ImGui::IsAnyItemActive() && ImGui::IsKeyPressed(ImGuiKey_Escape);
         const bool entered = draw_address();
         ImGui::PushStyleColor(ImGuiCol_ChildBg, palette().pane);
         const bool visible = ImGui::BeginChild("Folders", {0, -ImGui::GetFrameHeightWithSpacing()},
@@ -78,7 +77,7 @@ void FolderPicker::draw() {
         ImGui::AlignTextToFramePadding();
         muted(counted(listing_.folders.size(), "folder") + ", " + counted(listing_.files, "file"));
         align_right(button_width("Cancel") + button_width("Choose") + ImGui::GetStyle().ItemSpacing.x);
-        if (button("Cancel") || escaped) ImGui::CloseCurrentPopup();
+        if (button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
         ImGui::SameLine();
         if (button("Choose", Emphasis::primary) || entered) {
             chosen_(selected_ ? listing_.folder / listing_.folders[*selected_] : workspace_.resolve(address_));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include <imgui_internal.h>
+
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
 
@@ -84,6 +86,7 @@ void FormPanel::look_for_input() {
 
 void FormPanel::draw() {
     look_for_input();
+    unseen_mistake_.clear();
     const ImVec2 padding = ImGui::GetStyle().WindowPadding;
     const ImGuiChildFlags flags = ImGuiChildFlags_AlwaysUseWindowPadding | ImGuiChildFlags_NavFlattened;
     ImGui::PushID(tool());
@@ -105,12 +108,15 @@ void FormPanel::draw_fields() {
     draw_part(Part::folders);
     const BatchRequest& request = form_->request();
     if (workspace_.assets.can_preview(*tool()) && !request.input.empty()) {
-        const float height = std::clamp(ImGui::GetWindowHeight() * 0.36F, em(13), em(20));
+        const float height = std::clamp(ImGui::GetWindowHeight() * 0.36F, em(13.5F), em(20));
         // Its room is kept while a value is half typed, so that the fields stay where they are.
         if (form_->is_valid() || !form_->problem().empty()) {
             workspace_.assets.draw_tool_preview(request, height);
         } else {
-            ImGui::Dummy({0, height});
+            if (ImGui::BeginChild("No preview", {0, height}, 0, ImGuiWindowFlags_NoNav)) {
+                empty_state("No preview", "It returns once the mistake is mended.");
+            }
+            ImGui::EndChild();
         }
     }
     if (!tool()->parameters.empty()) {
@@ -137,10 +143,20 @@ void FormPanel::draw_part(Part part) {
         paragraph(label_of(field.parameter));
         tooltip(help_of(field));
         ImGui::TableNextColumn();
-        if (draw_field(field)) form_->edited();
-        if (!field.error.empty()) paragraph(capitalised(field.error), palette().danger);
+        const bool edited = draw_field(field);
+        if (edited) form_->edited();
+        if (!field.error.empty()) draw_mistake(field, edited);
     }
     ImGui::EndTable();
+}
+
+void FormPanel::draw_mistake(const Form::Field& field, bool edited) {
+    paragraph(capitalised(field.error), palette().danger);
+    if (edited) {
+        ImGui::ScrollToItem(ImGuiScrollFlags_KeepVisibleEdgeY);
+    } else if (!ImGui::IsItemVisible()) {
+        unseen_mistake_ = field.error;
+    }
 }
 
 void FormPanel::draw_run_flags() {
@@ -208,6 +224,7 @@ bool FormPanel::draw_folder(Form::Field& field) {
 void FormPanel::draw_footer() {
     const BatchRequest& request = form_->request();
     if (!form_->problem().empty()) paragraph(capitalised(form_->problem()), palette().warning);
+    if (!unseen_mistake_.empty()) paragraph(capitalised(unseen_mistake_), palette().danger);
     ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, em(0.75F));
     if (button("Run", Emphasis::primary, can_run())) run();
     ImGui::PopStyleVar();

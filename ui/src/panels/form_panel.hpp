@@ -30,6 +30,7 @@ public:
 private:
     void draw_fields();
     void draw_part(Form::Part part);
+    void draw_mistake(const Form::Field& field, bool edited);
     void draw_run_flags();
     bool draw_field(Form::Field& field);
     bool draw_folder(Form::Field& field);
@@ -42,6 +43,7 @@ private:
     FolderPicker& picker_;
     std::optional<Form> form_;
     float footer_height_ = 0;
+    std::string unseen_mistake_;  ///< That of a field which is scrolled out of view.
     std::filesystem::path looked_for_;
     std::filesystem::path missing_;
     AnyJob looker_;

@@ -24,12 +24,26 @@ bool status_link(const char* name, const std::string& label, ImU32 colour) {
     return pressed;
 }
 
-void draw_status(Workspace& workspace, bool watching) {
+bool is_paused(const AnyJob& job) { return job.state() == State::paused; }
+
+/// Looks at the first jobs only, so that a frame costs no more as they pile up.
+std::size_t count_paused(const JobList& jobs) {
+    return std::ranges::count_if(jobs.running() | std::views::values | std::views::take(256), is_paused);
+}
+
+std::string describe_unfinished(const JobList& jobs) {
+    const std::size_t paused = count_paused(jobs);
+    const std::size_t running = jobs.running().size() - paused;
+    if (paused == 0) return with_commas(running) + " running";
+    return (running == 0 ? "" : with_commas(running) + " running, ") + with_commas(paused) + " paused";
+}
+
+void draw_status(Workspace& workspace, Quitting& quitting, bool watching) {
     const JobList& jobs = workspace.jobs;
     const Palette& colours = palette();
     if (jobs.running().empty()) {
         status_link("Idle", "Ready", colours.muted);
-    } else if (status_link("Running", with_commas(jobs.running().size()) + " running", colours.text)) {
+    } else if (status_link("Running", describe_unfinished(jobs), colours.text)) {
         workspace.reveal(jobs.running().begin()->second);
     }
     if (const std::optional<double> progress = jobs.progress()) {
@@ -44,6 +58,7 @@ void draw_status(Workspace& workspace, bool watching) {
         workspace.reveal(std::ranges::find_if(jobs.entries(), &JobEntry::failed)->job);
     }
     if (watching && status_link("Watching", "Watching", colours.accent)) workspace.show(Tab::jobs);
+    if (quitting.is_waiting() && status_link("Quitting", "Quits when they finish", colours.warning)) quitting.request();
 
     const Duration load = jobs.running().empty() ? Duration() : workspace.activity.load(workspace.runner.now());
     const std::string cost =
@@ -85,7 +100,7 @@ void follow(Workspace& workspace, const Toast& toast) {
 
 }  // namespace
 
-void draw_status_bar(Workspace& workspace, ImVec2 min, ImVec2 max, bool watching) {
+void draw_status_bar(Workspace& workspace, Quitting& quitting, ImVec2 min, ImVec2 max, bool watching) {
     ImGui::SetCursorScreenPos(min);
     ImGui::PushStyleColor(ImGuiCol_ChildBg, palette().bar);
     ImGui::PushStyleVarY(ImGuiStyleVar_WindowPadding, std::floor((max.y - min.y - em()) / 2));
@@ -95,12 +110,12 @@ void draw_status_bar(Workspace& workspace, ImVec2 min, ImVec2 max, bool watching
     ImGui::PopStyleColor();
     if (visible) {
         const Group group("Status");
-        draw_status(workspace, watching);
+        draw_status(workspace, quitting, watching);
     }
     ImGui::EndChild();
 }
 
-void draw_toasts(Workspace& workspace, ImVec2 bottom_right) {
+void draw_toasts(Workspace& workspace, ImVec2 min, ImVec2 max) {
     if (ImGui::GetTopMostPopupModal() != nullptr) {
         // They would cover the dialog, so they wait for it.
         for (Toast& toast : workspace.toasts) toast.shown_at.reset();
@@ -112,9 +127,9 @@ void draw_toasts(Workspace& workspace, ImVec2 bottom_right) {
     std::optional<std::size_t> clicked;
     for (std::size_t index = 0; index < workspace.toasts.size(); ++index) {
         Toast& toast = workspace.toasts[index];
-        const ImVec2 size(std::min(em(20), bottom_right.x - em()), em(toast.body.empty() ? 2 : 3.2F));
-        bottom_right.y -= size.y + em(0.5F);
-        const ImVec2 corner(bottom_right.x - size.x - em(0.5F), bottom_right.y);
+        const ImVec2 size(std::min(em(20), max.x - min.x - em()), em(toast.body.empty() ? 2 : 3.2F));
+        max.y -= size.y + em(0.5F);
+        const ImVec2 corner(std::round((min.x + max.x - size.x) / 2), max.y);
         ImGui::SetNextWindowPos(corner);
         ImGui::SetNextWindowSize(size);
         ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(0, 0));
@@ -144,6 +159,14 @@ bool Quitting::is_due() const {
     return stage_ == Stage::now || (stage_ == Stage::waiting && workspace_.jobs.running().empty());
 }
 
+void Quitting::wait_for_jobs() {
+    stage_ = Stage::waiting;
+    // A paused job would never finish.
+    for (const auto& [id, job] : workspace_.jobs.running()) {
+        if (is_paused(job)) job.resume();
+    }
+}
+
 void Quitting::draw_dialog() {
     constexpr const char* title = "Quit Tickwork?";
     if (stage_ == Stage::to_ask) {
@@ -163,11 +186,8 @@ void Quitting::draw_dialog() {
         if (button("Keep working", Emphasis::primary) || ImGui::IsKeyPressed(ImGuiKey_Escape)) stage_ = Stage::no;
         ImGui::SetItemDefaultFocus();
         same_line_if_fits(button_width("Quit when they finish"));
-        if (button("Quit when they finish")) {
-            stage_ = Stage::waiting;
-            workspace_.tell(LogLevel::info, "Quitting once the jobs finish",
-                            "To stay, choose File, Quit, Keep working.");
-        }
+        if (button("Quit when they finish")) wait_for_jobs();
+        tooltip("Resumes any that are paused. To stay after all, click the note in the status bar.");
         same_line_if_fits(button_width("Cancel them and quit"));
         if (button("Cancel them and quit")) stage_ = Stage::now;
         if (stage_ != Stage::asking) ImGui::CloseCurrentPopup();

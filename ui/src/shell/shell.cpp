@@ -121,7 +121,7 @@ void Shell::Parts::draw() {
 
     const float status_top = display.y - em(1.5F);
     draw_panes(top, {display.x, status_top});
-    draw_status_bar(workspace, {0, status_top}, display, project.is_watching());
+    draw_status_bar(workspace, quitting, {0, status_top}, display, project.is_watching());
     picker_.draw();
     quitting.draw_dialog();
     ImGui::End();
@@ -150,7 +150,7 @@ void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
     if (const float pull = splitter("Lower splitter", {min.x, y}, x - min.x, false); pull != 0) {
         layout.bottom = std::clamp((max.y - y - pull) / size.y, 0.0F, 1.0F);
     }
-    draw_toasts(workspace, {x, y});
+    draw_toasts(workspace, min, {x, y});
 }
 
 std::vector<Page> Shell::Parts::main_pages() {
