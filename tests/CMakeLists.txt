@@ -10,12 +10,15 @@ target_link_libraries(test_support PUBLIC GTest::gmock_main GTest::gmock tickwor
 target_compile_options(test_support PUBLIC -O0)
 target_precompile_headers(test_support PRIVATE ${tickwork_standard_headers} <gmock/gmock.h>)
 
+add_custom_target(unit_tests)
+
 # Builds the current folder's files as NAME_tests, linked with the given libraries and labelled NAME for `ctest -L`.
 function(tickwork_tests name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
     add_executable(${name}_tests ${sources})
     target_link_libraries(${name}_tests PRIVATE test_support ${ARGN})
     target_precompile_headers(${name}_tests REUSE_FROM test_support)
+    add_dependencies(unit_tests ${name}_tests)
     gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name})
 endfunction()
 

@@ -129,6 +129,23 @@ TEST_F(Seeing, NoJobIsChargedForTheEndOfTheJobBeforeIt) {
     EXPECT_EQ(busy_time_of_the_next(), 0ms);
 }
 
+TEST_F(Seeing, AnOverrunInTheLastStretchIsBlamedUpToTheClosingBraceWhicheverWayItReturns) {
+    for (const int way : {0, 1, 2}) {
+        const int line = __LINE__;
+        auto job = runner.start("job", [&]() -> Task<> {
+            co_await slice();
+            spend(31ms);
+            if (way == 0) co_return;
+            if (way == 1) co_return;
+        });
+        update();
+        EXPECT_EQ(job.overrun()->from.location.line(), line + 2);
+#ifndef __clang__
+        EXPECT_EQ(job.overrun()->to.location.line(), line + 6);
+#endif
+    }
+}
+
 TEST_F(Seeing, ASlicerThatFillsTheBudgetIsNotBlamed) {
     auto job = runner.start("job", [&]() -> Task<> {
         for (;; co_await slice()) spend(300us);

@@ -55,7 +55,8 @@ bool Admission::fits(std::uint64_t bytes) const {
 
 Task<> Admission::wait_for_memory(std::uint64_t bytes) {
     while (!fits(bytes)) {
-        (co_await this_job()).set_status("Waiting for memory");
+        const bool is_short = bytes > allowance_.total || allowance_.taken + bytes > allowance_.total;
+        (co_await this_job()).set_status(is_short ? "Waiting for memory" : "Waiting for its turn");
         if (!allowance_.released) allowance_.released.emplace();
         const Event<> released = *allowance_.released;
         co_await released;

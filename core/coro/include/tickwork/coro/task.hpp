@@ -56,7 +56,12 @@ struct PromiseBase : Frame {
         where = start;
         return {};
     }
-    Return final_suspend() noexcept { return {}; }
+    /// Notes the closing brace; Clang gives the first line instead. `return_void` can't take the place like this,
+    /// because GCC then leaves the argument uninitialised at all but one `co_return`.
+    Return final_suspend(std::source_location end = std::source_location::current()) noexcept {
+        if (end.line() > where.line()) where = end;
+        return {};
+    }
     void unhandled_exception() noexcept { record_exception(*this); }
 
     template <Awaitable A>
@@ -76,8 +81,7 @@ struct Promise : PromiseBase {
 
     Task<T> get_return_object() noexcept { return Task<T>(*this); }
     template <std::convertible_to<T> U = T>
-    void return_value(U&& result, std::source_location point = std::source_location::current()) {
-        where = point;
+    void return_value(U&& result) {
         value.emplace(std::forward<U>(result));
     }
 };
@@ -85,7 +89,7 @@ struct Promise : PromiseBase {
 template <>
 struct Promise<void> : PromiseBase {
     Task<void> get_return_object() noexcept;
-    void return_void(std::source_location point = std::source_location::current()) noexcept { where = point; }
+    void return_void() noexcept {}
 };
 
 /// Awaits a task. From `suspend` to `resume` its frame belongs to the job, which destroys it on a cancel.

@@ -53,6 +53,7 @@ public:
 
     /// Writes the input's mirror under OUT, with this extension in place of its own, on a worker.
     /// An item's outputs appear, whole, once its coroutine has ended well; until then the previous ones stay.
+    /// Writing the same name again replaces what the item wrote before.
     Task<> write(std::string extension, std::function<void(Sink&)> writer);
     Task<> write(std::string extension, std::function<void(Sink&, Work&)> writer);
     /// As `write`, for a name relative to OUT.
