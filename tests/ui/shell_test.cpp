@@ -48,6 +48,29 @@ TEST_F(Shell, ThePickerTakesATypedPathAndEnter) {
     user.until([&] { return shell->project() == project; });
 }
 
+TEST_F(Shell, CtrlFGoesToTheFilterWhereverTheFocusIs) {
+    write("rock.txt", "");
+    write("sand.txt", "");
+    open_project();
+    user.click("Assets/rock.txt");
+    user.press(ImGuiMod_Ctrl | ImGuiKey_F);
+    user.type("sand");
+    user.until([&] { return !user.shows("Assets/rock.txt"); });
+
+    user.press(ImGuiMod_Ctrl | ImGuiKey_4);
+    user.press(ImGuiMod_Ctrl | ImGuiKey_F);
+    user.press(ImGuiMod_Ctrl | ImGuiKey_A);
+    user.type("rock");
+    user.until_shown("Assets/rock.txt");
+    EXPECT_FALSE(user.shows("Assets/sand.txt"));
+}
+
+TEST_F(Shell, AToastHasRoomForTheCauseOfAProblem) {
+    shell->drop(home / "a folder with a long name that has gone");
+    const ui::Widget cause = user.wait_for("a folder with a long name that has gone: No such file or directory");
+    EXPECT_GT(cause.max.y - cause.min.y, 1.5F * ImGui::GetStyle().FontSizeBase);
+}
+
 TEST_F(Shell, OneEscapeClosesThePicker) {
     user.press(ImGuiMod_Ctrl | ImGuiKey_O);
     user.fill("Picker/Path", "~/game");

@@ -89,7 +89,12 @@ ToolbarWishes draw_toolbar(OpenFolder& folder, const fs::path& project, AssetLay
     ImGui::SameLine(0, 0);
     draw_breadcrumbs(folder, project, width - filter_width - square * (is_roomy ? 4 : 2) - gap * 2);
     ImGui::SameLine(0, gap);
-    if (ImGui::Shortcut(ImGuiMod_Ctrl | ImGuiKey_F, ImGuiInputFlags_RouteGlobal)) ImGui::SetKeyboardFocusHere();
+    if (ImGui::Shortcut(ImGuiMod_Ctrl | ImGuiKey_F, ImGuiInputFlags_RouteGlobal) &&
+        !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) {
+        // Or else the item that has the focus, if it is drawn later, would call the move off.
+        ImGui::SetWindowFocus();
+        ImGui::SetKeyboardFocusHere();
+    }
     std::string filter = folder.filter();
     if (search_box("Filter files", filter, filter_width)) folder.set_filter(filter);
     wishes.focus_files = (ImGui::IsItemDeactivated() && ImGui::IsKeyPressed(ImGuiKey_Enter)) ||

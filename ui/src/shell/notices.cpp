@@ -72,16 +72,36 @@ void draw_status(Workspace& workspace, Quitting& quitting, bool watching) {
 
 double seconds_shown(const Toast& toast) { return toast.level == LogLevel::info ? 4 : 10; }
 
+float words_width(float toast_width) { return toast_width - em(3.25F); }
+
+/// Good news has one line, and a problem up to three for its cause.
+float body_height(const Toast& toast, float toast_width) {
+    if (toast.level == LogLevel::info) return em();
+    return std::min(ImGui::CalcTextSize(toast.body.c_str(), nullptr, false, words_width(toast_width)).y, em(3));
+}
+
+void draw_body(const Toast& toast, ImVec2 corner, float toast_width) {
+    const ImVec2 size(words_width(toast_width), body_height(toast, toast_width));
+    if (size.y < em(1.5F)) {
+        if (draw_text(corner, size.x, toast.body, palette().muted)) tooltip(toast.body);
+        return;
+    }
+    const ImVec4 clip = ImRect(corner, corner + size).ToVec4();
+    ImGui::GetWindowDrawList()->AddText(nullptr, 0, corner, palette().muted, toast.body.c_str(), nullptr, size.x,
+                                        &clip);
+    mark(toast.body, corner, corner + size);
+    tooltip(toast.body);
+}
+
 /// Returns whether it was clicked.
 bool draw_toast(const Toast& toast, ImVec2 corner, ImVec2 size) {
     const bool good = toast.level == LogLevel::info;
     const ImU32 colour = good ? palette().success : colour_of(toast.level);
     const bool clicked = ImGui::InvisibleButton("Toast", size);
     draw_icon(good ? Icon::check : Icon::warning, corner + ImVec2(em(1.25F), size.y / 2), em(1.125F), colour);
-    const float width = size.x - em(3.25F);
-    if (draw_text(corner + ImVec2(em(2.5F), em(1.7F)), width, toast.body, palette().muted)) tooltip(toast.body);
+    draw_body(toast, corner + ImVec2(em(2.5F), em(1.7F)), size.x);
     ImGui::PushFont(Context::current().bold_font(), 0);
-    draw_text(corner + ImVec2(em(2.5F), em(0.5F)), width, toast.title);
+    draw_text(corner + ImVec2(em(2.5F), em(0.5F)), words_width(size.x), toast.title);
     ImGui::PopFont();
     return clicked;
 }
@@ -127,7 +147,8 @@ void draw_toasts(Workspace& workspace, ImVec2 min, ImVec2 max) {
     std::optional<std::size_t> clicked;
     for (std::size_t index = 0; index < workspace.toasts.size(); ++index) {
         Toast& toast = workspace.toasts[index];
-        const ImVec2 size(std::min(em(20), max.x - min.x - em()), em(toast.body.empty() ? 2 : 3.2F));
+        const float width = std::min(em(20), max.x - min.x - em());
+        const ImVec2 size(width, toast.body.empty() ? em(2) : em(2.2F) + body_height(toast, width));
         max.y -= size.y + em(0.5F);
         const ImVec2 corner(std::round((min.x + max.x - size.x) / 2), max.y);
         ImGui::SetNextWindowPos(corner);
