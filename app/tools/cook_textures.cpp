@@ -169,10 +169,11 @@ Tool cook_textures_tool() {
         .option("max-size", &Options::max_size, std::move(max_size))
         .choice("role", &Options::role, role_choices(), about_role())
         .option("flip-green", &Options::flip_green, {.help = "Turns OpenGL normal maps into DirectX ones, or back."})
-        .option("alpha-cutoff", &Options::alpha_cutoff,
-                {.help = "The threshold of your alpha test. Every mip of a colour texture then covers as much as the top.",
-                 .min = 0.01,
-                 .max = 0.99})
+        .option(
+            "alpha-cutoff", &Options::alpha_cutoff,
+            {.help = "The threshold of your alpha test. Every mip of a colour texture then covers as much as the top.",
+             .min = 0.01,
+             .max = 0.99})
         .option("wrap", &Options::wrap, {.help = "For tiling textures: filters each edge with the opposite one."})
         .option("measure", &Options::measure, {.help = "Reports how close the top level is to its source, as PSNR."})
         .output(".dds")

@@ -48,7 +48,8 @@ std::uint64_t estimate_memory(const PackOptions& options, std::span<const std::f
 }
 
 /// Gives a sprite's reader the stop token alone, so that the bar counts sprites.
-Sprite read_sprite(const std::filesystem::path& file, std::string name, const PackOptions& options, const Work& parent) {
+Sprite read_sprite(const std::filesystem::path& file, std::string name, const PackOptions& options,
+                   const Work& parent) {
     Work work(parent.stop_token());
     Sprite sprite = make_sprite(std::move(name), read_texture(file, std::nullopt, work).image, !options.no_trim, work);
     const auto [width, height] = sprite.pixels.size();

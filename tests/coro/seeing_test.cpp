@@ -98,6 +98,7 @@ TEST_F(Seeing, AnOverrunIsBlamedOnTheAwaitPointsAroundIt) {
 TEST_F(Seeing, AChildsOverrunShowsOnItsRootAndNamesNoLineOfTheRunner) {
     auto job = runner.start("job", for_each(std::views::iota(0, 1), 1, [&](int) -> Task<> { co_return spend(9ms); }));
     update();
+    EXPECT_EQ(job.longest_step(), 9ms);
     EXPECT_THAT(job.overrun()->describe(),
                 testing::MatchesRegex("ran 9 ms between seeing_test.cpp:[0-9]+ and :[0-9]+"));
 }

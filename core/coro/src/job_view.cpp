@@ -96,7 +96,15 @@ Duration JobView::wall_time() const {
     return is_finished() ? node_->lifetime : node_->scheduler->now().time_since_epoch() - node_->lifetime;
 }
 
-Duration JobView::longest_step() const { return node_ != nullptr ? node_->longest_step : Duration(); }
+Duration JobView::longest_step() const {
+    Duration longest{};
+    if (node_ == nullptr) return longest;
+    visit_tree(*node_, [&](const Node& job) {
+        longest = std::max(longest, job.longest_step);
+        return true;
+    });
+    return longest;
+}
 
 std::optional<Overrun> JobView::overrun() const {
     return extras_of(node_) != nullptr ? node_->extras->overrun : std::nullopt;

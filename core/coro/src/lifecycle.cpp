@@ -203,6 +203,7 @@ void Scheduler::release_dependants(Node& job) {
 
     if (Node* parent = std::exchange(extras.parent, nullptr)) {
         parent->busy += job.busy;
+        parent->longest_step = std::max(parent->longest_step, job.longest_step);
         if (parent->is_cancelling()) {
             condemn_if_free(*parent);
         } else {

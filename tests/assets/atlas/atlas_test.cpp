@@ -34,7 +34,8 @@ void expect_room_around_frames(const AtlasPage& page, const AtlasOptions& option
         for (const AtlasFrame& other : page.frames) {
             if (&other == &frame) break;
             const PixelRect& b = other.rect;
-            EXPECT_GE(std::max({a.x - b.x - b.width, b.x - a.x - a.width, a.y - b.y - b.height, b.y - a.y - a.height}), gap);
+            EXPECT_GE(std::max({a.x - b.x - b.width, b.x - a.x - a.width, a.y - b.y - b.height, b.y - a.y - a.height}),
+                      gap);
         }
     }
 }
@@ -118,8 +119,9 @@ TEST(AtlasOutlines, ReadBackFromOurOwnJson) {
 }
 
 TEST(AtlasOutlines, OtherTextIsAnErrorThatNamesTheFile) {
-    for (const char* text : {"", "[1]", R"({"frames": []})", R"({"frames": {"a": 1}})", R"({"frames": {"a": {"frame": {}}}})",
-                             R"({"frames": {"a": {"frame": {"x": 1e30, "y": 0, "w": 1, "h": 1}}}})"}) {
+    for (const char* text :
+         {"", "[1]", R"({"frames": []})", R"({"frames": {"a": 1}})", R"({"frames": {"a": {"frame": {}}}})",
+          R"({"frames": {"a": {"frame": {"x": 1e30, "y": 0, "w": 1, "h": 1}}}})"}) {
         EXPECT_THAT([&] { std::ignore = read_atlas_outlines(text, "page.json"); },
                     ThrowsMessage<FileError>(HasSubstr("page.json")))
             << text;

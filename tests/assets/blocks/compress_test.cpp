@@ -188,7 +188,8 @@ TEST(Bc7, UsesEveryMode) {
 }
 
 TEST(Bc7, SeparatesThreeColoursThatNoLineHolds) {
-    const Image flag = paint(4, 4, [](int x, int) { return Pixel{x < 2 ? 255 : 0, x == 2 ? 255 : 0, x / 3 * 255, 255}; });
+    const Image flag =
+        paint(4, 4, [](int x, int) { return Pixel{x < 2 ? 255 : 0, x == 2 ? 255 : 0, x / 3 * 255, 255}; });
     EXPECT_GT(psnr(flag, Codec::bc7), 45);
     EXPECT_LT(psnr(flag, Codec::bc1), 20);
 }

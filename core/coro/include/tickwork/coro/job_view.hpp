@@ -102,6 +102,7 @@ public:
     [[nodiscard]] Duration busy_time() const;
     /// From its first step until now, or until it finished.
     [[nodiscard]] Duration wall_time() const;
+    /// Of its own and its children's.
     [[nodiscard]] Duration longest_step() const;
     /// The worst of its own and its children's.
     [[nodiscard]] std::optional<Overrun> overrun() const;
