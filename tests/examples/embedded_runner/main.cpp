@@ -1,6 +1,4 @@
-// Runs the examples of docs/coroutines.md, and exits with 0 if each gives what it should.
-
-#include "guide.hpp"
+// Follows the examples of docs/coroutines.md in one file. It exits with 0 if each gives what it should.
 
 int main() {
     tw::Runner runner;
