@@ -1,6 +1,7 @@
 """The batch engine: many small files, runs with nothing to do, memory, and watching."""
 
 import json
+import os
 import random
 import shutil
 import statistics
@@ -33,8 +34,13 @@ def megabytes(timing: Timing) -> str:
     return f"{timing.peak_bytes / 1e6:.0f} MB"
 
 
+def first_build(project: Path) -> Timing:
+    os.sync()  # Otherwise the run would share the disk with the writing of its own inputs.
+    return timed(convert(project))
+
+
 def scaling(small: Path, large: Path) -> None:
-    first_small, first_large = timed(convert(small)), timed(convert(large))
+    first_small, first_large = first_build(small), first_build(large)
     row("Convert 100,000 tiny images", f"{first_large.seconds:.2f} s, {megabytes(first_large)}", "under 200 MB")
     row("The same, against 10,000", f"{first_large.seconds / first_small.seconds:.1f}x", "at most 11x")
 

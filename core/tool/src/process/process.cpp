@@ -70,22 +70,12 @@ private:
         const Descriptor write_end(ends[1]);
         uv_pipe_open(&pipe_, ends[0]);
 
-        std::array<uv_stdio_container_t, 3> streams{};
-        streams[1].flags = streams[2].flags = UV_INHERIT_FD;
-        streams[1].data.fd = streams[2].data.fd = write_end.get();
-        std::vector<std::string> words = options_.command;
-        std::vector<char*> arguments(words.size() + 1);
-        for (std::size_t index = 0; index < words.size(); ++index) arguments[index] = words[index].data();
-        const uv_process_options_t launch{
-            .exit_cb = [](uv_process_t* handle, std::int64_t status, int signal) { of(handle).end(status, signal); },
-            .file = arguments[0],
-            .args = arguments.data(),
-            .cwd = options_.folder.empty() ? nullptr : options_.folder.c_str(),
-            .flags = UV_PROCESS_DETACHED,
-            .stdio_count = streams.size(),
-            .stdio = streams.data(),
-        };
-        check(uv_spawn(&loop_, &process_, &launch));
+        check(uv_async_init(&loop_, &exit_, [](uv_async_t* handle) { of(handle).end(); }));
+        check(-start_process(options_, write_end.get(), id_));
+        watcher_ = std::jthread([this] {
+            await_exit(id_);
+            uv_async_send(&exit_);
+        });
         is_running_ = is_reading_ = true;
         uv_read_start(
             reinterpret_cast<uv_stream_t*>(&pipe_),
@@ -108,11 +98,11 @@ private:
         if (result_.output.size() > above) result_.output.erase(0, result_.output.size() - output_limit);
     }
 
-    void end(std::int64_t status, int signal) {
+    void end() {
         is_running_ = false;
-        result_.status = static_cast<int>(status);
-        result_.signal = signal;
-        kill_process_group(process_.pid);
+        watcher_.join();
+        kill_process_group(id_);
+        reap(id_, result_);
         uv_timer_start(&timer_, [](uv_timer_t* handle) { of(handle).is_reading_ = false; }, linger_ms, 0);
     }
 
@@ -122,12 +112,14 @@ private:
     }
 
     void kill() const {
-        if (is_running_) kill_process_tree(process_.pid);
+        if (is_running_) kill_process_tree(id_);
     }
 
     const ProcessOptions& options_;
     uv_loop_t loop_{};
-    uv_process_t process_{};
+    int id_ = 0;
+    std::jthread watcher_;
+    uv_async_t exit_{};
     uv_pipe_t pipe_{};
     uv_timer_t timer_{};
     uv_async_t cancel_{};

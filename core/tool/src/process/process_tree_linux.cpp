@@ -1,5 +1,11 @@
 #include "process/process_tree.hpp"
 
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <fstream>
@@ -36,6 +42,54 @@ std::vector<Process> list_processes() {
 }
 
 }  // namespace
+
+int start_process(const ProcessOptions& options, int output, int& id) {
+    // A host that was started with this signal ignored would never learn how its children ended.
+    struct sigaction on_child{};
+    ::sigaction(SIGCHLD, nullptr, &on_child);
+    if (on_child.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
+
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!options.folder.empty()) posix_spawn_file_actions_addchdir_np(&files, options.folder.c_str());
+
+    // The signals that the host blocks or ignores are its own business.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+
+    std::vector<std::string> words = options.command;
+    std::vector<char*> arguments(words.size() + 1);
+    for (std::size_t index = 0; index < words.size(); ++index) arguments[index] = words[index].data();
+    const int error = posix_spawnp(&id, arguments[0], &files, &attributes, arguments.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return error;
+}
+
+void await_exit(int id) {
+    siginfo_t ending{};
+    while (::waitid(P_PID, id, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
+}
+
+void reap(int id, ProcessResult& result) {
+    int ending = 0;
+    if (::waitpid(id, &ending, 0) != id) {
+        result.status = -1;  // Its status is lost, and must not pass for success.
+    } else if (WIFSIGNALED(ending)) {
+        result.signal = WTERMSIG(ending);
+    } else {
+        result.status = WEXITSTATUS(ending);
+    }
+}
 
 void kill_process_tree(int leader) {
     // Each is stopped as it is found, so that none can start another, or orphan one, behind the search.
