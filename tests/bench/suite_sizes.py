@@ -1,4 +1,4 @@
-"""Every tool in the terminal and in the window, on one tiny file, 50,000 small ones and a few huge ones.
+"""Every tool in the terminal and in the window, on one tiny file, 50,000 small ones (5,000 sounds) and a few huge ones.
 
 The inputs are seeded noise and gradients, on which nothing was tuned.
 """
@@ -79,6 +79,7 @@ class Kind:
     huge: int
     huge_text: str
     tools: list[list[str]]
+    many: int = MANY
 
 
 KINDS = [
@@ -97,7 +98,7 @@ KINDS = [
             ["run-command", "--ext", ".bin", "--", "cp", "{in}", "{out}"],
         ],
     ),
-    Kind(".wav", sound, 4410, 44100 * 600, "ten-minute sounds", [["convert-audio"]]),
+    Kind(".wav", sound, 4410, 44100 * 600, "ten-minute sounds", [["convert-audio"]], many=MANY // 10),
     Kind(".glb", model, 8, 1000, "models of 2 million triangles", [["optimize-models"]]),
 ]
 
@@ -137,7 +138,7 @@ def main() -> None:
         for kind in KINDS:
             sets = {
                 "one tiny file": (1, kind.small),
-                f"{MANY:,} small files": (MANY, kind.small),
+                f"{kind.many:,} small files": (kind.many, kind.small),
                 f"{HUGE} {kind.huge_text}": (HUGE, kind.huge),
             }
             for inputs, (count, size) in sets.items():
