@@ -20,7 +20,9 @@ class Tickwork:
         self.home = home
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("XDG_") and not k.endswith("DISPLAY")}
         self.env["HOME"] = str(home)
-        self.env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        # With a closed folder on the path, the system reports a missing program as a forbidden one.
+        folders = [str(Path(sys.executable).parent), *os.get_exec_path()]
+        self.env["PATH"] = os.pathsep.join(folder for folder in folders if os.access(folder, os.X_OK))
 
     def start(self, *args, **options):
         return subprocess.Popen([self.binary, *map(str, args)], env=self.env, **options)
