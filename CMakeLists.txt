@@ -31,6 +31,7 @@ include(third_party/libraries.cmake)
 
 add_subdirectory(core/base)
 add_subdirectory(core/coro)
+add_subdirectory(core/platform)
 add_subdirectory(core/tool)
 add_subdirectory(core/assets)
 add_subdirectory(ui)

@@ -3,7 +3,7 @@ add_subdirectory(import)
 tickwork_library(host)
 target_link_libraries(tickwork_host
     PUBLIC tickwork::tool spdlog::spdlog tickwork::ui
-    PRIVATE tickwork::assets CLI11::CLI11 nlohmann_json::nlohmann_json glfw glad::glad Fontconfig::Fontconfig
+    PRIVATE tickwork::assets CLI11::CLI11 nlohmann_json::nlohmann_json glfw glad::glad
             tickwork::import)
 # glad declares GL, so GLFW must not.
 target_compile_definitions(tickwork_host PRIVATE GLFW_INCLUDE_NONE)

@@ -7,3 +7,9 @@ target_precompile_headers(tickwork_ui PRIVATE ${tickwork_standard_headers} <imgu
 set_source_files_properties(src/kit/inter.cpp PROPERTIES
     COMPILE_OPTIONS "--embed-dir=${TICKWORK_FONT_DIR};-Wno-c23-extensions"
     SKIP_PRECOMPILE_HEADERS ON)
+
+# The model knows nothing of Dear ImGui, whose header would fail here by including a file of this name.
+file(GLOB model CONFIGURE_DEPENDS src/model/*.cpp)
+set_source_files_properties(${model} PROPERTIES
+    COMPILE_DEFINITIONS IMGUI_USER_CONFIG="the-model-must-not-use-imgui"
+    SKIP_PRECOMPILE_HEADERS ON)

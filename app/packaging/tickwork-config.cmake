@@ -1,4 +1,4 @@
-# Defines tickwork::host, ui, assets, tool, coro and base from an installed Tickwork.
+# Defines tickwork::host, ui, assets, tool, platform, coro and base from an installed Tickwork.
 # The libraries that they use come from the install too, so they add no targets that could clash with yours.
 
 include(CMakeFindDependencyMacro)
@@ -18,14 +18,15 @@ function(tickwork_import_libraries)
     get_filename_component(prefix "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../.." ABSOLUTE)
     file(GLOB bundled "${prefix}/lib/tickwork/*.so*")
 
-    set(base_links "")
+    set(base_links ${bundled})
+    set(platform_links tickwork::base Threads::Threads ${bundled})
     set(coro_links Threads::Threads)
-    set(tool_links tickwork::coro tickwork::base ${bundled})
-    set(assets_links tickwork::base ${bundled})
+    set(tool_links tickwork::coro tickwork::platform ${bundled})
+    set(assets_links tickwork::platform ${bundled})
     set(import_links tickwork::tool tickwork::assets)
     set(ui_links tickwork::tool)
     set(host_links tickwork::ui tickwork::import)
-    foreach(name base coro tool assets import ui host)
+    foreach(name base coro platform tool assets import ui host)
         add_library(tickwork::${name} STATIC IMPORTED)
         set_target_properties(tickwork::${name} PROPERTIES
             IMPORTED_LOCATION "${prefix}/lib/libtickwork_${name}.a"
@@ -33,7 +34,7 @@ function(tickwork_import_libraries)
             INTERFACE_INCLUDE_DIRECTORIES "${prefix}/include"
             INTERFACE_LINK_LIBRARIES "${${name}_links}")
     endforeach()
-    set_property(TARGET tickwork::tool tickwork::assets PROPERTY INTERFACE_LINK_OPTIONS "LINKER:--as-needed")
+    set_property(TARGET tickwork::base PROPERTY INTERFACE_LINK_OPTIONS "LINKER:--as-needed")
     set_property(TARGET tickwork::ui APPEND PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${prefix}/include/tickwork/bundled")
     set_property(TARGET tickwork::ui PROPERTY INTERFACE_COMPILE_DEFINITIONS
         SPDLOG_SHARED_LIB SPDLOG_COMPILED_LIB SPDLOG_FMT_EXTERNAL FMT_SHARED)

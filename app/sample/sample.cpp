@@ -1,8 +1,12 @@
 #include "sample.hpp"
 
 #include <algorithm>
+#include <format>
+#include <set>
 
-#include <tickwork/tool/files.hpp>
+#include <tickwork/platform/whole_file.hpp>
+#include <tickwork/tool/walk.hpp>
+#include <tickwork/tool/with_work.hpp>
 
 #include "parts.hpp"
 
@@ -26,29 +30,43 @@ void write_missing_files(const sample::Part& part, const fs::path& folder, Work&
 
 Task<> make(const sample::Part& part, const fs::path& folder, const Bar& bar) {
     (co_await this_job()).set_name(part.files.front());
-    co_await on_worker([&](const std::stop_token& stop) {
-        Work work(stop);
-        write_missing_files(part, folder, work);
-    });
+    co_await with_work([&](Work& work) { write_missing_files(part, folder, work); });
     bar.advance();
 }
 
-Task<> create(fs::path folder) {
+sample::Parts asset_parts() {
     sample::Parts parts;
     sample::add_materials(parts);
     sample::add_drawings(parts);
     sample::add_model(parts);
     sample::add_sounds(parts);
+    return parts;
+}
+
+/// A sample has its level, or else was cut short and holds only files of its own.
+void check_folder(const fs::path& folder) {
+    if (std::error_code missing; fs::exists(folder / sample::recipe().files.front(), missing)) return;
+    std::set<Name> own;
+    for (const sample::Part& part : asset_parts()) own.insert(part.files.begin(), part.files.end());
+    const auto check_file = [&](const Name& name) {
+        if (own.contains(name)) return true;
+        throw UsageError(
+            std::format("{} already holds {}, so the sample project would be mixed into it: name a new or "
+                        "empty folder",
+                        folder.string(), name.text()));
+    };
+    walk(folder, {.on_file = check_file}, Work());
+}
+
+Task<> create(fs::path folder) {
+    const sample::Parts parts = asset_parts();
     const sample::Part recipe = sample::recipe();
 
     const auto bar = co_await progress(parts.size(), "assets");
     const std::size_t workers = (co_await this_job()).runner().workers().size();
     co_await for_each(parts, workers + 1, [&](const sample::Part& part) { return make(part, folder, bar); });
     // The recipe comes last, so a folder that has one has all that it names.
-    co_await on_worker([&] {
-        Work work;
-        write_missing_files(recipe, folder, work);
-    });
+    co_await with_work([&](Work& work) { write_missing_files(recipe, folder, work); });
 }
 
 BatchRequest long_batch(const Registry& tools, const fs::path& folder) {
@@ -62,6 +80,6 @@ BatchRequest long_batch(const Registry& tools, const fs::path& folder) {
 
 }  // namespace
 
-Sample sample_project() { return {.create = create, .batch = long_batch}; }
+Sample sample_project() { return {.create = create, .batch = long_batch, .check = check_folder}; }
 
 }  // namespace tw

@@ -5,9 +5,12 @@
 #include <cstdio>
 #include <system_error>
 
+#include <tickwork/platform/terminal.hpp>
+#include <tickwork/platform/user.hpp>
+
 #include "editor/editor.hpp"
+#include "exit_status.hpp"
 #include "terminal/command_run.hpp"
-#include "terminal/system.hpp"
 
 namespace tw {
 namespace {
@@ -15,7 +18,7 @@ namespace {
 using Action = Invocation::Action;
 
 int run_in_window(const Host& host, const Invocation& invocation, CommandRun& run) {
-    if (!has_display()) {
+    if (window_system() == WindowSystem::none) {
         const char* instead = invocation.window ? "leave out --window"
                               : host.sample     ? "try `tickwork demo`"
                                                 : "see `tickwork --help`";
@@ -27,6 +30,7 @@ int run_in_window(const Host& host, const Invocation& invocation, CommandRun& ru
     } else {
         launch.start = [&](Runner& runner, Engine& engine) { return run.start(runner, engine); };
         launch.on_batch = [&](const AnyJob& job, const std::shared_ptr<Batch>& batch) { run.on_batch(job, batch); };
+        launch.on_notice = [&](const AnyJob& job, const BuildNotice& notice) { run.on_notice(job, notice); };
     }
     return run_editor(host, launch);
 }

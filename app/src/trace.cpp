@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <tickwork/tool/files.hpp>
+#include <tickwork/platform/whole_file.hpp>
 
 #include "json_writer.hpp"
 

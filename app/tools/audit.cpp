@@ -5,12 +5,13 @@
 #include <optional>
 #include <string>
 
-#include <tickwork/assets/content_hash.hpp>
 #include <tickwork/assets/dds.hpp>
 #include <tickwork/assets/image_read.hpp>
+#include <tickwork/assets/kind.hpp>
 #include <tickwork/assets/sound.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/import/load_model.hpp>
+#include <tickwork/platform/files.hpp>
 #include <tickwork/tool/tool.hpp>
 
 #include "common/audit_across.hpp"
@@ -26,7 +27,7 @@ struct AuditOptions {
     int max_size = 4096;
 };
 
-enum class Kind { other, image, dds, sound, model };
+using Kind = ContentKind;
 
 void warn(Item& item, std::string kind, std::string message) {
     item.add({.kind = std::move(kind), .message = std::move(message)});
@@ -34,13 +35,6 @@ void warn(Item& item, std::string kind, std::string message) {
 
 void fail(Item& item, std::string kind, std::string message) {
     item.add({.severity = Finding::Severity::error, .kind = std::move(kind), .message = std::move(message)});
-}
-
-Kind kind_by_name(const fs::path& file) {
-    if (has_image_extension(file)) return Kind::image;
-    if (ascii_lower(file.extension().string()) == ".dds") return Kind::dds;
-    if (sound_format_by_name(file)) return Kind::sound;
-    return model_format_by_name(file) ? Kind::model : Kind::other;
 }
 
 /// The kind that the name says, unless the file isn't that and is another.
@@ -155,7 +149,7 @@ std::uint64_t audit_model(Item& item, const Model& model, const AuditOptions& op
 Task<> inspect(Item& item, const AuditOptions& options, Importers& importers) {
     std::uint64_t gpu_bytes = 0;
     const Kind kind = co_await item.stage("Checking", [&](Work& work) {
-        item.detail(hash_detail, content_hash(item.input(), work));
+        item.detail(hash_detail, fingerprint_of(item.input(), work).digest.hex());
         const Kind found = kind_by_content(item.input(), work);
         if (found == Kind::image) gpu_bytes = audit_image(item, options, work);
         if (found == Kind::dds) gpu_bytes = audit_dds(item, options, work);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include <tickwork/assets/libraries.hpp>
 #include <tickwork/assets/sound_convert.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/tool/tool.hpp>
@@ -76,7 +77,8 @@ Tool convert_audio_tool() {
     return ToolOf<Options>({.name = "convert-audio",
                             .menu = "Sound/Convert audio",
                             .help = "Converts sounds, and can resample, trim and level them. Loop points are kept.",
-                            .extensions = {sound_extensions().begin(), sound_extensions().end()}})
+                            .extensions = {sound_extensions().begin(), sound_extensions().end()},
+                            .libraries = sound_libraries()})
         .choice("format", &Options::format,
                 {{"ogg", SoundFormat::ogg}, {"wav", SoundFormat::wav}, {"flac", SoundFormat::flac}},
                 {.help = "The format to write. Ogg is Vorbis."})

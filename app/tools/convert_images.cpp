@@ -7,6 +7,7 @@
 #include <string>
 
 #include <tickwork/assets/image_write.hpp>
+#include <tickwork/assets/libraries.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture.hpp>
 #include <tickwork/base/text.hpp>
@@ -112,7 +113,9 @@ Tool convert_images_tool() {
                {.name = "convert-images",
                 .menu = "Images/Convert images",
                 .help = "Converts and resizes images, filtering colour, data and normal maps each in its own way.",
-                .extensions = image_tool_extensions()})
+                .extensions = image_tool_extensions(),
+                .is_safe_to_preview = true,
+                .libraries = image_libraries()})
         .choice("format", &Options::format,
                 {{"png", ImageFormat::png}, {"webp", ImageFormat::webp}, {"jpeg", ImageFormat::jpeg}},
                 {.help = "The format to write."})

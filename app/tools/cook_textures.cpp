@@ -6,6 +6,7 @@
 
 #include <tickwork/assets/blocks.hpp>
 #include <tickwork/assets/dds.hpp>
+#include <tickwork/assets/libraries.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture.hpp>
 #include <tickwork/base/text.hpp>
@@ -155,7 +156,9 @@ Tool cook_textures_tool() {
     return ToolOf<Options>({.name = "cook-textures",
                             .menu = "Images/Cook textures",
                             .help = "Makes DDS textures for the GPU, with mips and block compression.",
-                            .extensions = image_tool_extensions()})
+                            .extensions = image_tool_extensions(),
+                            .is_safe_to_preview = true,
+                            .libraries = image_libraries()})
         .choice("codec", &Options::codec,
                 {{"auto", std::nullopt},
                  {"bc1", Codec::bc1},

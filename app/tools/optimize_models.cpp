@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <tickwork/assets/libraries.hpp>
 #include <tickwork/assets/model_optimize.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/import/load_model.hpp>
@@ -82,7 +83,8 @@ Tool optimize_models_tool() {
     return ToolOf<Options>({.name = "optimize-models",
                             .menu = "Models/Optimize models",
                             .help = "Turns glTF, GLB, FBX and OBJ into self-contained GLB that a GPU draws faster.",
-                            .extensions = {model_extensions().begin(), model_extensions().end()}})
+                            .extensions = {model_extensions().begin(), model_extensions().end()},
+                            .libraries = importer_libraries() + ", " + model_libraries()})
         .option("simplify", &Options::simplify,
                 {.help = "The share of triangles to keep: 0.5 aims for half.", .min = 0.001, .max = 1})
         .option("max-error", &Options::max_error,

@@ -7,6 +7,7 @@
 
 #include <tickwork/assets/atlas.hpp>
 #include <tickwork/assets/image_write.hpp>
+#include <tickwork/assets/libraries.hpp>
 #include <tickwork/assets/texture.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/tool/tool.hpp>
@@ -30,7 +31,9 @@ void check_options(const PackOptions& options) {
 
 std::vector<PlannedItem> plan_atlas(const PackOptions&, std::span<const std::string> inputs) {
     if (inputs.empty()) return {};
-    return {{.name = "atlas", .inputs = {inputs.begin(), inputs.end()}}};
+    return {{.name = "atlas",
+             .inputs = {inputs.begin(), inputs.end()},
+             .outputs = {atlas_page_name(0) + ".png", atlas_page_name(0) + ".json"}}};
 }
 
 /// All sprites are held at once, beside one page. Nothing can cancel this, so it goes by a sample of their headers.
@@ -134,7 +137,8 @@ Tool pack_atlas_tool() {
     return ToolOf<Options>({.name = "pack-atlas",
                             .menu = "Images/Pack atlas",
                             .help = "Packs sprites into atlas pages, with JSON that Phaser and PixiJS load.",
-                            .extensions = image_tool_extensions()})
+                            .extensions = image_tool_extensions(),
+                            .libraries = image_libraries()})
         .option<int>("max-size", &Options::max_size,
                      {.help = "The longest side of a page. More pages are added as needed.",
                       .units = "px",

@@ -9,6 +9,7 @@
 
 #include <tickwork/assets/image_read.hpp>
 #include <tickwork/assets/image_write.hpp>
+#include <tickwork/assets/libraries.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/tool/tool.hpp>
@@ -116,7 +117,8 @@ PlannedItem material_of(const fs::path& map, std::size_t suffix_size, const Pack
     if (stem.empty()) output.erase(0, output.find_first_not_of(separators));
     if (output.empty()) output = "channels";
     return {.name = (map.parent_path() / (stem.empty() ? output : stem)).generic_string(),
-            .outputs = {(map.parent_path() / (output + ".png")).generic_string()}};
+            .outputs = {(map.parent_path() / (output + ".png")).generic_string()},
+            .is_complete = true};
 }
 
 std::vector<PlannedItem> plan_materials(const PackOptions& options, std::span<const std::string> inputs) {
@@ -231,7 +233,8 @@ Tool pack_channels_tool() {
     return ToolOf<Options>({.name = "pack-channels",
                             .menu = "Images/Pack channels",
                             .help = "Packs each material's grey maps into the channels of one texture.",
-                            .extensions = image_tool_extensions()})
+                            .extensions = image_tool_extensions(),
+                            .libraries = image_libraries()})
         .option("red", &Options::red,
                 {.help = "The end of a map's name (_ao), its inverse (1-_gloss), one of its channels (_mask:g), or a "
                          "constant from 0 to 1. Without it, 0."})

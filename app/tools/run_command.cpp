@@ -1,10 +1,12 @@
-#include <cstdlib>
-#include <sstream>
+#include <algorithm>
 #include <stdexcept>
 #include <system_error>
 
+#include <tickwork/platform/files.hpp>
 #include <tickwork/tool/process.hpp>
 #include <tickwork/tool/tool.hpp>
+
+#include "common/command_words.hpp"
 
 namespace tw {
 namespace {
@@ -20,6 +22,11 @@ struct CommandOptions {
 void check(const CommandOptions& options) {
     if (options.command.empty() || options.command.front().empty()) {
         throw UsageError("the command is missing: give a program and its arguments, with {in} and {out}");
+    }
+    const auto names_output = [](const std::string& word) { return word.find("{out}") != std::string::npos; };
+    if (std::ranges::none_of(options.command, names_output)) {
+        throw UsageError(
+            "the command has no {out}, so it could only change its input: have it write its result to {out}");
     }
     if (options.extension.value_or("").find('/') != std::string::npos) throw UsageError("ext can't hold a slash");
 }
@@ -46,41 +53,40 @@ std::string filled(std::string_view word, const fs::path& input, const fs::path&
     return text;
 }
 
-/// The program, and the files that its arguments name, such as a script. A log is the program's to change.
-std::vector<fs::path> files_named(const std::vector<std::string>& command, const fs::path& folder) {
-    std::vector<fs::path> files;
-    const auto add_if_file = [&](const fs::path& name) {
-        std::error_code unknown;
-        const bool is_file = name.extension() != ".log" && fs::is_regular_file(folder / name, unknown);
-        if (is_file) files.push_back(name);
-        return is_file;
-    };
-    if (const char* path = std::getenv("PATH"); path != nullptr && command.front().find('/') == std::string::npos) {
-        std::istringstream places(path);
-        for (std::string place; std::getline(places, place, ':');) {
-            if (add_if_file(fs::path(place) / command.front())) break;
-        }
-    }
-    for (const std::string& word : command) {
-        if (!add_if_file(word) && word.starts_with('-')) add_if_file(word.substr(word.find('=') + 1));
-    }
-    return files;
+using Mentions = std::vector<std::pair<fs::path, FileStatus>>;
+
+FileStatus status_in(const Item& item, const fs::path& file) {
+    return status_of(name_of(item.working_folder() / file));
 }
 
-void check_output(Item& item, const fs::path& output, const std::string& program) {
-    if (!fs::is_regular_file(output)) throw std::runtime_error(program + " ended well, but wrote no file to {out}");
-    for (const auto& entry : fs::directory_iterator(output.parent_path())) {
-        if (entry.path() != output)
-            item.note(entry.path().filename().string() + ", written beside {out}, was not kept");
+Mentions depend_on_words(Item& item, const std::vector<std::string>& command) {
+    const CommandWords words = read_command_words(command, item.working_folder());
+    for (const std::string& program : words.programs) item.depends_on_program(program);
+    for (const fs::path& file : words.files) item.depends_on(file);
+    Mentions mentions;
+    for (const fs::path& file : words.mentioned_files) mentions.emplace_back(file, status_in(item, file));
+    return mentions;
+}
+
+/// A file that changed while the program ran is one that it writes to.
+void depend_on_unchanged(Item& item, const Mentions& mentions) {
+    for (const auto& [file, before] : mentions) {
+        if (status_in(item, file) == before) item.depends_on(file);
+    }
+}
+
+void check_output(const fs::path& output, const std::string& program) {
+    const fs::recursive_directory_iterator written(output.parent_path());
+    if (std::ranges::none_of(written, [](const auto& entry) { return entry.is_regular_file(); })) {
+        throw std::runtime_error(program + " ended well, but wrote no file to {out}");
     }
 }
 
 Task<> run_command(Item& item, const CommandOptions& options) {
     const std::string& program = options.command.front();
     const fs::path output = co_await item.scratch_file(extension_for(options, item.input().string()));
-    co_await item.stage("Preparing", [&](Work&) {
-        for (const fs::path& file : files_named(options.command, item.working_folder())) item.depends_on(file);
-    });
+    const auto mentions =
+        co_await item.stage("Preparing", [&](Work&) { return depend_on_words(item, options.command); });
 
     ProcessOptions process{.folder = item.working_folder()};
     for (const std::string& word : options.command) process.command.push_back(filled(word, item.input(), output));
@@ -95,8 +101,11 @@ Task<> run_command(Item& item, const CommandOptions& options) {
         throw;
     }
 
-    co_await item.stage("Checking", [&](Work&) { check_output(item, output, program); });
-    co_await item.keep(output);
+    co_await item.stage("Checking", [&](Work&) {
+        depend_on_unchanged(item, mentions);
+        check_output(output, program);
+    });
+    co_await item.keep(output.parent_path());
 }
 
 }  // namespace
@@ -104,8 +113,9 @@ Task<> run_command(Item& item, const CommandOptions& options) {
 Tool run_command_tool() {
     return ToolOf<CommandOptions>({.name = "run-command",
                                    .menu = "Other/Run a command",
-                                   .help = "Runs any program once for each file, and keeps the file that it writes.",
-                                   .runs_programs = true})
+                                   .help = "Runs any program once for each file, and keeps the files that it writes.",
+                                   .runs_programs = true,
+                                   .libraries = "none"})
         .option("command", &CommandOptions::command,
                 {.help = "The program and its arguments. {in} is the input file, and {out} the file to write.",
                  .trailing = true})

@@ -1,7 +1,7 @@
 tickwork_library(assets)
 target_link_libraries(tickwork_assets
     PUBLIC tickwork::base
-    PRIVATE hwy::hwy nlohmann_json::nlohmann_json lib::xxhash
+    PRIVATE tickwork::platform hwy::hwy nlohmann_json::nlohmann_json lib::xxhash
             lib::png16 lib::z-ng lib::jpeg lib::webp lib::tiff lib::lcms2 lib::exif
             lib::meshoptimizer lib::sndfile lib::FLAC lib::vorbisenc lib::vorbis lib::ogg lib::soxr)
 target_precompile_headers(tickwork_assets PRIVATE ${tickwork_standard_headers})

@@ -1,1 +1,2 @@
 tickwork_library(base)
+target_link_libraries(tickwork_base PRIVATE lib::utf8proc lib::xxhash)

@@ -32,7 +32,7 @@ def outputs(project):
 
 
 def litter(project):
-    return {path.name for path in (project / "out/.tickwork").iterdir()} - {"lock", "records.db"}
+    return {path.name for path in (project / "out/.tickwork").iterdir()} - {"records.db"}
 
 
 @pytest.fixture

@@ -84,3 +84,10 @@ def test_a_stopped_demo_leaves_whole_files_and_the_next_keeps_edits_and_finishes
     (tmp_path / "tickwork.toml").write_text(mine)
     tickwork.run("demo", tmp_path)
     assert sources(tmp_path) == {name: mine.encode() if name.suffix == ".toml" else whole[name] for name in whole}
+
+
+def test_it_is_never_mixed_into_another_project(tickwork, tmp_path):
+    (tmp_path / "textures").mkdir()
+    (tmp_path / "textures/mine.png").touch()
+    assert "already holds textures/mine.png" in tickwork.run("demo", ".", cwd=tmp_path, status=2).stderr
+    assert [path.name for path in tmp_path.rglob("*")] == ["textures", "mine.png"]

@@ -73,6 +73,9 @@ def test_an_outside_tool_gains_the_subcommand_the_cache_and_recipes(prefix, tick
     recipe = tmp_path / "tickwork.toml"
     recipe.write_text('format = 1\n[[step]]\ntool = "shout"\ninput = "in"\noutput = "out"\nmarks = 2\n')
     assert tickwork.items("build", recipe)["a.txt"]["status"] == "fresh"
+    with tickwork.binary.open("ab") as program:
+        program.write(b"other code")
+    assert tickwork.items("build", recipe)["a.txt"]["reason"] == "the tool changed"
     assert "from 0 to 9" in tickwork.run("shout", tmp_path / "in", tmp_path / "out", "--marks", "10", status=2).stderr
 
 

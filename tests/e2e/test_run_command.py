@@ -65,7 +65,7 @@ def test_names_are_filled_in_with_no_shell(tickwork, project):
         (shell('echo half > "$1"; exit 3'), "sh exited with status 3"),
         (shell('echo half > "$1"; ulimit -c 0; kill -SEGV $$'), "sh crashed (Segmentation fault)"),
         (shell("true"), "sh ended well, but wrote no file to {out}"),
-        (("--", "no-such-program"), "no-such-program: can't be started: No such file or directory"),
+        (("--", "no-such-program", "{out}"), "no-such-program: can't be started: No such file or directory"),
     ],
 )
 def test_a_program_that_fails_keeps_the_previous_output(tickwork, project, command, message):
@@ -94,7 +94,7 @@ def test_a_cancel_ends_the_whole_tree(tickwork, project, stop):
         process.send_signal(stop)
         assert process.wait(60) == 130
     wait_until(lambda: not any(map(is_running, (project / "ids").read_text().split())))
-    assert sorted(path.name for path in (project / "out").rglob("*")) == [".tickwork", "lock", "records.db"]
+    assert sorted(path.name for path in (project / "out").rglob("*")) == [".tickwork", "records.db"]
 
 
 def test_a_changed_script_rebuilds_but_a_log_does_not(tickwork, project):
@@ -162,3 +162,99 @@ def test_a_watch_in_the_window_keeps_only_its_last_round(tickwork, display, proj
         assert window.wait() == 130
     # At its end it tells of every batch that it still holds.
     assert len([line for line in window.printed if line.startswith("Run a command: ")]) == 1
+
+
+def test_a_daemon_that_the_program_left_is_killed_at_the_timeout(tickwork, project):
+    daemon = "(env -i setsid sh -c 'echo $$ > id.tmp; mv id.tmp id; exec sleep 300' > /dev/null 2>&1 &); sleep 300"
+    tickwork.run("run-command", "in", "out", "--timeout", 1, *shell(daemon), cwd=project, status=1)
+    wait_until(lambda: not is_running((project / "id").read_text().strip()))
+
+
+def test_a_command_with_no_out_is_refused_before_it_runs(tickwork, project):
+    assert (
+        "has no {out}" in tickwork.run("run-command", "in", "out", "--", "gzip", "{in}", cwd=project, status=2).stderr
+    )
+    assert (project / "in/a.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("script", "is_taken", "kept"),
+    [
+        ('mv "$0" "$1"', False, "a.txt"),
+        ('mv "$0" "$1"', True, "a.txt.kept"),
+        ('mv "$0" "$1"; exit 1', False, "a.txt.kept"),
+        ('cp "$0" "$1"; echo > "$0"', False, "a.txt"),
+        ('cp "$0" "$1"; echo > "$0"', True, "a.txt.kept"),
+    ],
+)
+def test_a_program_that_harms_its_input_stops_the_batch_and_loses_nothing(tickwork, project, script, is_taken, kept):
+    (project / "in/b.txt").write_text("b")
+    (project / "out").mkdir()
+    if is_taken:
+        (project / "out/a.txt").write_text("theirs")
+    errors = tickwork.run("run-command", "in", "out", "--jobs", 1, *shell(script), cwd=project, status=1).stderr
+    assert "stopped, because a.txt was" in errors and f"kept as {project}/out/{kept}\n" in errors
+    assert (project / "in/b.txt").read_text() == "b"
+    tickwork.run(
+        "run-command",
+        "in",
+        "out",
+        "--prune",
+        "--exclude",
+        "none" if "mv" in script else "a.txt",
+        *shell('cp "$0" "$1"'),
+        cwd=project,
+    )
+    assert (project / "out" / kept).read_text() == "a"
+
+
+def test_a_cancel_keeps_the_only_copy_of_a_moved_input(tickwork, project):
+    with stopping(
+        tickwork.start("run-command", "in", "out", *shell('mv "$0" "$1"; touch moved; sleep 300'), cwd=project)
+    ):
+        wait_until((project / "moved").exists)
+    assert (project / "out/a.txt.kept").read_text() == "a"
+
+
+@pytest.mark.parametrize(
+    "script",
+    ['sh tools/x.sh > "$1"', 'cd tools && sh "x.sh">"$1"; echo >> ../runs', 'cat tools/data.txt | tee -a runs > "$1"'],
+)
+def test_a_file_that_is_named_inside_a_shells_script_rebuilds(tickwork, project, script):
+    (project / "tools").mkdir()
+    (project / "runs").touch()
+    for word in ("one", "two"):
+        (project / "tools/x.sh").write_text(f"echo {word}")
+        (project / "tools/data.txt").write_text(f"{word}\n")
+        statuses = [
+            tickwork.items("run-command", "in", "out", *shell(script), cwd=project)["a.txt"]["status"] for _ in range(2)
+        ]
+        assert (statuses, (project / "out/a.txt").read_text()) == (["done", "fresh"], f"{word}\n")
+
+
+def test_the_same_words_rebuild_where_they_mean_other_files(tickwork, project):
+    path = tickwork.env["PATH"]
+    for place in ("one", "two"):
+        (project / place).mkdir()
+        (project / place / "x.sh").write_text(f'#!/bin/sh\necho {place} > "$1"')
+        (project / place / "x.sh").chmod(0o755)
+        tickwork.run("run-command", "../in", "../by-folder", "--", "sh", "x.sh", "{out}", cwd=project / place)
+        tickwork.env["PATH"] = f"{project / place}:{path}"
+        tickwork.run("run-command", "in", "by-path", "--", "x.sh", "{out}", cwd=project)
+        assert {(project / out / "a.txt").read_text() for out in ("by-folder", "by-path")} == {f"{place}\n"}
+
+
+def test_all_that_a_program_writes_beside_out_are_outputs(tickwork, project):
+    def build(script, status=0):
+        return tickwork.items(
+            "run-command", "in", "out", *shell(f'cd "${{1%/*}}"; {script}'), cwd=project, status=status
+        )
+
+    (project / "in/b.txt").write_text("b")
+    items = build('n=$(cat "$0"); touch $n-0.png $n-1.png; mkdir tex; echo same > tex/wood.png')
+    assert items["a.txt"]["outputs"] == ["a-0.png", "a-1.png", "tex/wood.png"]
+    build('n=$(cat "$0"); touch $n-0.png; mkdir tex; echo changed > tex/wood.png')
+    assert sorted(path.name for path in (project / "out").rglob("*.png")) == ["a-0.png", "b-0.png", "wood.png"]
+    items = build('cp "$0" side.bin', status=1)
+    assert items["a.txt"]["message"] == "its output side.bin is also the output of b.txt"
+    assert items["b.txt"]["message"] == "its output side.bin is also the output of a.txt"

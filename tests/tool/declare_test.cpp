@@ -69,7 +69,7 @@ TEST(CommandLine, QuotesWhatAShellWouldRead) {
                         {"command", std::vector<std::string>{"cp", "{in}"}}};
     EXPECT_EQ(
         command_line({.tool = &tool, .input = "-in", .output = "my out", .values = values, .only = {"a[1].png"}}),
-        R"(tickwork carve ./-in 'my out' --scale=-1.5 --flip --label 'it'\''s $HOME' --include '/a\[1].png' -- cp '{in}')");
+        R"(tickwork carve ./-in 'my out' --scale=-1.5 --flip --label 'it'\''s $HOME' --only 'a[1].png' -- cp '{in}')");
 }
 
 class Recipe : public testing::Test {

@@ -31,8 +31,8 @@ EngineTest::EngineTest(std::uint64_t memory)
               .memory([this](const ShoutOptions&, auto) { return estimate.load(); })
               .each([this](Item& item, const ShoutOptions& options) { return shout_file(item, options, before_end); })),
       runner({.workers = 2, .report_failure = [](const JobView&) {}}),
-      engine(runner,
-             {memory, [this](const AnyJob&, const std::shared_ptr<Batch>& batch) { batches.push_back(batch); }}) {}
+      engine(runner, {memory, [this](const AnyJob&, const std::shared_ptr<Batch>& batch) { batches.push_back(batch); },
+                      [this](const AnyJob&, const BuildNotice& notice) { notices.push_back(notice.text); }, &tools}) {}
 
 BatchRequest EngineTest::request(RunOptions run) const {
     return {.tool = &shout, .input = folder / "in", .output = folder / "out", .run = run};
@@ -71,7 +71,8 @@ std::map<std::string, std::string> EngineTest::files_in(const std::string& name)
     std::map<std::string, std::string> files;
     for (const auto& entry : fs::recursive_directory_iterator(folder / name)) {
         const std::string relative = entry.path().lexically_relative(folder / name).string();
-        if (entry.is_regular_file() && !relative.starts_with(".tickwork/")) files[relative] = folder.read(entry.path());
+        if (entry.is_regular_file() && relative.find(".tickwork/") == std::string::npos)
+            files[relative] = folder.read(entry.path());
     }
     return files;
 }

@@ -40,6 +40,8 @@ protected:
     std::atomic<std::uint64_t> estimate = 0;
     Tool shout;
     std::vector<std::shared_ptr<Batch>> batches;
+    std::vector<std::string> notices;
+    Registry tools;
     Runner runner;
     Engine engine;
 };

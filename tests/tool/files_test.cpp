@@ -1,7 +1,5 @@
 #include <sys/stat.h>
 
-#include <tickwork/tool/files.hpp>
-
 #include "engine_fixture.hpp"
 
 namespace tw::test {
@@ -61,12 +59,18 @@ TEST_F(Files, InputsWithOneOutputBothFailNamingEachOther) {
     EXPECT_THAT(files_in("out"), ElementsAre(Key("safe.loud")));
 }
 
-TEST_F(Files, ASelectedFileStillCollidesWithOneThatIsNotSelected) {
+TEST_F(Files, ARetriedFileStillCollidesWithOneThatIsNotRetried) {
     folder.write("in/UI/a.txt", "x");
     folder.write("in/ui/a.md", "x");
-    BatchRequest selection = request();
-    selection.only = {"ui/a.md"};
-    EXPECT_THAT(statuses(run(selection)), ElementsAre(Pair("ui/a.md", "failed")));
+    const AnyJob job = runner.start("Retry", engine.build({.steps = {request()}, .chosen = {{"Shout", {"ui/a.md"}}}}));
+    update_until([&] { return job.is_finished(); });
+    EXPECT_THAT(statuses(*batches.back()), ElementsAre(Pair("ui/a.md", "failed")));
+}
+
+TEST_F(Files, AToolThatWritesNoneOfItsOutputsFails) {
+    folder.write("in/a.txt", "a");
+    shout.process = [](const std::any&, Item&) -> Task<> { co_return; };
+    EXPECT_EQ(run().item(0).message, "shout wrote no output for it");
 }
 
 TEST_F(Files, ABadFileFailsAloneAndKeepsItsPreviousOutput) {
@@ -176,8 +180,9 @@ TEST_F(Files, GlobsAndSelectionsChooseTheItems) {
     for (const char* name : {"a[1].txt", "B.MD", "ui/c.txt", "ui/wip/d.txt", "x/ui/e.txt"})
         folder.write(fs::path("in") / name, "x");
     const auto chosen = [&](std::vector<std::string> include, std::vector<std::string> exclude,
-                            std::vector<std::string> only = {}) {
+                            std::vector<Name> only = {}) {
         BatchRequest some = request({.dry_run = true});
+        some.working_folder = folder.path();
         some.include = std::move(include);
         some.exclude = std::move(exclude);
         some.only = std::move(only);
@@ -191,26 +196,25 @@ TEST_F(Files, GlobsAndSelectionsChooseTheItems) {
     EXPECT_EQ(chosen({"./ui/**/*.txt"}, {}), "ui/c.txt ui/wip/d.txt ");
     EXPECT_EQ(chosen({}, {"**/ui/**", "[ab]*"}), "");
     EXPECT_EQ(chosen({}, {}, {"B.MD", "ui/wip"}), "B.MD ui/wip/d.txt ");
+
+    for (const std::string& glob :
+         std::vector<std::string>{"in/ui/wip", "./in/*/wip/", "in/**/d.txt", "ui\\wip\\*", folder / "in/ui/wip"}) {
+        EXPECT_EQ(chosen({glob}, {}), "ui/wip/d.txt ") << glob;
+    }
+    EXPECT_EQ(chosen({"*.{md, doc}", "{ui,x/ui}/[!e].{t{xt,ga}}"}, {}), "B.MD ui/c.txt ");
+    for (const char* name : {"in/é.txt", "in/e\u0301e.txt", "in/in/ui/f.txt"}) folder.write(name, "x");
+    EXPECT_EQ(chosen({"/?.txt", "/?e.txt"}, {}), "e\u0301e.txt é.txt ");
+    EXPECT_EQ(chosen({"in/ui"}, {}), "in/ui/f.txt ") << "a path from IN comes first";
 }
 
 TEST_F(Files, APreviewGivesTheBytesAndWritesNothing) {
     const auto job =
-        runner.start("Preview", engine.preview(shout, {{"marks", std::int64_t{2}}}, folder.write("in/a.txt", "a")));
+        runner.start("Preview", engine.preview(&shout, {{"marks", std::int64_t{2}}}, folder.write("in/a.txt", "a")));
     update_until([&] { return job.is_finished(); });
     ASSERT_EQ(job.result()->size(), 1);
     EXPECT_EQ(job.result()->front().name, "a.loud");
     EXPECT_EQ(to_text(job.result()->front().bytes), "a!!");
     EXPECT_THAT(files_in(""), ElementsAre(Key("in/a.txt")));
-}
-
-TEST_F(Files, AWholeWriteThatFailsLeavesTheOldFileAndNoLitter) {
-    write_whole_file(folder / "new/file", "old");
-    const auto half = [](Sink& sink) {
-        sink.write("half");
-        throw std::runtime_error("stop");
-    };
-    EXPECT_THROW(write_whole_file(folder / "new/file", half), std::runtime_error);
-    EXPECT_THAT(files_in("new"), ElementsAre(Pair("file", "old")));
 }
 
 }  // namespace

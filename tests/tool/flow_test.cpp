@@ -100,6 +100,50 @@ TEST_F(Flow, ItemsWaitUntilTheirMemoryIsFree) {
     EXPECT_EQ(batches[0]->tally(), "9 done");
 }
 
+TEST_F(Flow, AllBatchesAndPreviewsShareTheMemory) {
+    estimate = 600;
+    write_inputs(1);
+    BatchRequest other = request();
+    other.output = folder / "other";
+    const AnyJob first = start(request());
+    update_until([&] { return at_gate == 1; });
+    const AnyJob second = start(other);
+    const AnyJob preview = runner.start("Preview", engine.preview(&shout, {}, folder / "in/0.txt"));
+    update_until([&] {
+        return at_gate > 1 ||
+               (preview.status() == "Waiting for memory" && child_statuses(second) == std::vector{preview.status()});
+    });
+    EXPECT_EQ(at_gate, 1);
+    for (const AnyJob& job : {first, second, preview}) finish(job);
+    EXPECT_EQ(at_gate, 3);
+}
+
+TEST_F(Flow, APreviewThatWouldNotFitIsRefused) {
+    estimate = 1001;
+    write_inputs(1);
+    const AnyJob preview = runner.start("Preview", engine.preview(&shout, {}, folder / "in/0.txt"));
+    finish(preview);
+    EXPECT_THAT(message_of(preview.error()), HasSubstr("of memory"));
+    EXPECT_EQ(at_gate, 0);
+}
+
+TEST_F(Flow, ACancelDuringReplaceReportsEachFileAsItIs) {
+    gate.set();
+    write_inputs(3);
+    for (int updates = 0; updates < 12; ++updates) {
+        for (const char* name : {"out/0.loud", "out/1.loud", "out/2.loud"}) folder.write(name, "theirs");
+        const AnyJob job = start(request());
+        update_until([&] { return job.question() != nullptr; });
+        job.answer(1);
+        for (int update = 0; update <= updates; ++update) runner.sleep(runner.update(4ms), 5ms);
+        job.cancel();
+        finish(job);
+        for (const auto& [input, status] : statuses(*batches.back())) {
+            EXPECT_EQ(status, folder.read("out/" + input.substr(0, 1) + ".loud") == "x!" ? "done" : "cancelled");
+        }
+    }
+}
+
 TEST_F(Flow, AnItemLargerThanAllMemoryStillRuns) {
     estimate = 5000;
     write_inputs(3);
@@ -107,7 +151,7 @@ TEST_F(Flow, AnItemLargerThanAllMemoryStillRuns) {
     EXPECT_EQ(batches[0]->tally(), "3 done");
 }
 
-TEST_F(Flow, TwoRunsWithTheSameOutputsTakeTurns) {
+TEST_F(Flow, TwoRunsIntoOneFolderTakeTurns) {
     write_inputs(2);
     const AnyJob first = start(request());
     update_until([&] { return at_gate == 2; });
@@ -118,7 +162,7 @@ TEST_F(Flow, TwoRunsWithTheSameOutputsTakeTurns) {
     EXPECT_EQ(batches[1]->tally(), "2 fresh");
 }
 
-TEST_F(Flow, RunsIntoNestedFoldersTakeTurnsAtTheSameFileWhicheverIsFirst) {
+TEST_F(Flow, RunsIntoNestedFoldersTakeTurnsWhicheverIsFirst) {
     folder.write("in/ui/icons/a.txt", "outer");
     folder.write("more/icons/a.txt", "inner");
     for (const bool is_outer_first : {true, false}) {
@@ -139,11 +183,11 @@ TEST_F(Flow, RunsIntoNestedFoldersTakeTurnsAtTheSameFileWhicheverIsFirst) {
     }
 }
 
-TEST_F(Flow, RunsIntoNestedFoldersWithOtherOutputsGoAtOnce) {
+TEST_F(Flow, StepsIntoNestedFoldersGoAtOnce) {
     folder.write("in/ui/a.txt", "a");
     folder.write("more/b.txt", "b");
     const BatchRequest inner{.tool = &shout, .input = folder / "more", .output = folder / "out/ui"};
-    const AnyJob job = runner.start("Build", engine.build({request(), inner}));
+    const AnyJob job = runner.start("Build", engine.build({.steps = {request(), inner}}));
     update_until([&] { return at_gate == 2; });
     finish(job);
     EXPECT_EQ(folder.read("out/ui/a.loud") + folder.read("out/ui/b.loud"), "a!b!");
@@ -173,39 +217,15 @@ TEST_F(Flow, ARunDoesNotWaitForItselfThroughALink) {
     EXPECT_EQ(folder.read("out/a.loud"), "a!");
 }
 
-TEST_F(Flow, AWatchRebuildsForADependencyThatWasSavedDuringItsFirstRound) {
-    write_inputs(1);
-    folder.write("shared/palette", "red");
-    before_end = [this](Item& item) -> Task<> {
-        co_await item.stage("Depending", [&](Work&) { item.depends_on(folder / "shared/palette"); });
-        // File times move in ticks.
-        co_await delay(30ms);
-        if (batches.size() == 1) folder.write("shared/palette", "blue");
-    };
-    const AnyJob job = runner.start("Watch", engine.watch({request()}));
-    update_until([&] { return batches.size() == 2 && job.status() == "Watching"; });
-    EXPECT_EQ(batches[1]->tally(), "1 done");
-}
-
-TEST_F(Flow, TwoRunsWithOtherOutputsShareAFolderAtOnce) {
+TEST_F(Flow, TwoStepsShareAFolderAtOnce) {
     write_inputs(1);
     BatchRequest other = request();
     other.values["extension"] = ".other";
-    const AnyJob job = runner.start("Build", engine.build({request(), other}));
+    const AnyJob job = runner.start("Build", engine.build({.steps = {request(), other}}));
     update_until([&] { return at_gate == 2; });
     finish(job);
     EXPECT_EQ(run().tally(), "1 fresh");
     EXPECT_EQ(run(other).tally(), "1 fresh");
-}
-
-TEST_F(Flow, OfTwoStepsThatWriteTheSameFileTheLaterWins) {
-    write_inputs(1);
-    BatchRequest later = request();
-    later.values["marks"] = std::int64_t{2};
-    for (int round = 0; round < 10; ++round) {
-        finish(runner.start("Build", engine.build({request(), later})));
-        EXPECT_EQ(folder.read("out/0.loud"), "x!!");
-    }
 }
 
 TEST_F(Flow, AStepThatReadsAnothersOutputWaitsForIt) {
@@ -213,9 +233,9 @@ TEST_F(Flow, AStepThatReadsAnothersOutputWaitsForIt) {
     BatchRequest first = request();
     first.values["extension"] = ".txt";
     const BatchRequest second{.tool = &shout, .input = folder / "out", .output = folder / "final"};
-    const AnyJob job = runner.start("Build", engine.build({second, first}));
+    const AnyJob job = runner.start("Build", engine.build({.steps = {second, first}}));
     update_until([&] { return at_gate == 1; });
-    EXPECT_THAT(child_statuses(job), Contains("Waiting for Shout"));
+    EXPECT_THAT(child_statuses(job), Contains("Waiting for Shout (2)"));
     finish(job);
     EXPECT_EQ(folder.read("final/0.loud"), "x!!");
 }
@@ -225,7 +245,7 @@ TEST_F(Flow, AStepThatCannotRunHoldsBackOnlyItsReaders) {
     folder.write("middle/old.txt", "old");
     const BatchRequest broken{.tool = &shout, .input = folder / "missing", .output = folder / "middle"};
     const BatchRequest reader{.tool = &shout, .input = folder / "middle", .output = folder / "final"};
-    const AnyJob job = runner.start("Build", engine.build({broken, reader, request()}));
+    const AnyJob job = runner.start("Build", engine.build({.steps = {broken, reader, request()}}));
     finish(job);
     EXPECT_THAT(message_of(job.error()), HasSubstr("missing"));
     EXPECT_FALSE(fs::exists(folder / "final"));
@@ -235,7 +255,7 @@ TEST_F(Flow, AStepThatCannotRunHoldsBackOnlyItsReaders) {
 TEST_F(Flow, StepsInACircleAreRefused) {
     write_inputs(1);
     const BatchRequest back{.tool = &shout, .name = "Back", .input = folder / "out", .output = folder / "in"};
-    const AnyJob job = runner.start("Build", engine.build({request(), back}));
+    const AnyJob job = runner.start("Build", engine.build({.steps = {request(), back}}));
     finish(job);
     EXPECT_THAT(message_of(job.error()), HasSubstr("circle"));
     EXPECT_FALSE(fs::exists(folder / "out"));
@@ -247,82 +267,9 @@ TEST_F(Flow, TwoStepsOverTheWholeProjectDoNotFeedOnEachOther) {
         .tool = &shout, .input = folder.path(), .output = folder / "one", .values = {{"extension", ".txt"}}};
     BatchRequest two = one;
     two.output = folder / "two";
-    for (int round = 0; round < 2; ++round) finish(runner.start("Build", engine.build({one, two})));
+    for (int round = 0; round < 2; ++round) finish(runner.start("Build", engine.build({.steps = {one, two}})));
     EXPECT_EQ(batches[2]->tally(), "1 fresh");
     EXPECT_EQ(batches[3]->tally(), "1 fresh");
-}
-
-/// Watches "in", with "in/out" as the output, after a first round on a.txt.
-class Watch : public EngineTest {
-protected:
-    Watch() {
-        folder.write("in/a.txt", "a");
-        before_end = [this](Item& item) -> Task<> {
-            item.depends_on(folder / "shared/palette");
-            co_return;
-        };
-        folder.write("shared/palette", "red");
-        BatchRequest inside = request();
-        inside.output = folder / "in/out";
-        inside.values["extension"] = ".txt";
-        job = runner.start("Watch", engine.watch({inside}));
-        await_round(1);
-    }
-
-    std::string await_round(std::size_t number) {
-        update_until([&] { return batches.size() >= number && job.waiting_on() == "an event"; });
-        EXPECT_EQ(batches.size(), number);
-        return batches.back()->tally();
-    }
-
-    AnyJob job;
-};
-
-TEST_F(Watch, ABurstOfSavesIsBuiltOnceAndOurOutputsOrStrangeFilesStartNothing) {
-    for (const char* text : {"b", "c", "d"}) folder.write("in/a.txt", text);
-    EXPECT_EQ(await_round(2), "1 done");
-    EXPECT_EQ(folder.read("in/out/a.txt"), "d!");
-
-    folder.write("in/notes.doc", "not for this tool");
-    const AnyJob pause = runner.start("Pause", delay(300ms));
-    update_until([&] { return pause.is_finished(); });
-    EXPECT_EQ(batches.size(), 2);
-}
-
-TEST_F(EngineTest, AWatchedStepOfManyFilesLooksOnlyAtTheSavedOne) {
-    const auto first = folder.write("in/many/first.txt", "a");
-    for (int index = 0; index < 10'000; ++index)
-        fs::create_hard_link(first, folder / "in/many" / (std::to_string(index) + ".txt"));
-    const AnyJob job = runner.start("Watch", engine.watch({request({.dry_run = true})}));
-    update_until([&] { return job.status() == "Watching"; });
-    folder.write("in/saved.txt", "b");
-    update_until([&] { return batches.size() == 2 && job.status() == "Watching"; });
-    EXPECT_THAT(statuses(*batches[1]), ElementsAre(Key("saved.txt")));
-}
-
-TEST_F(Watch, NewAndMovedFoldersAreWatchedToo) {
-    folder.write("in/new/deep/b.txt", "b");
-    EXPECT_EQ(await_round(2), "1 done, 1 fresh");
-    fs::rename(folder / "in/new", folder / "in/moved");
-    await_round(3);
-    folder.write("in/moved/deep/b.txt", "c");
-    await_round(4);
-    EXPECT_EQ(folder.read("in/out/moved/deep/b.txt"), "c!");
-}
-
-TEST_F(Watch, ADependencyOutsideTheInputIsWatched) {
-    folder.write("shared/palette", "blue");
-    EXPECT_EQ(await_round(2), "1 done");
-}
-
-TEST_F(Watch, ItOutlivesItsInputFolder) {
-    fs::remove_all(folder / "in");
-    EXPECT_THAT(await_round(2), HasSubstr("No such file"));
-    folder.write("in/b.txt", "b");
-    EXPECT_EQ(await_round(3), "1 done");
-    folder.write("in/b.txt", "c");
-    await_round(4);
-    EXPECT_EQ(folder.read("in/out/b.txt"), "c!");
 }
 
 }  // namespace

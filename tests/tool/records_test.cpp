@@ -59,6 +59,8 @@ TEST_F(Built, ASettingOrTheToolsVersionRebuildsButSpellingOutADefaultDoesNot) {
     EXPECT_EQ(folder.read("out/a.loud"), "a!!!");
     ++shout.info.version;
     EXPECT_EQ(run(changed).item(0).reason, "the tool changed");
+    shout.info.libraries = "libshout 2";
+    EXPECT_EQ(run(changed).item(0).reason, "the tool changed");
 }
 
 TEST_F(Built, TouchingEveryFileRebuildsNothing) {

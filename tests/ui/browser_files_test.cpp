@@ -110,7 +110,7 @@ TEST_F(Files, TheMenuOffersTheToolsThatTakeTheSelection) {
     EXPECT_THAT(request.only, ElementsAre("b.PNG"));
 }
 
-TEST_F(Files, OneFolderBecomesTheInputAndSeveralGiveTheirFiles) {
+TEST_F(Files, OneFolderBecomesTheInputAndSeveralASelection) {
     add_images({"a/1.png", "a/deep/2.png", "a/3.wav", "b/4.png", "c/5.png"});
     open();
     ui.right_click("Assets/a");
@@ -121,7 +121,7 @@ TEST_F(Files, OneFolderBecomesTheInputAndSeveralGiveTheirFiles) {
 
     ui.click("Assets/b", ImGuiMod_Ctrl);
     browser.open_form_on_selection(*tools.find("shrink"));
-    EXPECT_THAT(opened_form().only, UnorderedElementsAre("a/1.png", "a/deep/2.png", "b/4.png"));
+    EXPECT_THAT(opened_form().only, UnorderedElementsAre("a", "b"));
 }
 
 TEST_F(Files, TheKeyboardAloneOpensAFolderSelectsAndRunsATool) {

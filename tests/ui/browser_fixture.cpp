@@ -25,7 +25,11 @@ BrowserTest::BrowserTest(ImVec2 size)
              browser.end_frame();
          }),
          size) {
-    tools.add(ToolOf<ShrinkOptions>({.name = "shrink", .menu = "Shrink", .help = "Shrinks.", .extensions = {".png"}})
+    tools.add(ToolOf<ShrinkOptions>({.name = "shrink",
+                                     .menu = "Shrink",
+                                     .help = "Shrinks.",
+                                     .extensions = {".png"},
+                                     .is_safe_to_preview = true})
                   .option("side", &ShrinkOptions::side, {.help = "The new side."})
                   .output(".dds")
                   .each(shrink));

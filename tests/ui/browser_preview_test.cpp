@@ -161,10 +161,13 @@ protected:
     BatchRequest request{.tool = tools.find("shrink"), .input = project.path()};
 };
 
-TEST_F(LivePreview, IsOnlyForImageTools) {
+TEST_F(LivePreview, IsOnlyForImageToolsThatDeclareItSafe) {
     EXPECT_TRUE(browser.can_preview(*tools.find("shrink")));
     EXPECT_FALSE(browser.can_preview(*tools.find("level")));
     EXPECT_FALSE(browser.can_preview(*tools.find("copy")));
+    Tool undeclared = *tools.find("shrink");
+    undeclared.info.is_safe_to_preview = false;
+    EXPECT_FALSE(browser.can_preview(undeclared));
 }
 
 TEST_F(LivePreview, RestartsAsTheSettingsChangeAndWritesNothing) {

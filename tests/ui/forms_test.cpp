@@ -150,6 +150,48 @@ TEST_F(Recipes, NothingRunsUntilWatchIsSwitchedOn) {
     user.until_shown("Jobs/Watch/Cancelled");
 }
 
+TEST_F(Recipes, AMistakeHoldsTheWatchUntilItIsMended) {
+    write("in/a.txt", "one");
+    write("tickwork.toml", recipe);
+    open_project();
+    menu({"Tools", "Watch"});
+    user.until_shown("Toast/Loud ##1");
+    write("tickwork.toml", std::string(recipe) + "\nqouted = true\n");
+    user.until_shown("Status/Watch is held");
+    user.until_shown("Jobs/Watch/Held: ");
+    write("tickwork.toml", std::string(recipe) + "\nquoted = true\n");
+    user.until([&] { return read("out/a.txt") == "\"ONE!!\""; });
+    user.until_shown("Status/Watching");
+}
+
+TEST_F(Recipes, AStepFromTheMenuAndItsRetryLeaveALaterStepsFileAlone) {
+    write("in/a.txt", "one");
+    write("in/b.txt", "bad");
+    write("tickwork.toml",
+          std::string(recipe) + "\n[[step]]\ntool = 'shout'\ninput = 'in/a.txt'\noutput = 'out'\nmarks = 5\n");
+    open_project();
+    menu({"Tools", "Steps", "Shout: a.txt"});
+    user.until_shown("Jobs/Shout: a.txt/Done");
+    menu({"Tools", "Steps", "Loud ##1"});
+    user.until_shown("1 skipped, 1 failed");
+    write("in/b.txt", "two");
+    menu({"Jobs", "Retry failed"});
+    user.until_shown("Jobs/Loud ##1/Done");
+    EXPECT_EQ(read("out/a.txt") + read("out/b.txt"), "ONE!!!!!TWO!!");
+}
+
+TEST_F(Forms, ARunThatMatchesNothingIsAWarningAndAWindowsPathAMistake) {
+    write("in/a.txt", "one");
+    fill_form();
+    user.fill("Form/include", "*.text");
+    user.click("Form/Run");
+    user.until_shown("Jobs/Shout/Warning");
+    user.until_shown("include '*.text' matched nothing");
+    menu({"View", "Form"});
+    user.fill("Form/output", "C:/game/out");
+    user.until_shown("is a Windows path");
+}
+
 TEST_F(Recipes, AMistakeIsReportedOnceWithItsLine) {
     write("tickwork.toml", "format = 1\n[[step]]\ntool = \"shot\"\ninput = \"in\"\n");
     open_project();

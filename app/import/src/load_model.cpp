@@ -1,14 +1,13 @@
 #include <tickwork/import/load_model.hpp>
 
-#include <array>
 #include <format>
 #include <system_error>
 #include <utility>
 
-#include <uv.h>
-
 #include <tickwork/base/text.hpp>
+#include <tickwork/platform/whole_file.hpp>
 #include <tickwork/tool/process.hpp>
+#include <tickwork/tool/with_work.hpp>
 
 namespace fs = std::filesystem;
 
@@ -18,10 +17,7 @@ namespace {
 bool is_foreign(ModelFormat format) { return format == ModelFormat::fbx || format == ModelFormat::obj; }
 
 std::vector<std::string> import_command(const ForeignModel& source, const fs::path& glb) {
-    std::array<char, 4096> running{};
-    std::size_t size = running.size();
-    if (const int error = uv_exepath(running.data(), &size)) throw FileError("tickwork-import", uv_strerror(error));
-    std::vector<std::string> command{fs::path(running.data()).replace_filename("tickwork-import").string(),
+    std::vector<std::string> command{own_program().replace_filename("tickwork-import").string(),
                                      ascii_lower(format_name(source.format)), source.file.string(), glb.string()};
     for (const ModelReference& library : source.material_libraries) {
         if (!library.file.empty()) command.push_back(library.file.string());
@@ -64,31 +60,9 @@ Task<> convert_in_turn(const ForeignModel& source, fs::path glb, Importers& impo
     co_await convert(source, std::move(glb));
 }
 
-/// A new folder that only this user can enter, and that is removed with all it holds.
-class TemporaryFolder {
-public:
-    TemporaryFolder() = default;
-    TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
-    ~TemporaryFolder() {
-        std::error_code ignored;
-        if (!path_.empty()) fs::remove_all(path_, ignored);
-    }
-
-    const fs::path& create() {
-        const fs::path pattern = fs::temp_directory_path() / "tickwork-XXXXXX";
-        uv_fs_t request{};
-        const int error = uv_fs_mkdtemp(nullptr, &request, pattern.c_str(), nullptr);
-        if (error == 0) path_ = request.path;
-        uv_fs_req_cleanup(&request);
-        if (error != 0) throw FileError(pattern.parent_path(), uv_strerror(error));
-        return path_;
-    }
-
-private:
-    fs::path path_;
-};
-
 }  // namespace
+
+std::string importer_libraries() { return "Assimp " TICKWORK_ASSIMP_VERSION; }
 
 std::uint64_t model_memory(const fs::path& file) {
     const auto size_of = [](const fs::path& path) {
@@ -121,23 +95,16 @@ Task<ModelFacts> load_model_facts(Workers workers, fs::path file, fs::path folde
     const FileSearch search{.folders = {std::move(folder)}};
     const ModelFormat format = co_await on_worker([&] { return read_model_format(file); });
     if (!is_foreign(format)) {
-        co_return co_await on_worker([&](std::stop_token stop) {
-            Work work(std::move(stop));
-            return model_facts(read_gltf(file, search, work));
-        });
+        co_return co_await with_work([&](Work& work) { return model_facts(read_gltf(file, search, work)); });
     }
-    const Held<TemporaryFolder> scratch(std::move(workers), {});
+    const Held<std::optional<ScratchFolder>> scratch(std::move(workers), {});
     fs::path glb;
-    const ForeignModel source = co_await on_worker([&](std::stop_token stop) {
-        Work work(std::move(stop));
-        glb = scratch->create() / "model.glb";
+    const ForeignModel source = co_await with_work([&](Work& work) {
+        glb = scratch->emplace().path() / "model.glb";
         return find_foreign_model(file, format, search, work);
     });
     co_await convert(source, glb);
-    co_return co_await on_worker([&](std::stop_token stop) {
-        Work work(std::move(stop));
-        return model_facts(read_converted(source, glb, search, work));
-    });
+    co_return co_await with_work([&](Work& work) { return model_facts(read_converted(source, glb, search, work)); });
 }
 
 }  // namespace tw

@@ -5,15 +5,18 @@
 #include <cstdlib>
 #include <format>
 
+#include <tickwork/platform/machine.hpp>
+#include <tickwork/platform/process.hpp>
+#include <tickwork/platform/terminal.hpp>
+#include <tickwork/platform/user.hpp>
 #include <tickwork/ui/shell.hpp>
 
-#include "editor/desktop.hpp"
 #include "editor/editor_log.hpp"
 #include "editor/fallback_fonts.hpp"
 #include "editor/frame_loop.hpp"
 #include "editor/window.hpp"
+#include "exit_status.hpp"
 #include "preview/gl_previews.hpp"
-#include "terminal/system.hpp"
 #include "trace.hpp"
 
 namespace tw {
@@ -28,6 +31,20 @@ constexpr std::size_t recent_spans = 20'000;
 /// Takes a copy, so that the trace goes on growing while a worker writes it.
 Task<> write_trace(Trace trace, std::filesystem::path file) {
     co_await on_worker([&] { trace.write(file); });
+}
+
+Task<> show_in_file_manager(std::filesystem::path folder) {
+    // Not a worker: this may last as long as the file manager, which would also inherit a worker's low priority.
+    const Event<std::exception_ptr> ended;
+    std::thread([ended, folder] {
+        try {
+            open_with_desktop(folder);
+            ended.set(nullptr);
+        } catch (const std::exception&) {
+            ended.set(std::current_exception());
+        }
+    }).detach();
+    if (const std::exception_ptr error = co_await ended) std::rethrow_exception(error);
 }
 
 /// With TICKWORK_LIST_WIDGETS set, the editor prints what it shows whenever that changes, for a test that drives it:
@@ -70,7 +87,8 @@ private:
 
     const Host& host_;
     const EditorLaunch& launch_;
-    Interrupts interrupts_;
+    Event<> interrupted_;
+    Interrupts interrupts_{[this] { interrupted_.set(); }, exit_cancelled};
     UserFolders folders_ = user_folders();
     ui::StoredSettings stored_ = ui::load_settings(folders_.config / "settings.json");
     Window window_{{stored_.values.window_width, stored_.values.window_height}};
@@ -91,8 +109,8 @@ private:
 Editor::Editor(const Host& host, const EditorLaunch& launch) : host_(host), launch_(launch) {
     runner_.add_observer(trace_);
     for (const auto& update : host_.updates) subscribe(update);
-    if (std::getenv("TICKWORK_LIST_WIDGETS") != nullptr) printer_.emplace(window_.context());
-    doorbell_.start("Wait for an interrupt", [this]() -> Task<> { co_await interrupts_.first(); });
+    if (environment_variable("TICKWORK_LIST_WIDGETS")) printer_.emplace(window_.context());
+    doorbell_.start("Wait for an interrupt", [this]() -> Task<> { co_await interrupted_; });
     doorbell_.update(1ms);
 }
 
@@ -114,7 +132,8 @@ ui::ShellOptions Editor::shell_options() {
                                          .log_folder = folders_.state,
                                          .show_folder = show_in_file_manager},
                              .settings = stored_,
-                             .on_batch = launch_.on_batch};
+                             .on_batch = launch_.on_batch,
+                             .on_notice = launch_.on_notice};
     options.desktop.export_trace = [this](std::filesystem::path file) { return write_trace(trace_, std::move(file)); };
     for (const Panel& panel : host_.panels)
         options.panels.push_back({panel.title, [this, &panel] { panel.draw(context_); }});
@@ -152,7 +171,7 @@ void Editor::run() {
         job = launch_.start(runner_, shell_.engine());
         shell_.show_job(job);
     }
-    while (!shell_.should_quit() && !interrupts_.first().is_set() && !(job && job.is_finished())) loop_.turn();
+    while (!shell_.should_quit() && !interrupted_.is_set() && !(job && job.is_finished())) loop_.turn();
 }
 
 bool Editor::close() {

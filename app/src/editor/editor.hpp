@@ -13,12 +13,13 @@ class Trace;
 
 struct EditorLaunch {
     std::filesystem::path folder;  ///< The project to open, or empty.
-    std::size_t workers = 0;
+    std::size_t workers = 1;
     Trace* trace = nullptr;  ///< If given, it observes the runner and gets a span for each drawn frame.
     /// For `--window`: starts the run once the window is up. The editor quits when that job has finished.
     std::function<AnyJob(Runner&, Engine&)> start;
-    /// Hears of every batch, as `EngineOptions::on_batch`.
+    /// As in `EngineOptions`.
     std::function<void(const AnyJob&, const std::shared_ptr<Batch>&)> on_batch;
+    std::function<void(const AnyJob&, const BuildNotice&)> on_notice;
     /// Called once the window has closed, to write the report and the trace. It returns the exit status.
     /// If a cancelled job is still stuck by then, the process exits with that status and `run_editor` never returns.
     std::function<int()> finish;

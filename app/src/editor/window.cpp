@@ -14,6 +14,8 @@
 
 #include <tickwork/tool/parameter.hpp>
 
+#include <tickwork/platform/user.hpp>
+
 namespace tw {
 namespace {
 
@@ -57,7 +59,7 @@ Window& owner_of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindo
 
 Window::Library::Library() {
     // Left to try Wayland where there is none, GLFW has that library print an error.
-    if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+    if (window_system() == WindowSystem::x11) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     if (glfwInit() == GLFW_FALSE) fail_to_open();
 }
 

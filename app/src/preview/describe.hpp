@@ -16,7 +16,6 @@ namespace tw {
 /// A click on a file must not use up the machine's memory, so an image that decodes to more than this is refused.
 inline constexpr std::uint64_t largest_preview_bytes = 2'200'000'000;
 
-[[nodiscard]] bool is_dds_name(const std::filesystem::path& file);
 /// About how much memory decoding an image takes, going by its header or its length.
 [[nodiscard]] std::uint64_t decoded_size(const std::filesystem::path& file);
 

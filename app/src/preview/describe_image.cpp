@@ -3,6 +3,7 @@
 
 #include <tickwork/assets/atlas_frames.hpp>
 #include <tickwork/assets/dds.hpp>
+#include <tickwork/assets/kind.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture.hpp>
 #include <tickwork/base/text.hpp>
@@ -80,8 +81,9 @@ Preview describe_page(const fs::path& file, std::vector<SpriteOutline> sprites, 
     if (const std::uint64_t bytes = decoded_size(file); bytes > largest_preview_bytes) {
         throw FileError(file, "is too large to preview: decoded, it takes " + size_text(bytes));
     }
-    Preview preview = is_dds_name(file) ? describe_dds(read_dds(file, work), upload, work)
-                                        : describe_texture(read_texture(file, std::nullopt, work), upload, work);
+    Preview preview = kind_by_name(file) == ContentKind::dds
+                          ? describe_dds(read_dds(file, work), upload, work)
+                          : describe_texture(read_texture(file, std::nullopt, work), upload, work);
     if (!sprites.empty()) preview.facts.push_back({"Sprites", with_commas(sprites.size())});
     preview.sprites = std::move(sprites);
     return preview;
@@ -89,10 +91,8 @@ Preview describe_page(const fs::path& file, std::vector<SpriteOutline> sprites, 
 
 }  // namespace
 
-bool is_dds_name(const fs::path& file) { return ascii_lower(file.extension().string()) == ".dds"; }
-
 std::uint64_t decoded_size(const fs::path& file) {
-    if (!is_dds_name(file)) return read_image_info(file).decoded_size();
+    if (kind_by_name(file) != ContentKind::dds) return read_image_info(file).decoded_size();
     // BC7, the usual codec, stores a byte for each pixel.
     std::error_code error;
     const std::uintmax_t bytes = fs::file_size(file, error);
@@ -104,7 +104,7 @@ Preview describe_image(const fs::path& file, const Uploader& upload, Work& work)
 }
 
 Preview describe_image(Bytes bytes, const fs::path& name, const Uploader& upload, Work& work) {
-    if (is_dds_name(name)) return describe_dds(read_dds(bytes, name, work), upload, work);
+    if (kind_by_name(name) == ContentKind::dds) return describe_dds(read_dds(bytes, name, work), upload, work);
     return describe_texture(to_texture(read_image(bytes, name, work), name, std::nullopt, work), upload, work);
 }
 
@@ -120,7 +120,7 @@ Preview describe_atlas_frames(const fs::path& file, const Uploader& upload, Work
 }
 
 Image image_thumbnail(const fs::path& file, int side, Work& work) {
-    if (!is_dds_name(file)) return read_thumbnail(file, side, work).image;
+    if (kind_by_name(file) != ContentKind::dds) return read_thumbnail(file, side, work).image;
     const Dds dds = read_dds(file, work);
     const ImageSize size = fit_within(dds.levels.front().size(), side);
     const auto too_small = std::ranges::find_if(dds.levels, [&](const EncodedImage& level) {

@@ -1,10 +1,9 @@
 #include "file_previews.hpp"
 
-#include <tickwork/assets/image_read.hpp>
-#include <tickwork/assets/sound.hpp>
+#include <tickwork/assets/kind.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/import/load_model.hpp>
-#include <tickwork/tool/files.hpp>
+#include <tickwork/tool/with_work.hpp>
 
 #include "describe.hpp"
 
@@ -14,10 +13,10 @@ namespace {
 namespace fs = std::filesystem;
 
 AssetKind classify(std::string_view name) {
-    const fs::path file(name);
-    if (has_image_extension(file) || is_dds_name(file)) return AssetKind::image;
-    if (sound_format_by_name(file)) return AssetKind::sound;
-    return model_format_by_name(file) ? AssetKind::model : AssetKind::other;
+    const ContentKind kind = kind_by_name(name);
+    if (kind == ContentKind::image || kind == ContentKind::dds) return AssetKind::image;
+    if (kind == ContentKind::sound) return AssetKind::sound;
+    return kind == ContentKind::model ? AssetKind::model : AssetKind::other;
 }
 
 AssetKind kind_of(const fs::path& file) { return classify(file.filename().string()); }
@@ -30,8 +29,7 @@ constexpr std::uint64_t large_image_bytes = 64'000'000;
 Task<GpuImage> make_thumbnail(Uploader upload, std::shared_ptr<std::weak_ptr<void>> turn, fs::path file, int side) {
     std::shared_ptr<void> own_turn;
     bool opaque = false;
-    const auto decode = [&](const std::stop_token& stop) -> std::optional<Image> {
-        Work work(stop);
+    const auto decode = [&](Work& work) -> std::optional<Image> {
         if (kind_of(file) == AssetKind::sound) return sound_thumbnail(file, side, work);
         const std::uint64_t bytes = decoded_size(file);
         if (bytes > largest_preview_bytes) return Image();
@@ -40,11 +38,11 @@ Task<GpuImage> make_thumbnail(Uploader upload, std::shared_ptr<std::weak_ptr<voi
         opaque = is_opaque(small, work);
         return small;
     };
-    std::optional<Image> image = co_await on_worker(decode);
+    std::optional<Image> image = co_await with_work(decode);
     if (!image) {
         co_await until([&] { return turn->expired(); });
         *turn = own_turn = std::make_shared<bool>();
-        image = co_await on_worker(decode);
+        image = co_await with_work(decode);
     }
     if (image->width() == 0) co_return GpuImage{};
     co_await slice();
@@ -64,8 +62,7 @@ Task<SharedPreview> load_file(Workers workers, Uploader upload, fs::path file, f
         const fs::path folder = !project.empty() && is_within(file, project) ? project : file.parent_path();
         model = co_await load_model_facts(workers, file, folder);
     }
-    co_return co_await on_worker([&](const std::stop_token& stop) {
-        Work work(stop);
+    co_return co_await with_work([&](Work& work) {
         std::error_code error;
         const std::uint64_t size = fs::file_size(file, error);
         if (error) throw FileError(file, error.message());
@@ -77,8 +74,7 @@ Task<SharedPreview> load_file(Workers workers, Uploader upload, fs::path file, f
 }
 
 Task<SharedPreview> decode_output(Workers workers, Uploader upload, const PreviewOutput& output) {
-    co_return co_await on_worker([&](const std::stop_token& stop) {
-        Work work(stop);
+    co_return co_await with_work([&](Work& work) {
         Preview preview = describe_image(output.bytes, output.name, upload, work);
         preview.name = fs::path(output.name).filename().string();
         preview.file_size = output.bytes.size();

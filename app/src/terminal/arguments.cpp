@@ -6,6 +6,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include <tickwork/platform/files.hpp>
+#include <tickwork/platform/machine.hpp>
+#include <tickwork/platform/user.hpp>
 #include <tickwork/tool/recipe.hpp>
 
 namespace tw {
@@ -47,6 +50,7 @@ class Parser {
 public:
     Parser(Action action, const std::string& command, const std::string& help) : app_(help, "tickwork " + command) {
         invocation_.action = action;
+        invocation_.jobs = usable_cores();
         app_.allow_extras();
         app_.option_defaults()->take_last();
         app_.get_formatter()->column_width(32);
@@ -74,6 +78,16 @@ public:
         app_.usage(usage);
         add_list("--include", request.include, "Takes only files that match. It may be repeated.")->group(run_group);
         add_list("--exclude", request.exclude, "Leaves out files that match. It may be repeated.")->group(run_group);
+        const auto select = [&request](const std::string& text) { request.only.push_back(name_of(tidy(text))); };
+        add_text("--only", select, "Takes only this file or folder of IN, by its exact name. It may be repeated.")
+            ->trigger_on_parse()
+            ->type_name("NAME")
+            ->group(run_group);
+    }
+
+    void add_step_choice() {
+        add_list("--step", invocation_.steps, "Runs only the step of this name. It may be repeated.")
+            ->type_name("NAME");
     }
 
     void add_host_flags() {
@@ -81,7 +95,7 @@ public:
             const Parameter jobs{"--jobs", Parameter::Type::integer, {.min = 1, .max = most_jobs}};
             invocation_.jobs = std::get<std::int64_t>(jobs.parse(text));
         };
-        add_text("-j,--jobs", set_jobs, "Worker threads. The default is one for each core.")
+        add_text("-j,--jobs", set_jobs, "Worker threads. The default is one for each core that it may use.")
             ->type_name("N")
             ->group(run_group);
         add_file("--trace", invocation_.trace, "Writes a Chrome trace of the run.")->group(run_group);
@@ -89,10 +103,7 @@ public:
 
     void add_run_flags() {
         RunOptions& run = invocation_.request.run;
-        add_flag("--force", run.force, "Rebuilds even what is fresh.");
-        add_flag("--overwrite", run.overwrite, "Replaces files that Tickwork didn't write, or that were edited since.");
-        add_flag("--dry-run", run.dry_run, "Says what would be built, and changes nothing.");
-        add_flag("--prune", run.prune, "Removes unedited outputs whose input is gone.");
+        for (const RunFlag& flag : run_flags) add_flag(std::string("--") + flag.name, run.*flag.member, flag.help);
         add_flag("--watch", invocation_.watch, "Builds again whenever an input changes, until Ctrl-C.");
         add_flag("--window", invocation_.window, "Runs in the editor, which quits when the run ends.");
         add_file("--report", invocation_.report, "Writes each item's result as JSON.")->group(run_group);
@@ -125,7 +136,9 @@ private:
     }
 
     CLI::Option* add_file(const std::string& name, std::filesystem::path& path, const std::string& help) {
-        return add_text(name, [&path](const std::string& text) { path = text; }, help)->type_name("FILE");
+        return add_text(
+                   name, [&path](const std::string& text) { path = parse_path(text, user_folders().home); }, help)
+            ->type_name("FILE");
     }
 
     CLI::Option* add_list(const std::string& name, std::vector<std::string>& list, const std::string& help) {
@@ -224,6 +237,7 @@ Invocation parse_arguments(const Host& host, Words words) {
     } else if (command == "build") {
         parser.emplace(Action::build, command, "Runs a recipe's steps.");
         parser->add_path("RECIPE", "The recipe, or its folder. The default is tickwork.toml.", recipe_name);
+        parser->add_step_choice();
     } else if (command == "demo" && host.sample) {
         parser.emplace(Action::demo, command, "Creates the sample project, and runs its recipe.");
         parser->add_path("FOLDER", "Where it goes. The default is tickwork-demo.", "tickwork-demo");

@@ -14,11 +14,12 @@ struct Invocation {
     enum class Action { print, edit, run_tool, build, demo };
 
     Action action = Action::print;
-    std::string text;            ///< For `print`: help, the version or the list of tools.
-    std::filesystem::path path;  ///< The folder to open or to fill, or the recipe.
-    BatchRequest request;        ///< For `run_tool`. Its `run` also holds the flags of `build` and `demo`.
+    std::string text;                ///< For `print`: help, the version or the list of tools.
+    std::filesystem::path path;      ///< The folder to open or to fill, or the recipe.
+    BatchRequest request;            ///< For `run_tool`. Its `run` also holds the flags of `build` and `demo`.
+    std::vector<std::string> steps;  ///< For `build`: if not empty, only those with these names run.
 
-    std::size_t jobs = 0;
+    std::size_t jobs = 1;
     bool watch = false;
     bool window = false;
     std::filesystem::path report;

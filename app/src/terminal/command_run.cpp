@@ -1,14 +1,15 @@
 #include "terminal/command_run.hpp"
 
 #include <algorithm>
+#include <format>
 #include <system_error>
 #include <thread>
 
-#include <tickwork/tool/files.hpp>
+#include <tickwork/platform/terminal.hpp>
 #include <tickwork/tool/recipe.hpp>
 
+#include "exit_status.hpp"
 #include "terminal/report.hpp"
-#include "terminal/system.hpp"
 
 namespace tw {
 namespace {
@@ -30,25 +31,6 @@ bool is_wrong_call(const std::exception_ptr& error) {
     }
 }
 
-bool is_same_step(const BatchRequest& one, const BatchRequest& other) {
-    const auto identity = [](const BatchRequest& step) {
-        return std::tie(step.tool, step.name, step.input, step.output, step.values, step.include, step.exclude);
-    };
-    return identity(one) == identity(other);
-}
-
-/// `--report rock.png` is a slip that would destroy an input. A JSON file there is taken for an earlier report.
-void refuse_to_replace_input(const std::filesystem::path& file, const BatchRequest& step) {
-    std::error_code unknown;
-    if (!std::filesystem::is_regular_file(file, unknown) || file.extension() == ".json") return;
-    const std::filesystem::path real = std::filesystem::canonical(file, unknown);
-    const std::filesystem::path input = std::filesystem::canonical(step.input, unknown);
-    // A device such as /dev/stdout may lead to a log in the input folder, which is added to and not replaced.
-    if (!unknown && is_within(real, input) && step.tool->takes(file) && !is_within(file, "/dev")) {
-        throw UsageError(file.string() + " is an input, so a report or a trace can't replace it");
-    }
-}
-
 Task<> cancel_on(Event<> interrupt, AnyJob job) {
     co_await interrupt;
     job.cancel();
@@ -59,19 +41,26 @@ Task<> cancel_on(Event<> interrupt, AnyJob job) {
 CommandRun::CommandRun(const Host& host, const Invocation& invocation, Screen& screen)
     : host_(host), invocation_(invocation), screen_(screen), narrator_(screen) {
     if (!invocation.trace.empty()) trace_.emplace();
-    if (invocation.action == Action::run_tool) steps_.push_back(invocation.request);
+    build_.run = invocation.request.run;
+    for (const std::string& step : invocation.steps) build_.chosen.push_back({step});
+    if (invocation.action == Action::run_tool) steps_ = build_.steps = {invocation.request};
     if (invocation.action == Action::build) load_steps(invocation.path);
-    for (const BatchRequest& step : steps_) {
-        refuse_to_replace_input(invocation.report, step);
-        refuse_to_replace_input(invocation.trace, step);
-    }
+    if (invocation.action == Action::demo && host.sample->check && !build_.run.dry_run)
+        host.sample->check(invocation.path);
+    check_report_files();
 }
 
 void CommandRun::load_steps(const std::filesystem::path& recipe) {
     std::error_code unknown;
-    steps_ = load_recipe(std::filesystem::is_directory(recipe, unknown) ? recipe / recipe_name : recipe, host_.tools);
-    for (BatchRequest& step : steps_) step.run = invocation_.request.run;
+    build_.recipe = std::filesystem::is_directory(recipe, unknown) ? recipe / recipe_name : recipe;
+    steps_ = load_recipe(build_.recipe, host_.tools);
     if (steps_.empty()) screen_.print(recipe.string() + " has no steps");
+}
+
+void CommandRun::check_report_files() const {
+    for (const std::filesystem::path& file : {invocation_.report, invocation_.trace}) {
+        check_report_file(file, steps_, build_.recipe, build_.run.overwrite);
+    }
 }
 
 AnyJob CommandRun::start(Runner& runner, Engine& engine) {
@@ -94,34 +83,41 @@ Task<> CommandRun::perform(Engine& engine) {
     }
     if (invocation_.watch) {
         screen_.print("Watching for changes; Ctrl-C stops.");
-        co_await engine.watch(steps_);
-    } else if (invocation_.action == Action::run_tool) {
-        co_await engine.run(steps_.front());
+        co_await engine.watch(build_);
     } else {
-        co_await engine.build(steps_);
+        co_await engine.build(build_);
     }
 }
 
 void CommandRun::on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch) {
     if (!job_ || job.root_id() != job_.id()) return;
-    narrator_.follow(job, batch);
-    const auto is_earlier_round = [&](const auto& known) { return is_same_step(known->request(), batch->request()); };
-    const auto earlier = std::ranges::find_if(batches_, is_earlier_round);
-    if (invocation_.watch && earlier != batches_.end()) {
-        // A window tells the terminal nothing until it closes, so its rounds would pile up.
-        if (invocation_.window) narrator_.forget(**earlier);
-        batches_.erase(earlier);
-    }
+    // A window tells the terminal nothing until it closes, so a watch's rounds would pile up.
+    narrator_.follow(job, batch, invocation_.window);
+    std::erase_if(batches_, [&](const auto& earlier) { return batch->replaces(*earlier); });
     batches_.push_back(batch);
 }
 
+void CommandRun::on_notice(const AnyJob& job, const BuildNotice& notice) {
+    using Kind = BuildNotice::Kind;
+    if (!job_ || job.root_id() != job_.id()) return;
+    if (!invocation_.window) narrator_.tell();
+    if (notice.kind == Kind::held) return screen_.print_error("tickwork: the watch is held: " + notice.text);
+    if (notice.kind == Kind::pruned) pruned_.push_back(notice.text);
+    const char* label = notice.kind == Kind::note ? "note" : build_.run.dry_run ? "to prune" : "pruned";
+    screen_.print(std::format("{:9} {}", label, notice.text));
+    if (invocation_.watch) screen_.flush();
+}
+
 int CommandRun::run_in_terminal() {
-    const Interrupts interrupts;
+    const Event<> interrupted;
+    const Interrupts interrupts([&] { interrupted.set(); }, exit_cancelled);
     Runner runner({.workers = invocation_.jobs, .report_failure = [](const JobView&) {}, .unattended = true});
-    Engine engine(runner, {.on_batch = [this](const auto& job, const auto& batch) { on_batch(job, batch); }});
+    Engine engine(runner, {.on_batch = std::bind_front(&CommandRun::on_batch, this),
+                           .on_notice = std::bind_front(&CommandRun::on_notice, this),
+                           .tools = &host_.tools});
     if (trace_) runner.add_observer(*trace_);
     start(runner, engine);
-    runner.start({.name = "Wait for Ctrl-C", .kind = JobKind::internal}, cancel_on(interrupts.first(), job_));
+    runner.start({.name = "Wait for Ctrl-C", .kind = JobKind::internal}, cancel_on(interrupted, job_));
 
     for (TimePoint next_telling = runner.now() + telling_period;;) {
         const UpdateResult result = runner.update(update_budget);
@@ -148,17 +144,15 @@ int CommandRun::finish() {
     }
     screen_.flush();
 
-    const auto place_in_recipe = [&](const std::shared_ptr<Batch>& batch) {
-        return std::ranges::find_if(steps_,
-                                    [&](const BatchRequest& step) { return is_same_step(step, batch->request()); });
-    };
-    std::ranges::stable_sort(batches_, {}, place_in_recipe);
+    std::ranges::stable_sort(batches_, {}, &Batch::step);
     const int status = exit_status();
     try {
         const State state = status == exit_ok          ? State::done
                             : status == exit_cancelled ? State::cancelled
                                                        : State::failed;
-        if (!invocation_.report.empty()) write_report(invocation_.report, state, batches_);
+        // The run may have made an output of that name.
+        check_report_files();
+        if (!invocation_.report.empty()) write_report(invocation_.report, state, batches_, pruned_);
         if (trace_) trace_->write(invocation_.trace);
     } catch (const std::exception& error) {
         screen_.print_error(std::string("tickwork: ") + error.what());

@@ -18,6 +18,7 @@ public:
 
     AnyJob start(Runner& runner, Engine& engine);
     void on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch);
+    void on_notice(const AnyJob& job, const BuildNotice& notice);
     /// Null unless a trace was asked for.
     [[nodiscard]] Trace* trace() { return trace_ ? &*trace_ : nullptr; }
 
@@ -29,6 +30,7 @@ public:
 private:
     Task<> perform(Engine& engine);
     void load_steps(const std::filesystem::path& recipe);
+    void check_report_files() const;
     [[nodiscard]] int exit_status() const;
 
     const Host& host_;
@@ -36,9 +38,11 @@ private:
     Screen& screen_;
     Narrator narrator_;
     std::optional<Trace> trace_;
-    std::vector<BatchRequest> steps_;
+    BuildRequest build_;
+    std::vector<BatchRequest> steps_;  ///< As they were at the start.
     AnyJob job_;
     std::vector<std::shared_ptr<Batch>> batches_;  ///< Each step's latest.
+    std::vector<std::string> pruned_;              ///< From no step's output folder.
 };
 
 }  // namespace tw

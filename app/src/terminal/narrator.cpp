@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 #include <vector>
 
 #include <tickwork/base/text.hpp>
@@ -36,13 +37,13 @@ std::string cell_text(const Value& value, std::string_view column) {
 
 }  // namespace
 
-void Narrator::follow(AnyJob job, std::shared_ptr<Batch> batch) {
+void Narrator::follow(AnyJob job, std::shared_ptr<Batch> batch, bool drops_untold) {
+    if (!drops_untold) tell();
+    followed_.remove_if([&](const Followed& earlier) { return batch->replaces(*earlier.batch); });
     followed_.push_back({std::move(job), std::move(batch)});
 }
 
-void Narrator::forget(const Batch& batch) {
-    followed_.remove_if([&](const Followed& followed) { return followed.batch.get() == &batch; });
-}
+bool Narrator::is_following() const { return !std::ranges::all_of(followed_, &Followed::is_end_told); }
 
 std::size_t Narrator::items_in_flight() const {
     std::size_t count = 0;
@@ -51,26 +52,21 @@ std::size_t Narrator::items_in_flight() const {
 }
 
 void Narrator::tell() {
-    for (auto followed = followed_.begin(); followed != followed_.end();) {
-        const Batch& batch = *followed->batch;
+    for (Followed& followed : followed_) {
+        const Batch& batch = *followed.batch;
         for (std::size_t list = 0; list < told_statuses.size(); ++list) {
             const auto indices = batch.with_status(told_statuses[list]);
-            for (std::size_t& told = followed->told[list]; told < indices.size(); ++told) {
+            for (std::size_t& told = followed.told[list]; told < indices.size(); ++told) {
                 tell_item(batch, batch.item(indices[told]), told_statuses[list]);
             }
         }
-        if (batch.state() == State::running) {
-            ++followed;
-        } else {
-            tell_end(*followed);
-            followed = followed_.erase(followed);
-        }
+        if (batch.state() != State::running && !std::exchange(followed.is_end_told, true)) tell_end(followed);
     }
     screen_.flush(status_line());
 }
 
 void Narrator::tell_item(const Batch& batch, const ItemResult& item, ItemStatus status) {
-    if (item.status != status) return;
+    if (item.status != status || item.is_left_to_later_step) return;
     const BatchRequest& request = batch.request();
     std::string text = item.input;
     if (status == ItemStatus::failed) {
@@ -103,6 +99,10 @@ void Narrator::tell_end(const Followed& followed) {
     for (const Summary& summary : batch.summaries()) tell_summary(summary);
 
     const std::string title = batch.request().title();
+    for (const BatchNote& note : batch.notes()) {
+        const std::string line = labelled(note.is_warning ? "warning" : "note", title + ": " + note.text);
+        note.is_warning ? screen_.print_error(line) : screen_.print(line);
+    }
     if (batch.state() == State::failed) {
         screen_.print_error(title + ": " + batch.error());
     } else {
@@ -137,17 +137,19 @@ void Narrator::tell_summary(const Summary& summary) {
 }
 
 std::string Narrator::status_line() const {
-    if (followed_.empty() || !screen_.is_live()) return {};
+    if (!is_following() || !screen_.is_live()) return {};
+    auto running = followed_ | std::views::filter([](const Followed& followed) { return !followed.is_end_told; });
     Progress all;
     Duration left{};
-    for (const Followed& followed : followed_) {
+    for (const Followed& followed : running) {
         const Progress progress = followed.job.progress().value_or(Progress());
         all.done += progress.done;
         all.total += progress.total;
         left = std::max(left, followed.job.time_left().value_or(Duration()));
     }
-    const Followed& first = followed_.front();
-    std::string line = followed_.size() == 1 ? first.batch->request().title() : counted(followed_.size(), "step");
+    const Followed& first = running.front();
+    const auto count = std::ranges::distance(running);
+    std::string line = count == 1 ? first.batch->request().title() : counted(count, "step");
     if (all.total == 0) return line + "  " + first.job.status();
 
     const std::size_t filled = std::min(all.done, all.total) * bar_width / all.total;

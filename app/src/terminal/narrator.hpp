@@ -17,11 +17,10 @@ class Narrator {
 public:
     explicit Narrator(Screen& screen) : screen_(screen) {}
 
-    void follow(AnyJob job, std::shared_ptr<Batch> batch);
-    /// Lets go of a batch, leaving the rest of it untold.
-    void forget(const Batch& batch);
-    /// Whether a batch still has something to tell.
-    [[nodiscard]] bool is_following() const { return !followed_.empty(); }
+    /// With `drops_untold`, it lets go of the batches that this one replaces even if it has not told all of them.
+    void follow(AnyJob job, std::shared_ptr<Batch> batch, bool drops_untold);
+    /// Whether a batch is still running, or its end is untold.
+    [[nodiscard]] bool is_following() const;
 
     [[nodiscard]] std::size_t items_in_flight() const;
 
@@ -33,6 +32,7 @@ private:
         AnyJob job;
         std::shared_ptr<Batch> batch;
         std::array<std::size_t, 3> told{};  ///< How many of the done, skipped and failed items.
+        bool is_end_told = false;           ///< An item may still fail after that, by a clash with another step.
     };
 
     void tell_item(const Batch& batch, const ItemResult& item, ItemStatus status);

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <format>
+#include <fstream>
+#include <system_error>
 
-#include <tickwork/tool/files.hpp>
+#include <tickwork/platform/files.hpp>
+#include <tickwork/platform/whole_file.hpp>
 
 #include "json_writer.hpp"
 
@@ -51,17 +55,53 @@ void write_step(JsonWriter& json, const Batch& batch) {
     json.open('{').key("name").text(request.title()).key("tool").text(request.tool->info.name);
     json.key("input").text(request.input.string()).key("output").text(request.output.string());
     json.key("state").text(to_string(has_failures ? State::failed : batch.state())).key("message").text(batch.tally());
-    json.key("pruned").value(batch.pruned()).key("summaries").open('[');
+    json.key("notes").open('[');
+    for (const BatchNote& note : batch.notes()) json.text(note.text);
+    json.close().key("pruned").value(batch.pruned()).key("summaries").open('[');
     for (const Summary& summary : batch.summaries()) write_summary(json, summary);
     json.close().close();
 }
 
+bool is_report_or_trace(const std::filesystem::path& file) {
+    std::string start(32, '\0');
+    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+    return start.starts_with(R"({"format":1,"state":")") || start.starts_with(R"({"format":1,"dropped":)");
+}
+
 }  // namespace
 
-void write_report(const std::filesystem::path& file, State state, std::span<const std::shared_ptr<Batch>> batches) {
+void check_report_file(const std::filesystem::path& file, std::span<const BatchRequest> steps,
+                       const std::filesystem::path& recipe, bool overwrite) {
+    const FileStatus status = status_of(name_of(file));
+    // The standard output may lead to a log, which is added to and not replaced.
+    if (status.kind != FileKind::file || status.stamp.size == 0 || standard_stream_at(file) || is_report_or_trace(file))
+        return;
+    const auto refuse = [&](std::string_view what, std::string_view hint = {}) {
+        return UsageError(
+            std::format("{} is {}, so a report or a trace can't replace it{}", file.string(), what, hint));
+    };
+    std::error_code missing;
+    if (std::filesystem::equivalent(file, recipe, missing)) throw refuse("the recipe");
+    for (const BatchRequest& step : steps) {
+        const std::filesystem::path input = std::filesystem::canonical(step.input, missing);
+        if (is_within(real_path(file), input) && step.tool->takes(file)) throw refuse("an input");
+    }
+    if (!overwrite) throw refuse("not an earlier report or trace", " without --overwrite");
+}
+
+void write_report(const std::filesystem::path& file, State state, std::span<const std::shared_ptr<Batch>> batches,
+                  const std::vector<std::string>& pruned) {
     write_whole_file(file, [&](Sink& sink) {
         JsonWriter json(sink);
-        json.open('{').key("format").value(1).key("state").text(to_string(state)).key("steps").open('[');
+        json.open('{')
+            .key("format")
+            .value(1)
+            .key("state")
+            .text(to_string(state))
+            .key("pruned")
+            .value(pruned)
+            .key("steps")
+            .open('[');
         for (const auto& batch : batches) write_step(json, *batch);
         json.close().key("items").open('[');
         std::int64_t step = 0;

@@ -9,6 +9,13 @@
 namespace tw {
 
 /// Writes the JSON report of a run that ended in `state`, whole. It blocks, and throws `FileError`.
-void write_report(const std::filesystem::path& file, State state, std::span<const std::shared_ptr<Batch>> batches);
+/// `pruned` has the files that were removed from folders which no step writes to any more.
+void write_report(const std::filesystem::path& file, State state, std::span<const std::shared_ptr<Batch>> batches,
+                  const std::vector<std::string>& pruned);
+
+/// Throws `UsageError` unless a report or a trace may take the place of whatever has this name. Without `overwrite`
+/// that is only an earlier one, or an empty file. The recipe and the inputs never give way. It blocks.
+void check_report_file(const std::filesystem::path& file, std::span<const BatchRequest> steps,
+                       const std::filesystem::path& recipe, bool overwrite);
 
 }  // namespace tw

@@ -5,7 +5,7 @@
 #include <spdlog/sinks/callback_sink.h>
 #include <spdlog/spdlog.h>
 
-#include "terminal/system.hpp"
+#include <tickwork/platform/terminal.hpp>
 
 namespace tw {
 namespace {

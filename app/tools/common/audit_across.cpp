@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <tickwork/base/text.hpp>
-#include <tickwork/tool/files.hpp>
+#include <tickwork/tool/with_work.hpp>
 
 namespace tw {
 namespace {
@@ -113,8 +113,7 @@ Task<> audit_across_files(Batch& batch, bool strict) {
                          .gpu_bytes = detail_of<std::int64_t>(item, gpu_detail)});
         co_await slice();
     }
-    batch.add(co_await on_worker([&](std::stop_token stop) {
-        Work work(std::move(stop));
+    batch.add(co_await with_work([&](Work& work) {
         find_duplicates(files, work);
         find_case_clashes(files, work);
         return total_by_folder(files, work);

@@ -1,5 +1,6 @@
 #include <tickwork/base/text.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <format>
@@ -10,6 +11,8 @@ namespace {
 std::string with_unit(double value, std::string_view unit) {
     return std::format("{:.{}f} {}", value, value < 9.95 ? 1 : 0, unit);
 }
+
+char lowered(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter; }
 
 }  // namespace
 
@@ -42,10 +45,12 @@ std::string duration_text(double seconds) {
 
 std::string ascii_lower(std::string_view text) {
     std::string lower(text);
-    for (char& letter : lower) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
+    std::ranges::transform(lower, lower.begin(), lowered);
     return lower;
+}
+
+bool equals_lower(std::string_view text, std::string_view lower) {
+    return std::ranges::equal(text, lower, {}, lowered);
 }
 
 }  // namespace tw

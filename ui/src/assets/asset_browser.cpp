@@ -27,7 +27,7 @@ AssetBrowser::AssetBrowser(Runner& runner, Engine& engine, const Registry& tools
 AssetBrowser::~AssetBrowser() = default;
 
 void AssetBrowser::open(const std::filesystem::path& project) {
-    parts_->project = browser::tidy(project);
+    parts_->project = tidy(project);
     parts_->pane.show_project();
 }
 
@@ -41,9 +41,8 @@ void AssetBrowser::focus() { parts_->pane.focus(); }
 
 void AssetBrowser::draw() { parts_->pane.draw(); }
 
-// A tool that takes every file, as run-command does, may do more than make its output, so it never runs unasked.
 bool AssetBrowser::can_preview(const Tool& tool) const {
-    return tool.writes && !tool.plan && !tool.info.extensions.empty() && tool.takes("image.png");
+    return tool.info.is_safe_to_preview && tool.writes && !tool.plan && tool.takes("image.png");
 }
 
 void AssetBrowser::draw_tool_preview(const BatchRequest& request, float height) {
@@ -65,6 +64,6 @@ void AssetBrowser::open_form_on_selection(const Tool& tool) { parts_->pane.open_
 
 const std::vector<std::string>& AssetBrowser::find_files(std::string_view query) { return parts_->finder.find(query); }
 
-AssetLayout& AssetBrowser::layout() { return parts_->pane.layout(); }
+ui::AssetLayout& AssetBrowser::layout() { return parts_->pane.layout(); }
 
 }  // namespace tw

@@ -226,7 +226,7 @@ void AssetsPane::draw_menu() {
         if (menu_tools_.empty()) menu_item("No tool takes this", 0, false, false);
         ImGui::Separator();
         if (menu_item("Open", ImGuiKey_Enter, false, has_one)) grant(Wish::open);
-        if (menu_item("Copy path", 0, false, has_one || count == 0)) ImGui::SetClipboardText(path.c_str());
+        if (menu_item("Copy path", 0, false, has_one || count == 0)) ImGui::SetClipboardText(path.string().c_str());
         if (menu_item("Select all", ImGuiMod_Ctrl | ImGuiKey_A)) folder_.select_all(true);
     }
     ImGui::EndPopup();

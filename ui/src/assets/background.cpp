@@ -2,27 +2,10 @@
 
 #include <algorithm>
 
-#include <tickwork/base/file.hpp>
+#include <tickwork/platform/files.hpp>
+#include <tickwork/tool/with_work.hpp>
 
 namespace tw::ui::browser {
-
-namespace {
-
-/// A folder that is gone is watched through the nearest one above it, so that its return is noticed.
-Task<> watch_or_await(FolderWatch& watch, const std::vector<fs::path>& folders) {
-    WatchOptions options = co_await on_worker([&] {
-        WatchOptions present;
-        for (fs::path folder : folders) {
-            std::error_code missing;
-            while (folder.has_relative_path() && !fs::is_directory(folder, missing)) folder = folder.parent_path();
-            present.folders.push_back(std::move(folder));
-        }
-        return present;
-    });
-    co_await watch.add(std::move(options));
-}
-
-}  // namespace
 
 void JobSlot::start(std::string name, Task<> task, Priority priority) {
     cancel();
@@ -42,11 +25,12 @@ void Follower::follow(std::vector<fs::path> folders) {
 Task<> Follower::listen(std::vector<fs::path> folders) {
     try {
         FolderWatch watch(job_.workers());
-        co_await watch_or_await(watch, folders);
+        co_await with_work([&](Work& work) {
+            for (const fs::path& folder : folders) watch.follow(folder, FolderWatch::Depth::folder, work);
+        });
         ready_.set();
         for (;;) {
             const auto changes = co_await watch.changes();
-            co_await watch_or_await(watch, folders);
             listener_(*changes);
         }
     } catch (const FileError&) {
@@ -56,18 +40,9 @@ Task<> Follower::listen(std::vector<fs::path> folders) {
 }
 
 bool touches(const std::vector<Change>& changes, const fs::path& path) {
-    const auto holds = [](std::string_view folder, std::string_view inner) {
-        return inner.starts_with(folder) &&
-               (inner.size() == folder.size() || inner[folder.size()] == '/' || folder.ends_with('/'));
-    };
-    return std::ranges::any_of(changes, [&](const Change& change) {
-        return holds(path.native(), change.path.native()) || holds(change.path.native(), path.native());
-    });
-}
-
-fs::path tidy(const fs::path& path) {
-    const fs::path normal = path.lexically_normal();
-    return normal.has_filename() || !normal.has_relative_path() ? normal : normal.parent_path();
+    const Name name = name_of(path);
+    return std::ranges::any_of(
+        changes, [&](const Change& change) { return change.name.is_within(name) || name.is_within(change.name); });
 }
 
 std::string cause_of(const std::exception& error) {

@@ -57,9 +57,6 @@ private:
 /// Whether any change is to the path, to something in it, or to a folder above it.
 [[nodiscard]] bool touches(const std::vector<Change>& changes, const fs::path& path);
 
-/// The path with no dots in it and no slash at its end, so that two for one place compare equal.
-[[nodiscard]] fs::path tidy(const fs::path& path);
-
 /// An error's message without the file's path, for a place that already names the file.
 [[nodiscard]] std::string cause_of(const std::exception& error);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include <tickwork/tool/files.hpp>
+#include <tickwork/tool/with_work.hpp>
 
 #include "listing.hpp"
 
@@ -49,15 +49,15 @@ void FileFinder::end_frame() {
 }
 
 Task<> FileFinder::index() {
-    auto read_names = [project = project_](const std::stop_token& stop) {
+    auto read_names = [project = project_](Work& work) {
         std::vector<File> files;
-        visit_files(project, Work(stop), [&](const std::string& path) {
-            files.push_back({path, fold_case(path)});
+        visit_files(project, work, [&](const Name& name) {
+            files.push_back({name.text(), fold_case(name.text())});
             return files.size() < most_files;
         });
         return files;
     };
-    std::vector<File> files = co_await on_worker(std::move(read_names));
+    std::vector<File> files = co_await with_work(std::move(read_names));
     files_ = share_large(indexing_.workers(), std::move(files));
     matching_.start("Find files", match());
 }

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include <tickwork/tool/files.hpp>
+#include <tickwork/tool/walk.hpp>
+#include <tickwork/tool/with_work.hpp>
 #include <tickwork/ui/widgets.hpp>
 
 #include "surface.hpp"
@@ -13,25 +14,29 @@ namespace {
 using Row = FolderTree::Row;
 
 /// A crowded folder is taken to have subfolders until it is unfolded, which saves reading all of it.
-bool may_have_subfolders(const fs::path& folder) {
+bool may_have_subfolders(const fs::path& folder, const Work& work) {
     int looks_left = 2000;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-        std::error_code ignored;
-        if (--looks_left == 0) return true;
-        if (entry->is_directory(ignored) && !is_passed_over(entry->path().filename().string())) return true;
-    }
-    return false;
+    const auto on_folder = [&](const Name& name, const Name&) {
+        if (!name.empty()) looks_left = 0;
+        return name.empty();
+    };
+    walk(folder, {.on_folder = on_folder, .on_file = [&](const Name&) { return --looks_left > 0; }}, work);
+    return looks_left == 0;
 }
 
 void add_rows(std::vector<Row>& rows, const fs::path& folder, int depth, const std::set<fs::path>& unfolded,
               const Work& work) {
     work.check();
     if (!unfolded.contains(folder)) {
-        rows.push_back({folder.string(), depth, may_have_subfolders(folder), false});
+        rows.push_back({folder.string(), depth, may_have_subfolders(folder, work), false});
         return;
     }
-    const std::vector<std::string> names = list_subfolders(folder, work);
+    std::vector<std::string> names;
+    try {
+        names = list_subfolders(folder, work);
+    } catch (const FileError&) {
+        names.clear();  // The pane gives the cause when the folder is opened.
+    }
     rows.push_back({folder.string(), depth, !names.empty(), true});
     for (const std::string& name : names) add_rows(rows, folder / name, depth + 1, unfolded, work);
 }
@@ -79,12 +84,12 @@ void FolderTree::refresh() {
 
 Task<> FolderTree::read() {
     co_await follower_.ready();
-    auto read_rows = [root = root_, unfolded = unfolded_](const std::stop_token& stop) {
+    auto read_rows = [root = root_, unfolded = unfolded_](Work& work) {
         std::vector<Row> rows;
-        add_rows(rows, root, 0, unfolded, Work(stop));
+        add_rows(rows, root, 0, unfolded, work);
         return rows;
     };
-    std::vector<Row> rows = co_await on_worker(std::move(read_rows));
+    std::vector<Row> rows = co_await with_work(std::move(read_rows));
     rows_ = share_large(job_.workers(), std::move(rows));
     must_find_current_ = true;
 }
@@ -108,7 +113,7 @@ void FolderTree::toggle(const Row& row) {
 
 std::optional<std::size_t> FolderTree::current_row() {
     if (std::exchange(must_find_current_, false)) {
-        const auto found = std::ranges::find(*rows_, current_.native(), &Row::path);
+        const auto found = std::ranges::find(*rows_, current_.string(), &Row::path);
         current_row_ = found == rows_->end() ? std::nullopt : std::optional<std::size_t>(found - rows_->begin());
     }
     return current_row_;

@@ -4,7 +4,7 @@
 #include <map>
 #include <ranges>
 
-#include <tickwork/tool/files.hpp>
+#include <tickwork/tool/walk.hpp>
 
 namespace tw::ui::browser {
 namespace {
@@ -48,26 +48,24 @@ void sort_entries(std::vector<Entry>& entries) {
     entries = std::move(sorted);
 }
 
-/// Gives what a batch would see of a folder, until `visit` returns false. Returns whether it never did.
-bool visit_entries(const fs::path& folder, const Work& work,
-                   const std::function<bool(const fs::directory_entry&, std::string name)>& visit) {
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+/// Unsorted. Without `with_stamps` it asks the system only about links, and leaves each file's kind as `other`.
+std::vector<Entry> read_entries(const fs::path& path, bool with_stamps, const Work& work) {
+    const Folder folder(path);
+    std::vector<Entry> entries;
+    list_folder(path, [&](std::string_view name, FileKind kind) {
         work.check();
-        std::string name = entry->path().filename().string();
-        if (!is_passed_over(name) && !visit(*entry, std::move(name))) return false;
-    }
-    return true;
-}
-
-bool visit_tree(const fs::path& folder, const std::string& prefix, const Work& work,
-                const std::function<bool(std::string)>& visit) {
-    return visit_entries(folder, work, [&](const fs::directory_entry& entry, const std::string& name) {
-        std::error_code ignored;
-        if (entry.is_regular_file(ignored)) return visit(prefix + name);
-        if (entry.is_symlink(ignored) || !entry.is_directory(ignored)) return true;
-        return visit_tree(entry.path(), prefix + name + '/', work, visit);
+        if (is_passed_over(name)) return;
+        FileStatus status = with_stamps || kind == FileKind::link ? folder.status(Name(name)) : FileStatus{kind};
+        if (status.kind != FileKind::file && status.kind != FileKind::folder) return;
+        if (status.kind == FileKind::folder) status.stamp.size = 0;
+        Entry& entry = entries.emplace_back(std::string(name), fold_case(name), status.stamp);
+        if (status.kind == FileKind::folder) entry.kind = AssetKind::folder;
+        if (!with_stamps) return;
+        const std::chrono::nanoseconds modified(status.stamp.modified);
+        entry.modified =
+            local_time(std::chrono::system_clock::time_point(std::chrono::floor<std::chrono::seconds>(modified)));
     });
+    return entries;
 }
 
 }  // namespace
@@ -78,12 +76,11 @@ bool comes_before(const Entry& a, const Entry& b) {
     return order != 0 ? order < 0 : a.name < b.name;
 }
 
-Listing list_folder(const fs::path& folder, Previews::Classifier classify, const Work& work) {
-    Listing listing{.entries = read_entries(folder, work)};
+Listing read_listing(const fs::path& folder, Previews::Classifier classify, const Work& work) {
+    Listing listing{.entries = read_entries(folder, true, work)};
     std::map<std::string, std::uint32_t> extensions;
     for (Entry& entry : listing.entries) {
         work.check();
-        entry.folded = fold_case(entry.name);
         const std::size_t dot = entry.folded.rfind('.');
         if (entry.is_folder() || dot == std::string::npos) continue;
         entry.kind = classify(entry.name);
@@ -95,13 +92,10 @@ Listing list_folder(const fs::path& folder, Previews::Classifier classify, const
     return listing;
 }
 
-std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work) {
-    std::vector<Entry> entries;
-    visit_entries(folder, work, [&](const fs::directory_entry& entry, const std::string& name) {
-        std::error_code ignored;
-        if (entry.is_directory(ignored)) entries.push_back({.name = name, .folded = fold_case(name)});
-        return true;
-    });
+std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work, std::size_t* files) {
+    std::vector<Entry> entries = read_entries(folder, false, work);
+    const std::size_t others = std::erase_if(entries, [](const Entry& entry) { return !entry.is_folder(); });
+    if (files != nullptr) *files += others;
     sort_entries(entries);
     std::vector<std::string> names;
     names.reserve(entries.size());
@@ -109,8 +103,12 @@ std::vector<std::string> list_subfolders(const fs::path& folder, const Work& wor
     return names;
 }
 
-void visit_files(const fs::path& folder, const Work& work, const std::function<bool(std::string file)>& visit) {
-    visit_tree(folder, "", work, visit);
+void visit_files(const fs::path& folder, const Work& work, const std::function<bool(Name file)>& visit) {
+    try {
+        walk(folder, {.on_file = visit}, work);
+    } catch (const FileError&) {
+        return;  // A maze of links: what was found so far will do.
+    }
 }
 
 Filter::Filter(std::string_view text) {

@@ -9,29 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include <tickwork/base/work.hpp>
+#include <tickwork/platform/files.hpp>
+#include <tickwork/platform/user.hpp>
 #include <tickwork/ui/previews.hpp>
 
 namespace tw::ui::browser {
 
 namespace fs = std::filesystem;
-
-/// Tells one version of a file from another.
-struct Stamp {
-    std::uint64_t size = 0;
-    std::int64_t modified = 0;  ///< In nanoseconds.
-    std::int64_t changed = 0;   ///< Moves also when a file is replaced by an older one.
-
-    bool operator==(const Stamp&) const = default;
-};
-
-struct LocalTime {
-    std::int16_t year = 0;
-    std::int8_t month = 0;
-    std::int8_t day = 0;
-    std::int8_t hour = 0;
-    std::int8_t minute = 0;
-};
 
 struct Entry {
     std::string name;
@@ -51,22 +35,18 @@ struct Listing {
     std::vector<std::string> extensions = {""};
 };
 
-/// The files and folders that a batch would see, unsorted, with only `name`, the times and a folder's `kind` set.
-/// Throws `FileError`.
-[[nodiscard]] std::vector<Entry> read_entries(const fs::path& folder, const Work& work);
-
 /// Folders first, then by name as people sort: without letter case, and with 9 before 10.
 [[nodiscard]] bool comes_before(const Entry& a, const Entry& b);
 
-/// Throws `FileError`.
-[[nodiscard]] Listing list_folder(const fs::path& folder, Previews::Classifier classify, const Work& work);
+/// The files and folders that a batch would see. Throws `FileError`.
+[[nodiscard]] Listing read_listing(const fs::path& folder, Previews::Classifier classify, const Work& work);
 
-/// The names of a folder's subfolders, sorted. A folder that can't be read has none.
-[[nodiscard]] std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work);
+/// The names of a folder's subfolders, sorted. It adds the number of its files to `files`. Throws `FileError`.
+[[nodiscard]] std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work,
+                                                       std::size_t* files = nullptr);
 
-/// Gives each file under a folder, relative to it and in no order, until `visit` returns false.
-/// It passes over what can't be read, and follows no link to a folder.
-void visit_files(const fs::path& folder, const Work& work, const std::function<bool(std::string file)>& visit);
+/// Gives the files under a folder that a batch would see, in no order, until `visit` returns false.
+void visit_files(const fs::path& folder, const Work& work, const std::function<bool(Name file)>& visit);
 
 /// Words that a name must all hold, in any order and letter case.
 class Filter {

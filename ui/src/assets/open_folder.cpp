@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include <tickwork/base/file.hpp>
+#include <tickwork/tool/with_work.hpp>
 
 namespace tw::ui::browser {
 namespace {
 
 /// `chosen` has a flag for each entry.
 BatchRequest make_request(const Tool& tool, const fs::path& folder, const Listing& listing,
-                          const std::vector<std::uint8_t>& chosen, const Work& work) {
+                          const std::vector<std::uint8_t>& chosen) {
     BatchRequest request{.tool = &tool, .input = folder};
     const auto count = static_cast<std::size_t>(std::ranges::count(chosen, 1));
     for (std::size_t index = 0; index < chosen.size(); ++index) {
@@ -17,22 +17,14 @@ BatchRequest make_request(const Tool& tool, const fs::path& folder, const Listin
         const Entry& entry = listing.entries[index];
         if (entry.is_folder() && count == 1) return {.tool = &tool, .input = folder / entry.name};
         if (count == chosen.size() && count > 1) break;
-        if (entry.is_folder()) {
-            visit_files(folder / entry.name, work, [&](const std::string& file) {
-                if (tool.takes(file)) request.only.push_back(entry.name + '/' + file);
-                return true;
-            });
-        } else if (tool.takes(entry.name)) {
-            request.only.push_back(entry.name);
-        }
+        if (entry.is_folder() || tool.takes_name(entry.name)) request.only.emplace_back(entry.name);
     }
     return request;
 }
 
 Task<BatchRequest> gather(const Tool& tool, fs::path folder, std::shared_ptr<const Listing> listing,
                           std::vector<std::uint8_t> chosen) {
-    co_return co_await on_worker(
-        [&](const std::stop_token& stop) { return make_request(tool, folder, *listing, chosen, Work(stop)); });
+    co_return co_await on_worker([&] { return make_request(tool, folder, *listing, chosen); });
 }
 
 }  // namespace
@@ -59,8 +51,7 @@ void OpenFolder::open(fs::path folder, std::string select) {
     filter_.clear();
     name_to_select_ = std::move(select);
     scroll_when_shown_ = true;
-    // The parent tells of the folder's own removal and return.
-    follower_.follow(path_.empty() ? std::vector<fs::path>() : std::vector{path_, path_.parent_path()});
+    follower_.follow(path_.empty() ? std::vector<fs::path>() : std::vector{path_});
     refresh();
 }
 
@@ -83,9 +74,8 @@ Task<> OpenFolder::list(Duration pause) {
         is_stale_ = false;
         const TimePoint start = job.runner().now();
         try {
-            Listing listing = co_await on_worker([folder = path_, classify = classify_](const std::stop_token& stop) {
-                return list_folder(folder, classify, Work(stop));
-            });
+            Listing listing = co_await with_work(
+                [folder = path_, classify = classify_](Work& work) { return read_listing(folder, classify, work); });
             listing_ = share_large(listing_job_.workers(), std::move(listing));
             error_.clear();
         } catch (const FileError& error) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <tickwork/tool/files.hpp>
+#include <tickwork/tool/with_work.hpp>
 #include <tickwork/ui/widgets.hpp>
 
 #include "listing.hpp"
@@ -20,13 +20,13 @@ constexpr Duration typing_pause = 120ms;
 fs::path first_file(const Tool& tool, const fs::path& input, const Work& work) {
     std::error_code error;
     if (fs::is_regular_file(input, error)) return tool.takes(input) ? input : fs::path();
-    std::string first;
+    Name first;
     int looks_left = 5000;
-    visit_files(input, work, [&](std::string file) {
-        if ((first.empty() || file < first) && tool.takes(file)) first = std::move(file);
+    visit_files(input, work, [&](Name file) {
+        if ((first.empty() || file < first) && tool.takes_name(file.leaf())) first = std::move(file);
         return --looks_left > 0 || first.empty();
     });
-    return first.empty() ? fs::path() : input / first;
+    return first.empty() ? fs::path() : input / path_of(first);
 }
 
 }  // namespace
@@ -42,16 +42,13 @@ ToolPreview::ToolPreview(Runner& runner, Engine& engine, Previews& previews, con
 void ToolPreview::choose_file(const BatchRequest& request) {
     finding_job_.cancel();
     const fs::path& file = files_.preferred;
-    const bool is_covered =
-        !file.empty() && !request.input.empty() && is_within(file, request.input) && request.tool->takes(file) &&
-        (request.only.empty() ||
-         std::ranges::find(request.only, file.lexically_relative(request.input).string()) != request.only.end());
+    const auto holds_file = [&](const Name& selected) { return is_within(file, request.input / path_of(selected)); };
+    const bool is_covered = !file.empty() && is_within(file, request.input) && request.tool->takes(file) &&
+                            (request.only.empty() || std::ranges::any_of(request.only, holds_file));
     if (is_covered) {
         source_.show(file);
     } else if (request.input.empty()) {
         source_.show({});
-    } else if (!request.only.empty()) {
-        source_.show(request.input / request.only.front());
     } else {
         finding_job_.start("Find a file to preview", find_first_file(), Priority::normal);
     }
@@ -59,10 +56,10 @@ void ToolPreview::choose_file(const BatchRequest& request) {
 
 Task<> ToolPreview::find_first_file() {
     if (!source_.file().empty()) co_await delay(typing_pause);
-    auto find = [tool = files_.tool, input = files_.input](const std::stop_token& stop) {
-        return first_file(*tool, input, Work(stop));
+    auto find = [tool = files_.tool, input = tidy(files_.input / path_of(files_.only_first))](Work& work) {
+        return first_file(*tool, input, work);
     };
-    source_.show(co_await on_worker(std::move(find)));
+    source_.show(co_await with_work(std::move(find)));
 }
 
 void ToolPreview::restart(Duration pause) {
@@ -74,7 +71,7 @@ Task<> ToolPreview::make_result(Duration pause) {
     co_await delay(pause);
     Shown result{.name = result_source_->name};
     try {
-        const auto outputs = co_await engine_.preview(*files_.tool, values_, source_.file());
+        const auto outputs = co_await engine_.preview(files_.tool, values_, source_.file());
         if (outputs->empty()) throw std::runtime_error("The tool skips this file.");
         result.preview = co_await previews_.decode(outputs->front());
     } catch (const std::exception& error) {
@@ -86,7 +83,7 @@ Task<> ToolPreview::make_result(Duration pause) {
 void ToolPreview::draw(const BatchRequest& request, const fs::path& preferred, float height) {
     is_drawn_ = true;
     Files files{request.tool, request.input, preferred, request.only.size(),
-                request.only.empty() ? "" : request.only.front()};
+                request.only.empty() ? Name() : request.only.front()};
     if (files.tool != files_.tool) result_source_ = nullptr;
     if (files != files_) {
         files_ = std::move(files);

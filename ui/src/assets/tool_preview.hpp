@@ -20,11 +20,11 @@ public:
 private:
     /// What decides which file is shown.
     struct Files {
-        const Tool* tool = nullptr;
+        ToolRef tool;
         fs::path input;
         fs::path preferred;
         std::size_t only_count = 0;
-        std::string only_first;
+        Name only_first;
 
         bool operator==(const Files&) const = default;
     };

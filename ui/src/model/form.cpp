@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <tickwork/tool/files.hpp>
-
 namespace tw::ui {
 namespace {
 
@@ -22,11 +20,7 @@ std::vector<Form::Field> fields_of(const Tool& tool) {
     add(Part::selection, Type::list, "include", "Take only the files that match one of these patterns, such as *.png.");
     add(Part::selection, Type::list, "exclude", "Leave out the files that match one of these patterns.");
     if (!tool.writes) return fields;
-    add(Part::run, Type::flag, "force", "Rebuild every file, even those that are up to date.");
-    add(Part::run, Type::flag, "overwrite",
-        "Replace, without asking, outputs that Tickwork didn't write or that were edited.");
-    add(Part::run, Type::flag, "dry-run", "Report what would be done, and write nothing.");
-    add(Part::run, Type::flag, "prune", "Remove the unedited outputs whose input is gone.");
+    for (const RunFlag& flag : run_flags) add(Part::run, Type::flag, flag.name, flag.help);
     return fields;
 }
 
@@ -55,14 +49,14 @@ std::vector<std::string> words_of(std::string_view text) {
 
 }  // namespace
 
-Form::Form(Workspace& workspace, BatchRequest start)
+Form::Form(Workspace& workspace, BatchRequest start, const std::filesystem::path& folder_on_show)
     : workspace_(workspace), fields_(fields_of(*start.tool)), request_(std::move(start)) {
-    request_.working_folder = workspace_.resolve(".");
+    request_.working_folder = workspace_.paths.resolve(".");
     recall();
     std::string& input = fields_.front().text;
-    if (request_.input.empty() && input.empty()) request_.input = workspace_.assets.selection().folder;
-    if (!request_.input.empty()) input = workspace_.abbreviate(request_.input);
-    if (!input.empty()) request_.input = workspace_.resolve(input);
+    if (request_.input.empty() && input.empty()) request_.input = folder_on_show;
+    if (!request_.input.empty()) input = workspace_.paths.abbreviate(request_.input);
+    if (!input.empty()) request_.input = workspace_.paths.resolve(input);
     check();
 }
 
@@ -124,16 +118,12 @@ void Form::apply(const Field& field) {
     const std::string& name = field.parameter.name;
     const bool set = !field.text.empty();
     if (name == "input") {
-        const std::filesystem::path input = set ? workspace_.resolve(field.text) : "";
+        const std::filesystem::path input = set ? workspace_.paths.parse(field.text) : "";
         if (std::exchange(request_.input, input) != input) request_.only.clear();
     } else if (name == "output") {
-        request_.output = set ? workspace_.resolve(field.text) : default_output();
+        request_.output = set ? workspace_.paths.parse(field.text) : default_output();
     } else if (field.part == Part::run) {
-        RunOptions& run = request_.run;
-        (name == "force"       ? run.force
-         : name == "overwrite" ? run.overwrite
-         : name == "prune"     ? run.prune
-                               : run.dry_run) = set;
+        request_.run.*std::ranges::find(run_flags, name, &RunFlag::name)->member = set;
     } else if (field.part == Part::selection) {
         (name == "include" ? request_.include : request_.exclude) = words_of(field.text);
     } else if (set && field.parameter.type == Type::list) {
@@ -144,7 +134,7 @@ void Form::apply(const Field& field) {
 }
 
 std::filesystem::path Form::default_output() const {
-    const std::filesystem::path& project = workspace_.project;
+    const std::filesystem::path& project = workspace_.paths.project();
     if (project.empty()) return {};
     std::filesystem::path folder = request_.input;
     if (folder.has_extension() && request_.tool->takes(folder)) folder = folder.parent_path();
@@ -153,7 +143,8 @@ std::filesystem::path Form::default_output() const {
 }
 
 std::string Form::hint(const Field& field) const {
-    if (field.parameter.name == "output" && !workspace_.project.empty()) return workspace_.abbreviate(default_output());
+    if (field.parameter.name == "output" && !workspace_.paths.project().empty())
+        return workspace_.paths.abbreviate(default_output());
     if (field.part == Part::folders) return "Type, choose or drop";
     if (field.part == Part::selection) return field.parameter.name == "include" ? "every file" : "none";
     const std::string fallback = to_string(field.parameter.fallback);

@@ -21,7 +21,8 @@ public:
     };
 
     /// Starts from what the tool's form last held. An `input` in `start` replaces the remembered one.
-    Form(Workspace& workspace, BatchRequest start);
+    /// With neither, the input is `folder_on_show`.
+    Form(Workspace& workspace, BatchRequest start, const std::filesystem::path& folder_on_show);
 
     /// Call `edited` after changing a field's text.
     [[nodiscard]] std::vector<Field>& fields() { return fields_; }

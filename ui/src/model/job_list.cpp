@@ -10,11 +10,6 @@ constexpr std::size_t successes_kept = 50;
 
 bool is_root(const AnyJob& job) { return job.id() == job.root_id(); }
 
-bool same_step(const BatchRequest& a, const BatchRequest& b) {
-    return a.tool == b.tool && a.name == b.name && a.input == b.input && a.output == b.output && a.only == b.only &&
-           a.values == b.values && a.include == b.include && a.exclude == b.exclude;
-}
-
 }  // namespace
 
 void JobList::on_start(const AnyJob& job) {
@@ -57,14 +52,13 @@ JobEntry& JobList::list(const AnyJob& job) {
 void JobList::add_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch) {
     JobEntry* entry = find(job.root_id());
     if (entry == nullptr) return;
-    for (RunningBatch& earlier : entry->batches) {
-        if (earlier.batch->state() == State::running || !same_step(earlier.batch->request(), batch->request()))
-            continue;
-        earlier.job = job;
-        workers_.dispose(std::exchange(earlier.batch, batch));
-        return;
-    }
-    entry->batches.push_back({job, batch});
+    entry->is_held = false;
+    std::vector<RunningBatch>& batches = entry->batches;
+    std::erase_if(batches, [&](const RunningBatch& earlier) { return batch->replaces(*earlier.batch); });
+    const auto comes_after = [&](const RunningBatch& other) {
+        return &other.batch->build() == &batch->build() && other.batch->step() > batch->step();
+    };
+    batches.insert(std::ranges::find_if(batches, comes_after), {job, batch});
 }
 
 JobEntry* JobList::find(JobId root) {

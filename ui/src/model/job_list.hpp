@@ -26,7 +26,8 @@ struct JobEntry {
     std::function<void()> restart;  ///< Starts the same work anew, where the editor knows how.
     std::vector<RunningBatch> batches;
     bool finished = false;
-    bool failed = false;  ///< It has finished, and it or one of its items failed.
+    bool failed = false;   ///< It has finished, and it or one of its items failed.
+    bool is_held = false;  ///< A watcher that builds nothing until a mistake is mended.
     bool overrun_logged = false;
 };
 
@@ -42,7 +43,7 @@ public:
 
     /// Gives a root job a row if it has none. A watcher has none until then.
     JobEntry& list(const AnyJob& job);
-    /// A batch that runs a step again replaces that step's last one.
+    /// A batch takes the place of those that it `replaces`.
     void add_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch);
 
     [[nodiscard]] std::span<const JobEntry> entries() const { return entries_; }

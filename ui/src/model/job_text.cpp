@@ -1,10 +1,10 @@
 #include "model/job_text.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <format>
 
 #include <tickwork/base/text.hpp>
-#include <tickwork/ui/theme.hpp>
 
 #include "model/job_list.hpp"
 
@@ -39,41 +39,28 @@ std::string tally_of(Batches batches) {
     std::size_t flagged = 0;
     for (const auto& batch : batches) flagged += batch->with_findings().size();
     if (flagged != 0) append(line, with_commas(flagged) + " with findings");
+    if (const std::string warning = warning_of(batches); !warning.empty()) line += "; " + warning;
     return line;
 }
 
 }  // namespace
 
-StateLook look_of(const JobView& job, Batches batches) {
-    const Palette& colours = palette();
-    State state = job.state();
-    if (state == State::done && count_items(batches, ItemStatus::failed) != 0) state = State::failed;
-    const ImU32 colour = state == State::running                                ? colours.accent
-                         : state == State::done                                 ? colours.success
-                         : state == State::failed                               ? colours.danger
-                         : state == State::paused || state == State::cancelling ? colours.warning
-                                                                                : colours.muted;
-    return {capitalised(to_string(state)), colour};
-}
-
-StateLook look_of(ItemStatus status) {
-    const Palette& colours = palette();
-    const ImU32 colour = status == ItemStatus::done      ? colours.success
-                         : status == ItemStatus::failed  ? colours.danger
-                         : status == ItemStatus::skipped ? colours.warning
-                                                         : colours.muted;
-    return {capitalised(to_string(status)), colour};
-}
-
-ImU32 colour_of(LogLevel level) {
-    const Palette& colours = palette();
-    return std::array{colours.muted, colours.text, colours.warning, colours.danger}.at(static_cast<std::size_t>(level));
+std::string warning_of(Batches batches) {
+    for (const auto& batch : batches) {
+        const std::string step = batches.size() > 1 ? batch->request().title() + ": " : "";
+        const auto warning = std::ranges::find_if(batch->notes(), &BatchNote::is_warning);
+        if (warning != batch->notes().end()) return step + warning->text;
+        if (batch->size() != 0 || batch->state() != State::done || !batch->pruned().empty()) continue;
+        return step + (batch->notes().empty() ? "the input is empty" : batch->notes().front().text);
+    }
+    return {};
 }
 
 std::string summary_of(const JobView& job, Batches batches) {
     if (job.state() == State::failed) return message_of(job.error());
     const std::optional<Progress> bar = job.progress();
-    const bool between_builds = job.kind() == JobKind::watcher && job.state() == State::waiting;
+    const bool between_builds =
+        job.kind() == JobKind::watcher && job.state() == State::waiting && !job.status().starts_with("Held");
     if (!batches.empty() && (job.is_finished() || between_builds)) return tally_of(batches);
 
     std::string line = job.status();

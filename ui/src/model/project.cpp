@@ -18,36 +18,32 @@ fs::path folder_of(const fs::path& path) {
     return fs::is_directory(status) ? path : path.parent_path();
 }
 
-Task<std::vector<BatchRequest>> read_recipe(fs::path file, const Registry& tools) {
-    co_return co_await on_worker([&] { return load_recipe(file, tools); });
-}
-
 }  // namespace
 
 void Project::open(const fs::path& path) {
     opening_.cancel();
-    const fs::path full = workspace_.resolve((workspace_.host.desktop.working_folder / path).string());
-    opening_ = workspace_.chore("Open a project", "Can't open the project", [this, full]() -> Task<> {
+    const fs::path full = workspace_.paths.in_full(path);
+    opening_ = workspace_.jobs.chore("Open a project", "Can't open the project", [this, full]() -> Task<> {
         const fs::path folder = co_await on_worker([&] { return folder_of(full); });
         enter(folder);
-        if (folder != full) workspace_.reveal(full);
+        if (folder != full) workspace_.navigation.reveal(full);
     });
 }
 
 void Project::close() {
-    workspace_.shows_loose_files = false;
     enter({});
+    workspace_.navigation.show({AssetRequest::Kind::project});
 }
 
 void Project::enter(const fs::path& folder) {
-    workspace_.show(Tab::assets);
-    if (folder != workspace_.project) {
+    workspace_.navigation.show(Tab::assets);
+    if (folder != workspace_.paths.project()) {
         watcher_.cancel();
         reading_.cancel();
         steps_.clear();
         recipe_error_.clear();
-        workspace_.project = folder;
-        workspace_.assets.open(folder);
+        workspace_.paths.set_project(folder);
+        workspace_.navigation.show({AssetRequest::Kind::project, folder});
     }
     if (folder.empty()) return;
     std::vector<std::string>& recent = workspace_.settings.recent_projects;
@@ -58,7 +54,7 @@ void Project::enter(const fs::path& folder) {
 }
 
 void Project::open_sample(bool run_batch) {
-    workspace_.start({.name = "Create the sample project"}, [this, run_batch] { return start_sample(run_batch); });
+    workspace_.jobs.start({.name = "Create the sample project"}, [this, run_batch] { return start_sample(run_batch); });
 }
 
 Task<> Project::start_sample(bool run_batch) {
@@ -68,50 +64,52 @@ Task<> Project::start_sample(bool run_batch) {
     if (!run_batch) co_return;
     const BatchRequest request = host.sample_batch(workspace_.tools, host.desktop.sample_folder);
     (co_await this_job()).set_name(request.title());
-    workspace_.assets.reveal(request.input);
-    co_await workspace_.engine.run(request);
+    workspace_.navigation.reveal(request.input);
+    co_await workspace_.jobs.engine().run(request);
 }
 
-fs::path Project::recipe_file() const { return workspace_.project / recipe_name; }
+fs::path Project::recipe_file() const { return workspace_.paths.project() / recipe_name; }
 
 void Project::refresh_recipe() {
-    if (workspace_.project.empty()) return;
+    if (workspace_.paths.project().empty()) return;
     reading_.cancel();
-    reading_ = workspace_.chore("Read the recipe", "Can't read the recipe", [this, file = recipe_file()]() -> Task<> {
-        try {
-            steps_ = co_await on_worker([&file, &tools = workspace_.tools] {
-                std::error_code error;
-                return fs::exists(file, error) ? load_recipe(file, tools) : std::vector<BatchRequest>();
-            });
-            recipe_error_.clear();
-            step_commands_.clear();
-            for (const BatchRequest& step : steps_) step_commands_.push_back(command_line(step));
-        } catch (const UsageError& mistake) {
-            steps_.clear();
-            if (std::exchange(recipe_error_, mistake.what()) != mistake.what()) throw;
-        }
-    });
+    reading_ =
+        workspace_.jobs.chore("Read the recipe", "Can't read the recipe", [this, file = recipe_file()]() -> Task<> {
+            try {
+                steps_ = co_await on_worker([&file, tools = workspace_.tools] {
+                    std::error_code error;
+                    return fs::exists(file, error) ? load_recipe(file, tools) : std::vector<BatchRequest>();
+                });
+                recipe_error_.clear();
+                step_commands_.clear();
+                for (const BatchRequest& step : steps_) step_commands_.push_back(command_line(step));
+            } catch (const UsageError& mistake) {
+                steps_.clear();
+                if (std::exchange(recipe_error_, mistake.what()) != mistake.what()) throw;
+            }
+        });
 }
 
 void Project::save_step(const BatchRequest& request) {
-    workspace_.chore("Save a step", "Can't save the step", [this, request, file = recipe_file()]() -> Task<> {
-        co_await on_worker([&, &tools = workspace_.tools] { append_step(file, request, tools); });
-        workspace_.tell(LogLevel::info, "Saved as a step", request.title() + " is now in " + std::string(recipe_name));
+    workspace_.jobs.chore("Save a step", "Can't save the step", [this, request, file = recipe_file()]() -> Task<> {
+        co_await on_worker([&, tools = workspace_.tools] { append_step(file, request, tools); });
+        workspace_.toasts.tell(LogLevel::info, "Saved as a step",
+                               request.title() + " is now in " + std::string(recipe_name));
         refresh_recipe();
     });
 }
 
-void Project::build_all() {
-    workspace_.start({.name = "Build all"}, [this, file = recipe_file()]() -> Task<> {
-        co_await workspace_.engine.build(co_await read_recipe(file, workspace_.tools));
-    });
+void Project::build_all() { workspace_.jobs.build("Build all", {{.recipe = recipe_file()}}); }
+
+void Project::build_step(const std::string& title) {
+    workspace_.jobs.build(title, {{.recipe = recipe_file(), .chosen = {{title}}}});
 }
 
 void Project::set_watching(bool on) {
     watcher_.cancel();
     if (!on) return;
-    watcher_ = workspace_.start({.name = "Watch", .kind = JobKind::watcher}, [this, file = recipe_file()]() -> Task<> {
-        co_await workspace_.engine.watch(co_await read_recipe(file, workspace_.tools));
+    watcher_ = workspace_.jobs.start({.name = "Watch", .kind = JobKind::watcher}, [this, file = recipe_file()] {
+        return workspace_.jobs.engine().watch({.recipe = file});
     });
 }
 

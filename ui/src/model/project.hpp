@@ -31,7 +31,11 @@ public:
     void save_step(const BatchRequest& request);
 
     void build_all();
+    /// It is still planned with the whole recipe.
+    void build_step(const std::string& title);
     [[nodiscard]] bool is_watching() const { return !watcher_.is_finished() && watcher_.state() != State::cancelling; }
+    /// An empty handle while it is not watching.
+    [[nodiscard]] AnyJob watcher() const { return is_watching() ? watcher_ : AnyJob(); }
     void set_watching(bool on);
 
 private:

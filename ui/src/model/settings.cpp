@@ -9,7 +9,7 @@
 
 #include <tickwork/base/file.hpp>
 #include <tickwork/base/text.hpp>
-#include <tickwork/tool/files.hpp>
+#include <tickwork/platform/whole_file.hpp>
 
 namespace tw::ui {
 namespace {

@@ -5,7 +5,7 @@ namespace tw::ui {
 void SettingsSaver::update() {
     if (!saving_.is_finished() || failed_ || workspace_.host.settings.file.empty()) return;
     if (workspace_.settings == saved_) return;
-    saving_ = workspace_.chore("Save the settings", "Can't save the settings", [this] { return save_soon(); });
+    saving_ = workspace_.jobs.chore("Save the settings", "Can't save the settings", [this] { return save_soon(); });
 }
 
 Task<> SettingsSaver::save_soon() {

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 
-#include <tickwork/tool/files.hpp>
+#include <tickwork/platform/user.hpp>
 #include <tickwork/ui/widgets.hpp>
 
-#include "model/job_text.hpp"
+#include "panels/job_look.hpp"
 
 namespace tw::ui {
 namespace {
@@ -17,10 +16,8 @@ std::string_view name_of(LogLevel level) {
 }
 
 std::string time_of_day(std::chrono::system_clock::time_point time) {
-    const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
-    std::tm local{};
-    localtime_r(&seconds, &local);
-    return std::format("{:02}:{:02}:{:02}", local.tm_hour, local.tm_min, local.tm_sec);
+    const LocalTime local = local_time(time);
+    return std::format("{:02}:{:02}:{:02}", local.hour, local.minute, local.second);
 }
 
 void draw_line(const LogLine& line) {

@@ -6,7 +6,7 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
 
-#include "model/job_text.hpp"
+#include "panels/job_look.hpp"
 #include "panels/jobs_panel.hpp"
 
 namespace tw::ui {
@@ -38,7 +38,7 @@ void draw_controls(Workspace& workspace, const AnyJob& job, Batches batches) {
         if (!std::exchange(first, false)) same_line_if_fits(button_width(label));
         return button(label);
     };
-    if (workspace.can_control(job)) {
+    if (workspace.jobs.can_control(job)) {
         const bool paused = job.state() == State::paused;
         if (offer("Cancel")) job.cancel();
         if (offer(paused ? "Resume" : "Pause")) paused ? job.resume() : job.pause();
@@ -48,16 +48,16 @@ void draw_controls(Workspace& workspace, const AnyJob& job, Batches batches) {
         if (combo("Priority", priority, priorities, em(8.5F))) job.set_priority(static_cast<Priority>(priority));
         return;
     }
-    if (count_items(batches, ItemStatus::failed) != 0 && offer("Retry failed")) workspace.retry_failed(job);
-    if (workspace.can_run_again(job) && offer("Run again")) workspace.run_again(job);
-    if (!batches.empty() && offer("Show results")) workspace.show(Tab::results);
-    const std::filesystem::path output = workspace.output_folder(job);
-    if (!output.empty() && offer("Show output folder")) workspace.show_folder(output);
+    if (count_items(batches, ItemStatus::failed) != 0 && offer("Retry failed")) workspace.jobs.retry_failed(job);
+    if (workspace.jobs.can_run_again(job) && offer("Run again")) workspace.jobs.run_again(job);
+    if (!batches.empty() && offer("Show results")) workspace.navigation.show(Tab::results);
+    const std::filesystem::path output = workspace.jobs.output_folder(job);
+    if (!output.empty() && offer("Show output folder")) workspace.jobs.show_folder(output);
     if (job.state() == State::failed && offer("Copy error")) ImGui::SetClipboardText(describe_failure(job).c_str());
 }
 
 void draw_questions(const Workspace& workspace, const AnyJob& job) {
-    for (const auto& [id, asker] : workspace.jobs.askers() | std::views::take(frames_shown)) {
+    for (const auto& [id, asker] : workspace.jobs.list().askers() | std::views::take(frames_shown)) {
         if (asker.question() == nullptr || (asker != job && asker.root_id() != job.id())) continue;
         const Group group("Question", id);
         section("Question");
@@ -86,8 +86,9 @@ void draw_cost(const Workspace& workspace, const AnyJob& job, Batches batches) {
     section("Job");
     if (batches.size() == 1) {
         const BatchRequest& request = batches.front()->request();
-        fact("Input", request.input == workspace.project ? "the whole project" : workspace.abbreviate(request.input));
-        if (!request.output.empty()) fact("Output", workspace.abbreviate(request.output));
+        fact("Input", request.input == workspace.paths.project() ? "the whole project"
+                                                                 : workspace.paths.abbreviate(request.input));
+        if (!request.output.empty()) fact("Output", workspace.paths.abbreviate(request.output));
     }
     if (!job.is_finished()) {
         const std::string waiting_on = job.waiting_on();
@@ -129,9 +130,9 @@ void draw_log(const LogBook& log, JobId root) {
 }  // namespace
 
 void draw_details(Workspace& workspace) {
-    const AnyJob job = workspace.selected;
+    const AnyJob job = workspace.navigation.selected;
     if (!job) return empty_state("No job selected", "Select one in Jobs to see where it waits and what it costs.");
-    const std::vector<std::shared_ptr<Batch>> batches = workspace.jobs.batches_of(job);
+    const std::vector<std::shared_ptr<Batch>> batches = workspace.jobs.list().batches_of(job);
     heading(job.name(), 1.125F);
     draw_progress_of(job, batches);
     draw_controls(workspace, job, batches);

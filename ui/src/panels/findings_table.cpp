@@ -65,8 +65,8 @@ void FindingsTable::follow(const std::shared_ptr<Batch>& batch) {
     }
     if (source == source_ || !sorting_.is_finished()) return;
     source_ = source;
-    sorting_ = workspace_.chore("Sort the findings", "Can't sort the findings", [this, batch, source]() -> Task<> {
-        rows_ = co_await sorted_findings(workspace_.runner.workers(), batch, source.column, source.descending);
+    sorting_ = workspace_.jobs.chore("Sort the findings", "Can't sort the findings", [this, batch, source]() -> Task<> {
+        rows_ = co_await sorted_findings(workspace_.jobs.runner().workers(), batch, source.column, source.descending);
         selected_.reset();
     });
 }
@@ -85,7 +85,7 @@ void FindingsTable::draw(const std::shared_ptr<Batch>& batch) {
         ImGui::PopStyleColor();
         if (pressed) {
             selected_ = number;
-            workspace_.reveal(batch->input_folder() / row.file);
+            workspace_.navigation.reveal(batch->input_folder() / row.file);
         }
         for (const std::string* cell : {&row.finding.kind, &row.file, &row.finding.message}) {
             ImGui::TableNextColumn();

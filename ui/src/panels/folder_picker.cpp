@@ -4,32 +4,25 @@
 #include <system_error>
 
 #include <tickwork/base/text.hpp>
-#include <tickwork/tool/files.hpp>
+#include <tickwork/tool/with_work.hpp>
 #include <tickwork/ui/widgets.hpp>
+
+#include "assets/listing.hpp"
 
 namespace tw::ui {
 namespace {
 
 namespace fs = std::filesystem;
 
-FolderPicker::Listing read_folder(fs::path folder, bool or_above, const std::stop_token& stop) {
-    std::error_code error;
-    while (or_above && folder.has_relative_path() && !fs::is_directory(folder, error)) folder = folder.parent_path();
+FolderPicker::Listing read_folder(fs::path folder, bool or_above, const Work& work) {
+    std::error_code missing;
+    while (or_above && folder.has_relative_path() && !fs::is_directory(folder, missing)) folder = folder.parent_path();
     FolderPicker::Listing listing{.folder = folder};
-    std::vector<std::pair<std::string, std::string>> sorted;
-    for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator() && !stop.stop_requested();
-         entry.increment(error)) {
-        const std::string name = entry->path().filename().string();
-        if (name.starts_with('.')) continue;
-        if (std::error_code broken_link; entry->is_directory(broken_link)) {
-            sorted.emplace_back(fold_case(name), name);
-        } else {
-            ++listing.files;
-        }
+    try {
+        listing.folders = browser::list_subfolders(folder, work, &listing.files);
+    } catch (const FileError& error) {
+        listing.error = error.cause();
     }
-    std::ranges::sort(sorted);
-    for (auto& [key, name] : sorted) listing.folders.push_back(std::move(name));
-    if (error) listing.error = error.message();
     return listing;
 }
 
@@ -40,24 +33,23 @@ void FolderPicker::open(const char* title, const fs::path& start, Chosen chosen)
     chosen_ = std::move(chosen);
     opening_ = true;
     listing_ = {};
-    address_ = workspace_.abbreviate(start);
+    address_ = workspace_.paths.abbreviate(start);
     list(start, true);
 }
 
 void FolderPicker::go_to(const fs::path& folder) {
-    address_ = workspace_.abbreviate(folder);
+    address_ = workspace_.paths.abbreviate(folder);
     list(folder, false);
 }
 
 void FolderPicker::list(const fs::path& folder, bool or_above) {
     selected_.reset();
     lister_.cancel();
-    lister_ = workspace_.chore("List a folder", "Can't list the folder", [this, folder, or_above]() -> Task<> {
-        Listing listing =
-            co_await on_worker([&](const std::stop_token& stop) { return read_folder(folder, or_above, stop); });
-        workspace_.runner.workers().dispose(std::exchange(listing_, std::move(listing)));
+    lister_ = workspace_.jobs.chore("List a folder", "Can't list the folder", [this, folder, or_above]() -> Task<> {
+        Listing listing = co_await with_work([&](Work& work) { return read_folder(folder, or_above, work); });
+        workspace_.jobs.runner().workers().dispose(std::exchange(listing_, std::move(listing)));
         selected_.reset();
-        if (listing_.folder != folder) address_ = workspace_.abbreviate(listing_.folder);
+        if (listing_.folder != folder) address_ = workspace_.paths.abbreviate(listing_.folder);
     });
 }
 
@@ -80,7 +72,7 @@ void FolderPicker::draw() {
         if (button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
         ImGui::SameLine();
         if (button("Choose", Emphasis::primary) || entered) {
-            chosen_(selected_ ? listing_.folder / listing_.folders[*selected_] : workspace_.resolve(address_));
+            chosen_(selected_ ? listing_.folder / listing_.folders[*selected_] : workspace_.paths.resolve(address_));
             ImGui::CloseCurrentPopup();
         }
     }
@@ -88,17 +80,17 @@ void FolderPicker::draw() {
 }
 
 bool FolderPicker::draw_address() {
-    const fs::path here = workspace_.resolve(address_);
+    const fs::path here = workspace_.paths.resolve(address_);
     if (icon_button(Icon::arrow_up, "Up one folder", false, here.has_relative_path())) go_to(here.parent_path());
     ImGui::SameLine();
     if (button("Home")) go_to(workspace_.host.desktop.home);
-    if (!workspace_.project.empty()) {
+    if (!workspace_.paths.project().empty()) {
         ImGui::SameLine();
-        if (button("Project")) go_to(workspace_.project);
+        if (button("Project")) go_to(workspace_.paths.project());
     }
     ImGui::SameLine();
     if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-    if (input("Path", address_)) list(workspace_.resolve(address_), false);
+    if (input("Path", address_)) list(workspace_.paths.resolve(address_), false);
     return ImGui::IsItemDeactivated() && ImGui::IsKeyPressed(ImGuiKey_Enter);
 }
 

@@ -52,19 +52,20 @@ bool draw_choice(const Parameter& parameter, std::string& text) {
 }  // namespace
 
 bool FormPanel::follow() {
-    if (form_ && form_->request().working_folder != workspace_.resolve(".")) close();
-    if (!workspace_.form_to_open) return false;
-    form_.emplace(workspace_, *std::exchange(workspace_.form_to_open, std::nullopt));
+    if (form_ && form_->request().working_folder != workspace_.paths.resolve(".")) close();
+    if (!workspace_.navigation.form_to_open) return false;
+    form_.emplace(workspace_, *std::exchange(workspace_.navigation.form_to_open, std::nullopt),
+                  assets_.selection().folder);
     looked_for_.clear();
-    workspace_.show(Tab::form);
+    workspace_.navigation.show(Tab::form);
     return true;
 }
 
 void FormPanel::run() {
     if (!can_run()) return;
     form_->edited();
-    workspace_.run(form_->request());
-    workspace_.show(Tab::details);
+    workspace_.jobs.run(form_->request());
+    workspace_.navigation.show(Tab::details);
 }
 
 void FormPanel::look_for_input() {
@@ -73,7 +74,7 @@ void FormPanel::look_for_input() {
     if (input == looked_for_ && !(again && looker_.is_finished())) return;
     looked_for_ = input;
     looker_.cancel();
-    looker_ = workspace_.chore("Look for the input", "Can't find the input", [this, input, again]() -> Task<> {
+    looker_ = workspace_.jobs.chore("Look for the input", "Can't find the input", [this, input, again]() -> Task<> {
         // It may yet be made, by a batch or in a file manager.
         if (again) co_await delay(std::chrono::seconds(1));
         const bool found = co_await on_worker([&] {
@@ -107,11 +108,11 @@ void FormPanel::draw_fields() {
     paragraph(tool()->info.help, palette().muted);
     draw_part(Part::folders);
     const BatchRequest& request = form_->request();
-    if (workspace_.assets.can_preview(*tool()) && !request.input.empty()) {
+    if (assets_.can_preview(*tool()) && !request.input.empty()) {
         const float height = std::clamp(ImGui::GetWindowHeight() * 0.36F, em(13.5F), em(20));
         // Its room is kept while a value is half typed, so that the fields stay where they are.
         if (form_->is_valid() || !form_->problem().empty()) {
-            workspace_.assets.draw_tool_preview(request, height);
+            assets_.draw_tool_preview(request, height);
         } else {
             if (ImGui::BeginChild("No preview", {0, height}, 0, ImGuiWindowFlags_NoNav)) {
                 empty_state("No preview", "It returns once the mistake is mended.");
@@ -197,17 +198,17 @@ bool FormPanel::draw_folder(Form::Field& field) {
     const BatchRequest& request = form_->request();
     const std::filesystem::path& now = is_input ? request.input : request.output;
     tooltip(help_of(field) + "\n" + now.string());
-    if (workspace_.dropped && ImGui::IsMouseHoveringRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax())) {
-        field.text = workspace_.abbreviate(*std::exchange(workspace_.dropped, std::nullopt));
+    if (workspace_.navigation.dropped && ImGui::IsMouseHoveringRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax())) {
+        field.text = workspace_.paths.abbreviate(*std::exchange(workspace_.navigation.dropped, std::nullopt));
         changed = true;
     }
     ImGui::SameLine(0, em(0.25F));
     const char* title = is_input ? "Choose the input" : "Choose the output";
     if (icon_button(Icon::folder, title)) {
-        picker_.open(title, now.empty() ? workspace_.resolve(".") : now,
+        picker_.open(title, now.empty() ? workspace_.paths.resolve(".") : now,
                      [this, is_input](const std::filesystem::path& folder) {
                          if (!form_ || (!is_input && !tool()->writes)) return;
-                         form_->fields()[is_input ? 0 : 1].text = workspace_.abbreviate(folder);
+                         form_->fields()[is_input ? 0 : 1].text = workspace_.paths.abbreviate(folder);
                          form_->edited();
                      });
     }
@@ -215,7 +216,7 @@ bool FormPanel::draw_folder(Form::Field& field) {
     if (is_input && !request.only.empty()) {
         if (icon_button(Icon::close, "Take the whole folder")) form_->take_whole_input();
         ImGui::SameLine(0, em(0.25F));
-        text(request.only.size() == 1 ? "Only " + request.only.front()
+        text(request.only.size() == 1 ? "Only " + request.only.front().text()
                                       : "Only the " + with_commas(request.only.size()) + " selected");
     }
     return changed;
@@ -232,17 +233,17 @@ void FormPanel::draw_footer() {
 
     const bool whole = request.only.empty();
     same_line_if_fits(button_width("Save as step"));
-    if (button("Save as step", Emphasis::normal, form_->is_valid() && whole && !workspace_.project.empty())) {
+    if (button("Save as step", Emphasis::normal, form_->is_valid() && whole && !workspace_.paths.project().empty())) {
         project_.save_step(request);
     }
-    tooltip(workspace_.project.empty() ? "Open a project first: steps go in its recipe."
-            : whole                    ? "Adds these settings to the project's recipe, tickwork.toml."
-                                       : "A step takes a whole folder, not a selection.");
+    tooltip(workspace_.paths.project().empty() ? "Open a project first: steps go in its recipe."
+            : whole                            ? "Adds these settings to the project's recipe, tickwork.toml."
+                                               : "A step takes a whole folder, not a selection.");
     same_line_if_fits(button_width("Copy as command line"));
     if (button("Copy as command line", Emphasis::normal, form_->is_valid())) {
         const std::string line = command_line(request);
         ImGui::SetClipboardText(line.c_str());
-        workspace_.tell(LogLevel::info, "Copied", line);
+        workspace_.toasts.tell(LogLevel::info, "Copied", line);
     }
 }
 

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include <tickwork/ui/asset_browser.hpp>
+
 #include "model/form.hpp"
 #include "model/project.hpp"
 #include "panels/folder_picker.hpp"
@@ -13,14 +15,14 @@ namespace tw::ui {
 /// A tool's form: its folders, its options, a preview, and the buttons that run or save it.
 class FormPanel {
 public:
-    FormPanel(Workspace& workspace, Project& project, FolderPicker& picker)
-        : workspace_(workspace), project_(project), picker_(picker) {}
+    FormPanel(Workspace& workspace, Project& project, AssetBrowser& assets, FolderPicker& picker)
+        : workspace_(workspace), project_(project), assets_(assets), picker_(picker) {}
 
     /// Opens the form that the workspace asks for, and closes one whose project has gone. Call it in each frame.
     /// Returns whether it opened one.
     bool follow();
     /// Null while no form is open.
-    [[nodiscard]] const Tool* tool() const { return form_ ? form_->request().tool : nullptr; }
+    [[nodiscard]] const Tool* tool() const { return form_ ? &*form_->request().tool : nullptr; }
     [[nodiscard]] bool can_run() const { return form_ && form_->is_valid() && !is_input_missing(); }
     void run();
     void close() { form_.reset(); }
@@ -40,6 +42,7 @@ private:
 
     Workspace& workspace_;
     Project& project_;
+    AssetBrowser& assets_;
     FolderPicker& picker_;
     std::optional<Form> form_;
     float footer_height_ = 0;

@@ -9,7 +9,7 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
 
-#include "model/job_text.hpp"
+#include "panels/job_look.hpp"
 
 namespace tw::ui {
 namespace {
@@ -63,9 +63,9 @@ struct JobsPanel::Line {
 };
 
 void JobsPanel::draw_actions() {
-    const JobList& jobs = workspace_.jobs;
+    const JobList& jobs = workspace_.jobs.list();
     if (ImGui::GetWindowWidth() > em(29)) {
-        if (button("Clear finished", Emphasis::quiet, jobs.finished_count() != 0)) workspace_.clear_finished();
+        if (button("Clear finished", Emphasis::quiet, jobs.finished_count() != 0)) workspace_.jobs.clear_finished();
         ImGui::SameLine(0, 0);
     }
     if (button("Cancel all", Emphasis::quiet, jobs.entries().size() > jobs.finished_count())) jobs.cancel_all();
@@ -92,7 +92,7 @@ void JobsPanel::draw() {
             ImGui::ItemSize({0, row_height() - ImGui::GetStyle().ItemSpacing.y});
         }
     }
-    if (workspace_.jobs.entries().empty() && rows_.size() == 1) {
+    if (workspace_.jobs.list().entries().empty() && rows_.size() == 1) {
         empty_state("No jobs yet",
                     "Start one from the Tools menu. It shows here with its progress, and you can "
                     "pause or cancel it at any time.");
@@ -102,9 +102,9 @@ void JobsPanel::draw() {
 
 void JobsPanel::scroll_to_selected() {
     // A job that has just started gets its children a moment later, and they should come into view too.
-    if (std::exchange(workspace_.scroll_to_selected, false)) follow_until_ = ImGui::GetTime() + 1;
+    if (std::exchange(workspace_.navigation.scroll_to_selected, false)) follow_until_ = ImGui::GetTime() + 1;
     if (ImGui::GetTime() > follow_until_) return;
-    const JobId root = workspace_.selected.root_id();
+    const JobId root = workspace_.navigation.selected.root_id();
     const std::optional<std::size_t> line = rows_.line_of(root);
     if (!line) return;
     const float top = static_cast<float>(*line) * row_height();
@@ -133,7 +133,7 @@ void JobsPanel::draw_row(const JobRow& row, const Line& line) {
             const Group group("Editor's own jobs");
             if (draw_ground(row, line, false)) after_rows_ = [this, row] { rows_.toggle(row); };
             draw_name(row, line, "Editor's own jobs", colours.muted);
-            const std::size_t count = workspace_.jobs.own().size();
+            const std::size_t count = workspace_.jobs.list().own().size();
             return line.write(line.state, line.buttons, count == 0 ? "None" : counted(count, "job"), colours.muted);
         }
         case Kind::question: {
@@ -155,8 +155,10 @@ void JobsPanel::draw_row(const JobRow& row, const Line& line) {
             const Group group("More", row.job.id());
             const bool failures = row.kind == Kind::more_failures;
             if (draw_ground(row, line, false)) {
-                if (failures) workspace_.selected = row.job;
-                after_rows_ = [this, row, failures] { failures ? workspace_.show(Tab::results) : rows_.show_all(row); };
+                if (failures) workspace_.navigation.selected = row.job;
+                after_rows_ = [this, row, failures] {
+                    failures ? workspace_.navigation.show(Tab::results) : rows_.show_all(row);
+                };
             }
             const std::string label = with_commas(row.number) + (failures ? " more in Results" : " more");
             return line.write(line.indent(row.depth) + em(1.5F), line.buttons, label, colours.muted);
@@ -196,17 +198,17 @@ void JobsPanel::draw_name(const JobRow& row, const Line& line, std::string_view 
 void JobsPanel::draw_job(const JobRow& row, const Line& line) {
     const AnyJob& job = row.job;
     const Group group(job.name(), job.id());
-    const std::vector<std::shared_ptr<Batch>> batches = workspace_.jobs.batches_of(job);
-    if (draw_ground(row, line, job == workspace_.selected)) {
-        workspace_.selected = job;
-        workspace_.show(Tab::details);
+    const std::vector<std::shared_ptr<Batch>> batches = workspace_.jobs.list().batches_of(job);
+    if (draw_ground(row, line, job == workspace_.navigation.selected)) {
+        workspace_.navigation.selected = job;
+        workspace_.navigation.show(Tab::details);
     }
     if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && !batches.empty()) {
-        workspace_.show(Tab::results);
+        workspace_.navigation.show(Tab::results);
     }
     const bool controlled = row.root != JobRows::own_jobs;
     if (controlled && ImGui::IsItemFocused() && ImGui::IsKeyPressed(ImGuiKey_Delete, false)) {
-        after_rows_ = [this, job] { job.is_finished() ? workspace_.clear(job) : job.cancel(); };
+        after_rows_ = [this, job] { job.is_finished() ? workspace_.jobs.clear(job) : job.cancel(); };
     }
     if (controlled) ImGui::OpenPopupOnItemClick("Menu");
 
@@ -247,14 +249,16 @@ void JobsPanel::draw_job_buttons(const AnyJob& job, const Line& line) {
         line.go_to_button(1);
         if (icon_button(Icon::close, "Cancel", false, live)) job.cancel();
     } else {
-        const JobEntry* entry = workspace_.jobs.find(job.id());
+        const JobEntry* entry = workspace_.jobs.list().find(job.id());
         const bool failed = entry != nullptr && entry->failed && job.state() != State::cancelled;
-        if (workspace_.can_run_again(job) && icon_button(Icon::retry, failed ? "Retry" : "Run again")) {
-            after_rows_ = [this, job, failed] { failed ? workspace_.retry_failed(job) : workspace_.run_again(job); };
+        if (workspace_.jobs.can_run_again(job) && icon_button(Icon::retry, failed ? "Retry" : "Run again")) {
+            after_rows_ = [this, job, failed] {
+                failed ? workspace_.jobs.retry_failed(job) : workspace_.jobs.run_again(job);
+            };
         }
         line.go_to_button(1);
-        const std::filesystem::path output = workspace_.output_folder(job);
-        if (!output.empty() && icon_button(Icon::folder, "Show output folder")) workspace_.show_folder(output);
+        const std::filesystem::path output = workspace_.jobs.output_folder(job);
+        if (!output.empty() && icon_button(Icon::folder, "Show output folder")) workspace_.jobs.show_folder(output);
     }
     line.go_to_button(2);
     if (icon_button(Icon::more, "More")) ImGui::OpenPopup("Menu");
@@ -269,17 +273,17 @@ void JobsPanel::draw_job_menu(const AnyJob& job) {
         }
         ImGui::Separator();
     }
-    if (menu_item("Show results", 0, false, !workspace_.jobs.batches_of(job).empty())) {
-        workspace_.selected = job;
-        workspace_.show(Tab::results);
+    if (menu_item("Show results", 0, false, !workspace_.jobs.list().batches_of(job).empty())) {
+        workspace_.navigation.selected = job;
+        workspace_.navigation.show(Tab::results);
     }
-    if (menu_item("Run again", 0, false, workspace_.can_run_again(job))) {
-        after_rows_ = [this, job] { workspace_.run_again(job); };
+    if (menu_item("Run again", 0, false, workspace_.jobs.can_run_again(job))) {
+        after_rows_ = [this, job] { workspace_.jobs.run_again(job); };
     }
     if (!job.is_finished()) {
         if (menu_item("Cancel", ImGuiKey_Delete)) job.cancel();
     } else if (menu_item("Clear", ImGuiKey_Delete, false, job.id() == job.root_id())) {
-        after_rows_ = [this, job] { workspace_.clear(job); };
+        after_rows_ = [this, job] { workspace_.jobs.clear(job); };
     }
 }
 
@@ -288,13 +292,13 @@ void JobsPanel::draw_failed_item(const JobRow& row, const Line& line) {
     ImGui::PushID(row.batch.get());
     {
         const Group group(item.input, row.number);
-        if (draw_ground(row, line, false)) workspace_.reveal(row.batch->input_folder() / item.input);
+        if (draw_ground(row, line, false)) workspace_.navigation.reveal(row.batch->input_folder() / item.input);
         draw_name(row, line, item.input, palette().text);
         line.write(line.state, line.bar, "Failed", palette().danger);
         line.write(line.bar, line.buttons, item.message, palette().muted);
         line.go_to_button(0);
         if (icon_button(Icon::retry, "Retry"))
-            after_rows_ = [this, row] { workspace_.retry_item(*row.batch, row.number); };
+            after_rows_ = [this, row] { workspace_.jobs.retry_item(*row.batch, row.number); };
     }
     ImGui::PopID();
 }

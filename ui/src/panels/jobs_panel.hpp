@@ -12,7 +12,7 @@ namespace tw::ui {
 /// Every job as a row, with its children, its progress and its controls.
 class JobsPanel {
 public:
-    explicit JobsPanel(Workspace& workspace) : workspace_(workspace), rows_(workspace.jobs) {}
+    explicit JobsPanel(Workspace& workspace) : workspace_(workspace), rows_(workspace.jobs.list()) {}
 
     /// The buttons that share the pane's tab strip.
     void draw_actions();

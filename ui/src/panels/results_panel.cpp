@@ -8,11 +8,14 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
 
-#include "model/job_text.hpp"
+#include "panels/job_look.hpp"
 #include "panels/table.hpp"
 
 namespace tw::ui {
 namespace {
+
+/// The Console has them all.
+constexpr std::size_t most_notes = 3;
 
 bool has_output(const Batch& batch, const ItemResult& item) {
     const bool made = item.status == ItemStatus::done || item.status == ItemStatus::fresh;
@@ -75,15 +78,18 @@ void draw_pruned(const Batch& batch) {
 }  // namespace
 
 void ResultsPanel::draw() {
-    AnyJob job = workspace_.selected;
-    std::vector<std::shared_ptr<Batch>> batches = workspace_.jobs.batches_of(job);
-    if (const JobEntry* root = workspace_.jobs.find(job.root_id()); batches.empty() && root != nullptr) {
+    AnyJob job = workspace_.navigation.selected;
+    std::vector<std::shared_ptr<Batch>> batches = workspace_.jobs.list().batches_of(job);
+    if (const JobEntry* root = workspace_.jobs.list().find(job.root_id()); batches.empty() && root != nullptr) {
         job = root->job;
-        batches = workspace_.jobs.batches_of(job);
+        batches = workspace_.jobs.list().batches_of(job);
     }
     follow(job, batches);
     if (!batch_) return empty_state("No results", "Select a batch in Jobs to see what became of each file.");
     draw_toolbar(job, batches);
+    for (const BatchNote& note : batch_->notes() | std::views::take(most_notes)) {
+        text(capitalised(note.text), note.is_warning ? palette().warning : palette().muted);
+    }
     switch (view_.kind) {
         case View::Kind::findings:
             return findings_.draw(batch_);
@@ -105,7 +111,7 @@ void ResultsPanel::follow(const AnyJob& job, std::span<const std::shared_ptr<Bat
     }
     const std::shared_ptr<Batch> batch = step_ < batches.size() ? batches[step_] : nullptr;
     if (batch != batch_) {
-        workspace_.runner.workers().dispose(std::exchange(batch_, batch));
+        workspace_.jobs.runner().workers().dispose(std::exchange(batch_, batch));
         view_ = {};
         view_chosen_ = false;
         selected_.reset();
@@ -154,7 +160,7 @@ void ResultsPanel::draw_toolbar(const AnyJob& job, std::span<const std::shared_p
     align_right(button_width("Copy errors") + button_width("Retry failed") + ImGui::GetStyle().ItemSpacing.x);
     if (button("Copy errors")) copy_errors();
     ImGui::SameLine();
-    if (button("Retry failed", Emphasis::normal, batch_->state() != State::running)) workspace_.retry_failed(job);
+    if (button("Retry failed", Emphasis::normal, batch_->state() != State::running)) workspace_.jobs.retry_failed(job);
 }
 
 void ResultsPanel::copy_errors() const {
@@ -219,14 +225,14 @@ void ResultsPanel::draw_item_menu(std::size_t index) {
     const ItemResult& item = batch_->item(index);
     const bool failed = item.status == ItemStatus::failed;
     if (menu_item("Before and after", 0, false, has_output(*batch_, item))) open_item(index);
-    if (menu_item("Show the input")) workspace_.reveal(batch_->input_folder() / item.input);
+    if (menu_item("Show the input")) workspace_.navigation.reveal(batch_->input_folder() / item.input);
     if (menu_item("Show the output", 0, false, has_output(*batch_, item))) {
-        workspace_.reveal(batch_->request().output / item.outputs.front());
+        workspace_.navigation.reveal(batch_->request().output / item.outputs.front());
     }
     ImGui::Separator();
     if (menu_item("Copy error", 0, false, failed)) ImGui::SetClipboardText(error_line(*batch_, item).c_str());
     if (menu_item("Copy log", 0, false, !item.log.empty())) ImGui::SetClipboardText(item.log.c_str());
-    if (menu_item("Retry", 0, false, failed)) workspace_.retry_item(*batch_, index);
+    if (menu_item("Retry", 0, false, failed)) workspace_.jobs.retry_item(*batch_, index);
 }
 
 void ResultsPanel::open_item(std::size_t index) {
@@ -234,11 +240,11 @@ void ResultsPanel::open_item(std::size_t index) {
     view_chosen_ = true;
     const ItemResult& item = batch_->item(index);
     const std::filesystem::path input = batch_->input_folder() / item.input;
-    if (!has_output(*batch_, item)) return workspace_.reveal(input);
+    if (!has_output(*batch_, item)) return workspace_.navigation.reveal(input);
     const std::filesystem::path output = batch_->request().output / item.outputs.front();
     // An item that is made of many files has no one source to stand beside.
-    if (!batch_->request().tool->takes(input)) return workspace_.reveal(output);
-    workspace_.compare(input, output);
+    if (!batch_->request().tool->takes(input)) return workspace_.navigation.reveal(output);
+    workspace_.navigation.compare(input, output);
 }
 
 }  // namespace tw::ui

@@ -11,7 +11,7 @@
 
 #include <tickwork/ui/widgets.hpp>
 
-#include "model/job_text.hpp"
+#include "panels/job_look.hpp"
 
 namespace tw::ui {
 namespace {
@@ -31,7 +31,7 @@ public:
           left_(area_.Min.x + em(5)) {}
 
     void draw() {
-        const std::size_t lanes = workspace_.runner.workers().size() + 1;
+        const std::size_t lanes = workspace_.jobs.runner().workers().size() + 1;
         const float legend_top = area_.Max.y - em();
         const float lane_height = std::clamp(std::floor(area_.GetHeight() * 0.4F / lanes), 2.0F, em(1.125F));
         const float lanes_top = legend_top - em(0.4F) - lanes * lane_height;
@@ -60,18 +60,18 @@ private:
     }
 
     /// A job without a row counts as the editor's, which is 0.
-    [[nodiscard]] JobId listed(JobId job) const { return workspace_.jobs.find(job) != nullptr ? job : 0; }
+    [[nodiscard]] JobId listed(JobId job) const { return workspace_.jobs.list().find(job) != nullptr ? job : 0; }
     [[nodiscard]] std::string name_of(JobId job) const {
-        return listed(job) != 0 ? workspace_.jobs.find(job)->job.name() : "Editor and others";
+        return listed(job) != 0 ? workspace_.jobs.list().find(job)->job.name() : "Editor and others";
     }
     ImU32 colour_of(JobId job) {
         const Palette& colours = palette();
-        const JobEntry* entry = workspace_.jobs.find(job);
+        const JobEntry* entry = workspace_.jobs.list().find(job);
         seen_.insert(listed(job));
         if (entry == nullptr) return mix(colours.pane, colours.muted, 0.6F);
         const std::array series = {colours.accent, colours.success, mix(colours.accent, colours.danger, 0.55F),
                                    colours.warning, mix(colours.accent, colours.success, 0.55F)};
-        return series.at((entry - workspace_.jobs.entries().data()) % series.size());
+        return series.at((entry - workspace_.jobs.list().entries().data()) % series.size());
     }
 
     void label(float y, std::string_view words, ImU32 colour = 0) const {
@@ -167,7 +167,8 @@ void TimelinePanel::draw_toolbar() {
     ImGui::SameLine();
     text(std::format("{:.1f} ms", budget));
     align_right(buttons);
-    if (chip("Freeze", frozen_.has_value())) frozen_ = frozen_ ? std::nullopt : std::optional(workspace_.activity);
+    if (chip("Freeze", frozen_.has_value()))
+        frozen_ = frozen_ ? std::nullopt : std::optional(workspace_.jobs.activity());
     ImGui::SameLine();
     if (button("Export trace")) export_trace(workspace_);
     tooltip("Writes the recent frames, steps and worker calls to a file that Perfetto opens.");
@@ -175,7 +176,7 @@ void TimelinePanel::draw_toolbar() {
 
 void TimelinePanel::draw() {
     draw_toolbar();
-    const Activity& activity = frozen_ ? *frozen_ : workspace_.activity;
+    const Activity& activity = frozen_ ? *frozen_ : workspace_.jobs.activity();
     if (activity.updates().empty()) {
         return empty_state("No work yet", "Start a job to see what each frame spends on it, and what the workers do.");
     }
@@ -186,10 +187,10 @@ void export_trace(Workspace& workspace) {
     const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
     const std::filesystem::path file =
         workspace.host.desktop.log_folder / std::format("trace-{:%Y%m%d-%H%M%S}.json", now);
-    workspace.chore("Export a trace", "Can't export the trace", [&workspace, file]() -> Task<> {
+    workspace.jobs.chore("Export a trace", "Can't export the trace", [&workspace, file]() -> Task<> {
         co_await workspace.host.desktop.export_trace(file);
-        workspace.tell(LogLevel::info, "Exported a trace", workspace.abbreviate(file));
-        workspace.toasts.back().folder = file.parent_path();
+        workspace.toasts.tell(LogLevel::info, "Exported a trace", workspace.paths.abbreviate(file));
+        workspace.toasts.all().back().folder = file.parent_path();
     });
 }
 

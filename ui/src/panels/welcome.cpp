@@ -36,7 +36,7 @@ void draw_recent(Workspace& workspace, Project& project) {
     heading("Recent projects");
     for (std::size_t index = 0; index < std::min<std::size_t>(recent.size(), 4); ++index) {
         const Group group("Recent", index);
-        if (selectable(workspace.abbreviate(recent[index]), false)) project.open(recent[index]);
+        if (selectable(workspace.paths.abbreviate(recent[index]), false)) project.open(recent[index]);
     }
 }
 
@@ -64,7 +64,7 @@ void draw_welcome(Workspace& workspace, Project& project, const std::function<vo
         }
         if (offer(Icon::help, "Take the coroutine tour", "Short jobs that show how tools are written.",
                   palette().accent)) {
-            workspace.show(Tab::tour);
+            workspace.navigation.show(Tab::tour);
         }
         draw_recent(workspace, project);
         ImGui::Spacing();

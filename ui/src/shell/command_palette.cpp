@@ -5,7 +5,6 @@
 
 #include <imgui_internal.h>
 
-#include <tickwork/tool/files.hpp>
 #include <tickwork/ui/widgets.hpp>
 
 namespace tw::ui {
@@ -39,10 +38,10 @@ std::vector<Command> CommandPalette::matches(std::span<const Command> commands) 
         return std::pair(fold_case(command.label).starts_with(words), command.menu.front() == "Tools");
     });
     if (query_.empty()) return found;
-    for (const std::string& file : workspace_.assets.find_files(query_) | std::views::take(most_files)) {
+    for (const std::string& file : assets_.find_files(query_) | std::views::take(most_files)) {
         const std::filesystem::path path = file;
         found.push_back({.menu = {path.parent_path().string()}, .label = path.filename().string(), .run = [this, path] {
-                             workspace_.reveal(workspace_.project / path);
+                             workspace_.navigation.reveal(workspace_.paths.project() / path);
                          }});
     }
     return found;

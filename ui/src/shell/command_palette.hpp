@@ -6,15 +6,17 @@
 #include <string>
 #include <vector>
 
-#include "model/commands.hpp"
+#include <tickwork/ui/asset_browser.hpp>
+
 #include "model/workspace.hpp"
+#include "shell/command.hpp"
 
 namespace tw::ui {
 
 /// Finds any command, tool, step or file by a few words, and runs or shows it.
 class CommandPalette {
 public:
-    explicit CommandPalette(Workspace& workspace) : workspace_(workspace) {}
+    CommandPalette(Workspace& workspace, AssetBrowser& assets) : workspace_(workspace), assets_(assets) {}
 
     void open() { opening_ = true; }
     /// Returns what the user chose in this frame, if anything.
@@ -25,6 +27,7 @@ private:
     [[nodiscard]] const Command* draw_matches(std::span<const Command> found, bool moved);
 
     Workspace& workspace_;
+    AssetBrowser& assets_;
     bool opening_ = false;
     std::string query_;
     std::size_t current_ = 0;

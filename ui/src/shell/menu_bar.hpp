@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "model/commands.hpp"
+#include "shell/command.hpp"
 
 namespace tw::ui {
 

@@ -33,7 +33,7 @@ private:
 
 void add_file_menu(Menu menu, const CommandTargets& to) {
     const Workspace& workspace = to.workspace;
-    const bool open = !workspace.project.empty();
+    const bool open = !workspace.paths.project().empty();
     menu.add({.label = "Open project…", .run = to.choose_project, .shortcut = ctrl | ImGuiKey_O});
     for (const std::string& folder : workspace.settings.recent_projects) {
         menu.add({.menu = {"Open recent"}, .label = folder, .run = [&to, folder] { to.project.open(folder); }});
@@ -42,16 +42,16 @@ void add_file_menu(Menu menu, const CommandTargets& to) {
         menu.add({.label = "Open the sample project", .run = [&] { to.project.open_sample(false); }});
     menu.new_section();
     menu.add({.label = "Show project folder",
-              .run = [&to] { to.workspace.show_folder(to.workspace.project); },
+              .run = [&to] { to.workspace.jobs.show_folder(to.workspace.paths.project()); },
               .enabled = open});
     menu.add({.label = "Close project", .run = [&] { to.project.close(); }, .enabled = open});
     menu.new_section();
     menu.add({.label = "Quit", .run = to.quit, .shortcut = ctrl | ImGuiKey_Q});
 }
 
-void open_form(Workspace& workspace, const Tool& tool) {
-    if (workspace.assets.selection().count != 0) return workspace.assets.open_form_on_selection(tool);
-    workspace.form_to_open = BatchRequest{.tool = &tool};
+void open_form(const CommandTargets& to, const Tool& tool) {
+    if (to.assets.selection().count != 0) return to.assets.open_form_on_selection(tool);
+    to.workspace.navigation.form_to_open = BatchRequest{.tool = &tool};
 }
 
 void add_tools_menu(Menu menu, const CommandTargets& to) {
@@ -63,7 +63,7 @@ void add_tools_menu(Menu menu, const CommandTargets& to) {
     });
     for (const Tool* tool : tools) {
         Command command{.label = std::format("{}…", tool->title()),
-                        .run = [&workspace, tool] { open_form(workspace, *tool); },
+                        .run = [&to, tool] { open_form(to, *tool); },
                         .help = tool->info.help};
         for (const auto part : std::views::split(tool->info.menu, '/'))
             command.menu.emplace_back(part.begin(), part.end());
@@ -88,18 +88,18 @@ void add_tools_menu(Menu menu, const CommandTargets& to) {
     menu.add({.label = "Build all",
               .run = [&] { to.project.build_all(); },
               .shortcut = ctrl | ImGuiKey_B,
-              .enabled = !workspace.project.empty() && (has_steps || !mistake.empty()),
+              .enabled = !workspace.paths.project().empty() && (has_steps || !mistake.empty()),
               .help = help("Runs every step of the project's recipe.")});
     menu.add({.label = "Watch",
               .run = [&] { to.project.set_watching(!to.project.is_watching()); },
               .enabled = has_steps || to.project.is_watching(),
               .checked = to.project.is_watching(),
-              .help = help("Builds the recipe, and again whenever an input is saved.")});
+              .help = help("Builds the recipe, and again whenever an input or the recipe is saved.")});
     for (std::size_t index = 0; index < to.project.steps().size(); ++index) {
         const BatchRequest& step = to.project.steps()[index];
         menu.add({.menu = {"Steps"},
                   .label = step.title(),
-                  .run = [&to, index] { to.workspace.run(to.project.steps()[index]); },
+                  .run = [&to, title = step.title()] { to.project.build_step(title); },
                   .help = to.project.step_commands()[index]});
     }
     if (!to.project.has_sample()) return;
@@ -111,9 +111,9 @@ void add_tools_menu(Menu menu, const CommandTargets& to) {
 
 void add_jobs_menu(Menu menu, const CommandTargets& to) {
     Workspace& workspace = to.workspace;
-    JobList& jobs = workspace.jobs;
-    const AnyJob job = workspace.selected;
-    const bool live = workspace.can_control(job);
+    JobList& jobs = workspace.jobs.list();
+    const AnyJob job = workspace.navigation.selected;
+    const bool live = workspace.jobs.can_control(job);
     const bool paused = job.state() == State::paused;
     menu.add({.label = paused ? "Resume" : "Pause",
               .run = [job, paused] { paused ? job.resume() : job.pause(); },
@@ -121,11 +121,11 @@ void add_jobs_menu(Menu menu, const CommandTargets& to) {
               .enabled = live});
     menu.add({.label = "Cancel", .run = [job] { job.cancel(); }, .shortcut = ctrl | ImGuiKey_K, .enabled = live});
     menu.add({.label = "Run again",
-              .run = [&workspace, job] { workspace.run_again(job); },
+              .run = [&workspace, job] { workspace.jobs.run_again(job); },
               .shortcut = ctrl | ImGuiKey_R,
-              .enabled = workspace.can_run_again(job)});
+              .enabled = workspace.jobs.can_run_again(job)});
     menu.add({.label = "Retry failed",
-              .run = [&workspace, job] { workspace.retry_failed(job); },
+              .run = [&workspace, job] { workspace.jobs.retry_failed(job); },
               .shortcut = ctrl_shift | ImGuiKey_R,
               .enabled = !live && count_items(jobs.batches_of(job), ItemStatus::failed) != 0});
     menu.new_section();
@@ -133,8 +133,9 @@ void add_jobs_menu(Menu menu, const CommandTargets& to) {
               .run = [&] { jobs.cancel_all(); },
               .shortcut = ctrl_shift | ImGuiKey_K,
               .enabled = jobs.entries().size() > jobs.finished_count()});
-    menu.add(
-        {.label = "Clear finished", .run = [&] { workspace.clear_finished(); }, .enabled = jobs.finished_count() != 0});
+    menu.add({.label = "Clear finished",
+              .run = [&] { workspace.jobs.clear_finished(); },
+              .enabled = jobs.finished_count() != 0});
     menu.new_section();
     menu.add({.label = "Export trace", .run = [&] { export_trace(workspace); }});
 }
@@ -181,14 +182,14 @@ void add_view_menu(Menu menu, const CommandTargets& to) {
     add_scale_menu(menu, workspace.settings);
     menu.add({.label = "Reset layout", .run = [&] {
                   workspace.settings.layout = {};
-                  workspace.assets.layout() = {};
+                  to.assets.layout() = {};
               }});
 }
 
 void add_help_menu(Menu menu, const CommandTargets& to) {
     menu.add({.label = "Coroutine tour", .run = std::bind_front(to.go_to, Tab::tour), .shortcut = ImGuiKey_F1});
-    menu.add(
-        {.label = "Show log folder", .run = [&] { to.workspace.show_folder(to.workspace.host.desktop.log_folder); }});
+    menu.add({.label = "Show log folder",
+              .run = [&] { to.workspace.jobs.show_folder(to.workspace.host.desktop.log_folder); }});
 }
 
 }  // namespace

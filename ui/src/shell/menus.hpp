@@ -3,9 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "model/commands.hpp"
 #include "model/project.hpp"
 #include "panels/form_panel.hpp"
+#include "shell/command.hpp"
 
 namespace tw::ui {
 
@@ -13,6 +13,7 @@ namespace tw::ui {
 struct CommandTargets {
     Workspace& workspace;
     Project& project;
+    AssetBrowser& assets;
     FormPanel& form;
     std::function<void()> choose_project;
     std::function<void()> open_palette;

@@ -9,7 +9,7 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
 
-#include "model/job_text.hpp"
+#include "panels/job_look.hpp"
 
 namespace tw::ui {
 namespace {
@@ -38,36 +38,44 @@ std::string describe_unfinished(const JobList& jobs) {
     return (running == 0 ? "" : with_commas(running) + " running, ") + with_commas(paused) + " paused";
 }
 
-void draw_status(Workspace& workspace, Quitting& quitting, bool watching) {
-    const JobList& jobs = workspace.jobs;
+void draw_status(Workspace& workspace, Quitting& quitting, const AnyJob& watcher) {
+    const JobList& jobs = workspace.jobs.list();
     const Palette& colours = palette();
     if (jobs.running().empty()) {
         status_link("Idle", "Ready", colours.muted);
     } else if (status_link("Running", describe_unfinished(jobs), colours.text)) {
-        workspace.reveal(jobs.running().begin()->second);
+        workspace.navigation.reveal(jobs.running().begin()->second);
     }
     if (const std::optional<double> progress = jobs.progress()) {
         progress_bar(*progress, em(6), colours.accent);
         ImGui::SameLine(0, em(0.75F));
     }
     if (!jobs.askers().empty() && status_link("Asking", counted(jobs.askers().size(), "question"), colours.warning)) {
-        workspace.reveal(jobs.askers().begin()->second);
+        workspace.navigation.reveal(jobs.askers().begin()->second);
     }
     if (jobs.failed_count() != 0 &&
         status_link("Failed", with_commas(jobs.failed_count()) + " failed", colours.danger)) {
-        workspace.reveal(std::ranges::find_if(jobs.entries(), &JobEntry::failed)->job);
+        workspace.navigation.reveal(std::ranges::find_if(jobs.entries(), &JobEntry::failed)->job);
     }
-    if (watching && status_link("Watching", "Watching", colours.accent)) workspace.show(Tab::jobs);
+    if (!watcher.is_finished()) {
+        const JobEntry* entry = workspace.jobs.list().find(watcher.id());
+        const bool is_held = entry != nullptr && entry->is_held;
+        if (status_link("Watching", is_held ? "Watch is held" : "Watching",
+                        is_held ? colours.danger : colours.accent)) {
+            workspace.navigation.reveal(watcher);
+        }
+    }
     if (quitting.is_waiting() && status_link("Quitting", "Quits when they finish", colours.warning)) quitting.request();
 
-    const Duration load = jobs.running().empty() ? Duration() : workspace.activity.load(workspace.runner.now());
+    const Duration load =
+        jobs.running().empty() ? Duration() : workspace.jobs.activity().load(workspace.jobs.runner().now());
     const std::string cost =
         std::format("jobs {:.1f} of {:.3g} ms per frame", std::chrono::duration<double, std::milli>(load).count(),
                     workspace.settings.budget_ms);
     const float spare = ImGui::GetContentRegionAvail().x - text_width(cost);
     if (spare < 0) return;
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() + spare);
-    if (status_link("Cost", cost, colours.muted)) workspace.show(Tab::timeline);
+    if (status_link("Cost", cost, colours.muted)) workspace.navigation.show(Tab::timeline);
 }
 
 double seconds_shown(const Toast& toast) { return toast.level == LogLevel::info ? 4 : 10; }
@@ -108,19 +116,19 @@ bool draw_toast(const Toast& toast, ImVec2 corner, ImVec2 size) {
 
 void follow(Workspace& workspace, const Toast& toast) {
     if (toast.job) {
-        workspace.reveal(toast.job);
-        workspace.show(Tab::details);
-        if (!workspace.jobs.batches_of(toast.job).empty()) workspace.show(Tab::results);
+        workspace.navigation.reveal(toast.job);
+        workspace.navigation.show(Tab::details);
+        if (!workspace.jobs.list().batches_of(toast.job).empty()) workspace.navigation.show(Tab::results);
     } else if (!toast.folder.empty()) {
-        workspace.show_folder(toast.folder);
+        workspace.jobs.show_folder(toast.folder);
     } else if (toast.level != LogLevel::info) {
-        workspace.show(Tab::console);
+        workspace.navigation.show(Tab::console);
     }
 }
 
 }  // namespace
 
-void draw_status_bar(Workspace& workspace, Quitting& quitting, ImVec2 min, ImVec2 max, bool watching) {
+void draw_status_bar(Workspace& workspace, Quitting& quitting, ImVec2 min, ImVec2 max, const AnyJob& watcher) {
     ImGui::SetCursorScreenPos(min);
     ImGui::PushStyleColor(ImGuiCol_ChildBg, palette().bar);
     ImGui::PushStyleVarY(ImGuiStyleVar_WindowPadding, std::floor((max.y - min.y - em()) / 2));
@@ -130,7 +138,7 @@ void draw_status_bar(Workspace& workspace, Quitting& quitting, ImVec2 min, ImVec
     ImGui::PopStyleColor();
     if (visible) {
         const Group group("Status");
-        draw_status(workspace, quitting, watching);
+        draw_status(workspace, quitting, watcher);
     }
     ImGui::EndChild();
 }
@@ -138,15 +146,15 @@ void draw_status_bar(Workspace& workspace, Quitting& quitting, ImVec2 min, ImVec
 void draw_toasts(Workspace& workspace, ImVec2 min, ImVec2 max) {
     if (ImGui::GetTopMostPopupModal() != nullptr) {
         // They would cover the dialog, so they wait for it.
-        for (Toast& toast : workspace.toasts) toast.shown_at.reset();
+        for (Toast& toast : workspace.toasts.all()) toast.shown_at.reset();
         return;
     }
     const double now = ImGui::GetTime();
-    std::erase_if(workspace.toasts,
+    std::erase_if(workspace.toasts.all(),
                   [&](const Toast& toast) { return toast.shown_at && now >= *toast.shown_at + seconds_shown(toast); });
     std::optional<std::size_t> clicked;
-    for (std::size_t index = 0; index < workspace.toasts.size(); ++index) {
-        Toast& toast = workspace.toasts[index];
+    for (std::size_t index = 0; index < workspace.toasts.all().size(); ++index) {
+        Toast& toast = workspace.toasts.all()[index];
         const float width = std::min(em(20), max.x - min.x - em());
         const ImVec2 size(width, toast.body.empty() ? em(2) : em(2.2F) + body_height(toast, width));
         max.y -= size.y + em(0.5F);
@@ -167,23 +175,23 @@ void draw_toasts(Workspace& workspace, ImVec2 min, ImVec2 max) {
         ImGui::End();
     }
     if (!clicked) return;
-    const Toast toast = std::move(workspace.toasts[*clicked]);
-    workspace.toasts.erase(workspace.toasts.begin() + *clicked);
+    const Toast toast = std::move(workspace.toasts.all()[*clicked]);
+    workspace.toasts.all().erase(workspace.toasts.all().begin() + *clicked);
     follow(workspace, toast);
 }
 
 void Quitting::request() {
-    if (stage_ != Stage::now) stage_ = workspace_.jobs.running().empty() ? Stage::now : Stage::to_ask;
+    if (stage_ != Stage::now) stage_ = workspace_.jobs.list().running().empty() ? Stage::now : Stage::to_ask;
 }
 
 bool Quitting::is_due() const {
-    return stage_ == Stage::now || (stage_ == Stage::waiting && workspace_.jobs.running().empty());
+    return stage_ == Stage::now || (stage_ == Stage::waiting && workspace_.jobs.list().running().empty());
 }
 
 void Quitting::wait_for_jobs() {
     stage_ = Stage::waiting;
     // A paused job would never finish.
-    for (const auto& [id, job] : workspace_.jobs.running()) {
+    for (const auto& [id, job] : workspace_.jobs.list().running()) {
         if (is_paused(job)) job.resume();
     }
 }
@@ -193,7 +201,7 @@ void Quitting::draw_dialog() {
     if (stage_ == Stage::to_ask) {
         stage_ = Stage::asking;
         // The list is fixed, so that the buttons stay where they are as jobs end.
-        const auto first = workspace_.jobs.running() | std::views::values | std::views::take(4);
+        const auto first = workspace_.jobs.list().running() | std::views::values | std::views::take(4);
         listed_.clear();
         std::ranges::copy(first, std::back_inserter(listed_));
         ImGui::OpenPopup(title);

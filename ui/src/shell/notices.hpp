@@ -31,6 +31,6 @@ private:
     std::vector<AnyJob> listed_;
 };
 
-void draw_status_bar(Workspace& workspace, Quitting& quitting, ImVec2 min, ImVec2 max, bool watching);
+void draw_status_bar(Workspace& workspace, Quitting& quitting, ImVec2 min, ImVec2 max, const AnyJob& watcher);
 
 }  // namespace tw::ui

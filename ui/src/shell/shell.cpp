@@ -49,11 +49,22 @@ void keep_drawing(const JobList& jobs) {
 class Shell::Parts {
 public:
     Parts(Runner& runner, const Registry& tools, Previews& previews, LogBook& log, ShellOptions options)
-        : workspace(runner, tools, previews, log, std::move(options)), panel_errors_(workspace.host.panels.size()) {}
+        : workspace(runner, tools, log, std::move(options)),
+          assets(
+              runner, workspace.jobs.engine(), tools, previews,
+              {.open_form = [this](BatchRequest request) { workspace.navigation.form_to_open = std::move(request); }}),
+          panel_errors_(workspace.host.panels.size()) {
+        assets.layout() = workspace.settings.layout.assets;
+        const std::string& problem = workspace.host.settings.problem;
+        if (!problem.empty()) workspace.toasts.tell(LogLevel::warning, "Using the default settings", problem);
+    }
 
     void draw();
+    /// Keeps the Assets pane and the model in step.
+    void update_assets();
 
     Workspace workspace;
+    AssetBrowser assets;
     Project project{workspace};
     SettingsSaver saver{workspace};
     Quitting quitting{workspace};
@@ -70,21 +81,23 @@ private:
     void go_to(Tab tab);
 
     FolderPicker picker_{workspace};
-    FormPanel form_{workspace, project, picker_};
+    FormPanel form_{workspace, project, assets, picker_};
     ResultsPanel results_{workspace};
     ConsolePanel console_{workspace.log};
     TimelinePanel timeline_{workspace};
     TourPanel tour_{workspace};
-    CommandPalette palette_{workspace};
+    CommandPalette palette_{workspace, assets};
     Pane main_pane_{"Main tabs"};
     Pane lower_pane_{"Lower tabs"};
     Pane side_pane_{"Side tabs"};
     bool tour_open_ = false;
+    bool shows_loose_files_ = false;  ///< The Assets pane has something to show, even with no project.
     std::optional<Tab> to_focus_;
     std::vector<std::string> panel_errors_;
     const CommandTargets targets_{
         .workspace = workspace,
         .project = project,
+        .assets = assets,
         .form = form_,
         .choose_project = [this] { choose_project(); },
         .open_palette =
@@ -96,6 +109,17 @@ private:
         .go_to = [this](Tab tab) { go_to(tab); },
     };
 };
+
+void Shell::Parts::update_assets() {
+    using Kind = AssetRequest::Kind;
+    workspace.settings.layout.assets = assets.layout();
+    for (const auto& [kind, path, result] : std::exchange(workspace.navigation.assets_to_show, {})) {
+        if (kind == Kind::project) assets.open(path);
+        if (kind == Kind::file) assets.reveal(workspace.paths.in_full(path));
+        if (kind == Kind::comparison) assets.compare(workspace.paths.in_full(path), workspace.paths.in_full(result));
+        shows_loose_files_ = kind != Kind::project;
+    }
+}
 
 void Shell::Parts::draw() {
     const ImVec2 display = ImGui::GetIO().DisplaySize;
@@ -117,18 +141,20 @@ void Shell::Parts::draw() {
     if (menus.search_pressed) targets_.open_palette();
     if (menus.chosen != nullptr) menus.chosen->run();
     if (const std::function<void()> chosen = palette_.draw(commands)) chosen();
+    update_assets();
     if (form_.follow()) to_focus_ = Tab::form;
 
     const float status_top = display.y - em(1.5F);
     draw_panes(top, {display.x, status_top});
-    draw_status_bar(workspace, quitting, {0, status_top}, display, project.is_watching());
+    draw_status_bar(workspace, quitting, {0, status_top}, display, project.watcher());
     picker_.draw();
     quitting.draw_dialog();
     ImGui::End();
 
-    if (workspace.dropped) project.open(*std::exchange(workspace.dropped, std::nullopt));
-    workspace.assets.end_frame();
-    keep_drawing(workspace.jobs);
+    if (workspace.navigation.dropped) project.open(*std::exchange(workspace.navigation.dropped, std::nullopt));
+    update_assets();
+    assets.end_frame();
+    keep_drawing(workspace.jobs.list());
 }
 
 void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
@@ -137,7 +163,7 @@ void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
     const float gap = splitter_gap();
     const float x = max.x - split(size.x, layout.side, em(17));
     const float y = max.y - split(size.y, layout.bottom, em(10));
-    const std::vector<Tab> to_show = std::exchange(workspace.tabs_to_show, {});
+    const std::vector<Tab> to_show = std::exchange(workspace.navigation.tabs_to_show, {});
     const std::optional<Tab> to_focus = std::exchange(to_focus_, std::nullopt);
     tour_open_ |= std::ranges::count(to_show, Tab::tour) != 0;
 
@@ -195,7 +221,7 @@ std::vector<Page> Shell::Parts::side_pages() {
 }
 
 void Shell::Parts::draw_assets() {
-    if (!workspace.project.empty() || workspace.shows_loose_files) return workspace.assets.draw();
+    if (!workspace.paths.project().empty() || shows_loose_files_) return assets.draw();
     if (!project.is_opening()) draw_welcome(workspace, project, targets_.choose_project);
 }
 
@@ -221,14 +247,14 @@ void Shell::Parts::draw_extra_panel(std::size_t index) {
 }
 
 void Shell::Parts::choose_project() {
-    const std::filesystem::path start =
-        workspace.project.empty() ? workspace.host.desktop.working_folder : workspace.project.parent_path();
+    const std::filesystem::path start = workspace.paths.project().empty() ? workspace.host.desktop.working_folder
+                                                                          : workspace.paths.project().parent_path();
     picker_.open("Open a project", start, [this](const std::filesystem::path& folder) { project.open(folder); });
 }
 
 void Shell::Parts::go_to(Tab tab) {
-    workspace.show(tab);
-    if (tab == Tab::assets && !workspace.project.empty()) return workspace.assets.focus();
+    workspace.navigation.show(tab);
+    if (tab == Tab::assets && !workspace.paths.project().empty()) return assets.focus();
     to_focus_ = tab;
 }
 
@@ -238,21 +264,23 @@ Shell::Shell(Runner& runner, const Registry& tools, Previews& previews, LogBook&
 Shell::~Shell() = default;
 
 bool Shell::update() {
-    const bool changed = parts_->workspace.update();
-    if (!parts_->jobs.is_held()) parts_->workspace.jobs.trim();
+    const bool changed = parts_->workspace.jobs.update();
+    const bool logged = parts_->workspace.log.collect();
+    parts_->update_assets();
+    if (!parts_->jobs.is_held()) parts_->workspace.jobs.list().trim();
     parts_->saver.update();
-    return changed;
+    return changed || logged;
 }
 
 void Shell::draw() { parts_->draw(); }
 
 void Shell::open_project(const std::filesystem::path& folder) { parts_->project.open(folder); }
 
-void Shell::drop(std::filesystem::path path) { parts_->workspace.dropped = std::move(path); }
+void Shell::drop(std::filesystem::path path) { parts_->workspace.navigation.dropped = std::move(path); }
 
 void Shell::show_job(const AnyJob& job) {
-    parts_->workspace.jobs.list(job);
-    parts_->workspace.reveal(job);
+    parts_->workspace.jobs.list().list(job);
+    parts_->workspace.navigation.reveal(job);
 }
 
 void Shell::request_quit() { parts_->quitting.request(); }
@@ -261,7 +289,7 @@ bool Shell::should_quit() const { return parts_->quitting.is_due(); }
 
 std::string Shell::title() const {
     std::string title;
-    if (const std::optional<double> progress = parts_->workspace.jobs.progress()) {
+    if (const std::optional<double> progress = parts_->workspace.jobs.list().progress()) {
         title = std::format("{:.0f} % · ", std::floor(*progress * 100));
     }
     const std::string name = project().filename().string();
@@ -279,9 +307,9 @@ Duration Shell::budget() const {
     return std::chrono::round<Duration>(std::chrono::duration<float, std::milli>(parts_->workspace.settings.budget_ms));
 }
 
-const std::filesystem::path& Shell::project() const { return parts_->workspace.project; }
+const std::filesystem::path& Shell::project() const { return parts_->workspace.paths.project(); }
 
-Engine& Shell::engine() { return parts_->workspace.engine; }
+Engine& Shell::engine() { return parts_->workspace.jobs.engine(); }
 
 Settings& Shell::settings() { return parts_->workspace.settings; }
 

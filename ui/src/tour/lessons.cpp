@@ -43,7 +43,7 @@ Task<> nesting(Workspace& workspace, std::size_t /*assets*/) {
 }
 
 Task<> joining(Workspace& workspace, std::size_t /*assets*/) {
-    const Job<int> loading = workspace.runner.start("Load the scene", load_mesh(40));
+    const Job<int> loading = workspace.jobs.runner().start("Load the scene", load_mesh(40));
     const int triangles = co_await loading;
     co_await take_a_while(15, "light maps");
     co_await say(workspace, "Baked " + counted(triangles, "triangle"));
@@ -58,8 +58,8 @@ Task<> phases(Workspace& workspace, std::size_t /*assets*/) {
             co_return;
         };
     };
-    const Job<> draw = workspace.runner.start("Draw the icons", note("logic"));
-    workspace.runner.start({.name = "Load the icons", .phase = Phase::resources}, note("resources"));
+    const Job<> draw = workspace.jobs.runner().start("Draw the icons", note("logic"));
+    workspace.jobs.runner().start({.name = "Load the icons", .phase = Phase::resources}, note("resources"));
     co_await draw;
     co_await say(workspace, std::format("Ran {}, then {}", order->front(), order->back()));
 }

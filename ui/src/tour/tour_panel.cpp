@@ -23,9 +23,9 @@ void TourPanel::draw() {
         const Group group(lesson.title, &lesson - lessons_.data());
         ImGui::TableNextColumn();
         if (button("Start")) {
-            workspace_.start({.name = std::string(lesson.title)},
-                             std::bind_front(lesson.body, std::ref(workspace_), lengths.at(loop_length_)));
-            workspace_.show(Tab::details);
+            workspace_.jobs.start({.name = std::string(lesson.title)},
+                                  std::bind_front(lesson.body, std::ref(workspace_), lengths.at(loop_length_)));
+            workspace_.navigation.show(Tab::details);
         }
         ImGui::TableNextColumn();
         heading(lesson.title);

@@ -32,6 +32,8 @@ struct Sample {
     std::function<Task<>(std::filesystem::path folder)> create;
     /// A batch on that folder which lasts long enough to watch and cancel.
     std::function<BatchRequest(const Registry& tools, const std::filesystem::path& folder)> batch;
+    /// If given, `demo` calls it first. It throws `UsageError` for a folder that holds some other project.
+    std::function<void(const std::filesystem::path& folder)> check;
 };
 
 /// A program's tools and panels. Fill it in `main`, and return `run(argc, argv)`.

@@ -8,8 +8,9 @@
 #include <functional>
 #include <vector>
 
+#include <tickwork/platform/machine.hpp>
+
 #include "blocks/codecs.hpp"
-#include "image/huge_pages.hpp"
 #include "image/pixels.hpp"
 
 namespace tw {

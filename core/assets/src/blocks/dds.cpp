@@ -174,6 +174,7 @@ void write_dds(const Dds& dds, Sink& sink, Work& work) {
 
 Dds read_dds(Bytes bytes, const std::filesystem::path& name, Work& work) {
     Reader reader(bytes, name);
+    refuse_lfs_pointer(name, to_text(bytes));
     if (!to_text(bytes).starts_with("DDS ")) reader.fail("not a DDS file");
     const auto header = reader.take_header<Header>();
     if (header.size != Header().size) reader.fail("the DDS header is damaged");

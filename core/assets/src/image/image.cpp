@@ -2,7 +2,7 @@
 
 #include <cassert>
 
-#include "image/huge_pages.hpp"
+#include <tickwork/platform/machine.hpp>
 
 namespace tw {
 

@@ -49,8 +49,7 @@ ImageFormat sniff(Source& source) {
     if (start.starts_with("8BPS")) return ImageFormat::psd;
     if (start.starts_with("BM")) return ImageFormat::bmp;
     if (looks_like_tga(to_bytes(start))) return ImageFormat::tga;
-    if (start.starts_with("version https://git-lfs"))
-        source.fail("is a Git LFS pointer, not the image: run git lfs pull");
+    refuse_lfs_pointer(source.name(), start);
     source.fail("is not a PNG, JPEG, WebP, TIFF, TGA, BMP or PSD image");
 }
 

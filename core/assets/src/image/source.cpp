@@ -20,8 +20,7 @@ Source::Source(const std::filesystem::path& file, Work& work) : name_(file), wor
     std::error_code error;
     size_ = std::filesystem::file_size(file, error);
     if (error) fail(error.message());
-    file_.reset(std::fopen(file.c_str(), "rbe"));
-    if (!file_) fail(std::generic_category().message(errno));
+    file_ = open_for_reading(file);
 }
 
 Source::Source(Bytes bytes, std::filesystem::path name, Work& work)

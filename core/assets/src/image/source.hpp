@@ -10,6 +10,7 @@
 
 #include <tickwork/base/sink.hpp>
 #include <tickwork/base/work.hpp>
+#include <tickwork/platform/files.hpp>
 
 namespace tw {
 
@@ -20,6 +21,7 @@ public:
     Source(Bytes bytes, std::filesystem::path name, Work& work);
 
     [[nodiscard]] Work& work() const { return work_; }
+    [[nodiscard]] const std::filesystem::path& name() const { return name_; }
     [[nodiscard]] std::uint64_t size() const { return size_; }
     [[nodiscard]] std::uint64_t position() const { return position_; }
     [[nodiscard]] std::uint64_t left() const { return size_ - position_; }
@@ -43,7 +45,7 @@ public:
 private:
     std::filesystem::path name_;
     Work& work_;
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+    CFile file_{nullptr, nullptr};
     Bytes memory_;
     std::uint64_t size_ = 0;
     std::uint64_t position_ = 0;

@@ -38,6 +38,7 @@ ModelFormat read_model_format(const std::filesystem::path& file) {
     std::ifstream stream(file, std::ios::binary);
     if (!stream.read(start.data(), std::ssize(start))) throw FileError(file, std::generic_category().message(errno));
 
+    refuse_lfs_pointer(file, start);
     if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
         throw FileError(file, "is UTF-16 text: save it as UTF-8");
     }

@@ -186,7 +186,9 @@ private:
         if (reference.file.empty()) return {.reference = named->second};
         if (!files_.contains(reference.file)) {
             try {
-                files_[reference.file] = document_.keep(read_file(reference.file, work_));
+                std::vector<std::uint8_t> bytes = read_file(reference.file, work_);
+                refuse_lfs_pointer(reference.file, to_text(bytes));
+                files_[reference.file] = document_.keep(std::move(bytes));
             } catch (const FileError& error) {
                 throw Malformed(std::format("names \"{}\", which can't be read: {}", reference.written, error.cause()));
             }

@@ -17,6 +17,7 @@ FileWindow::FileWindow(std::filesystem::path file) : file_(std::move(file)) {
     if (error) fail(error.message());
     stream_.open(file_, std::ios::binary);
     if (!stream_) fail(std::generic_category().message(errno));
+    refuse_lfs_pointer(file_, at(0, 64));
 }
 
 std::string_view FileWindow::at(std::uint64_t offset, std::size_t count) {

@@ -1,10 +1,9 @@
-#include <tickwork/tool/batch.hpp>
+#include <tickwork/tool/request.hpp>
 
 #include <algorithm>
+#include <format>
 
-#include <tickwork/tool/files.hpp>
-
-#include "run/selection.hpp"
+#include "scan/glob.hpp"
 
 namespace tw {
 namespace {
@@ -18,7 +17,20 @@ std::string shell_word(std::string_view word) {
 }
 
 std::string path_word(const std::filesystem::path& path) {
-    return shell_word(path.string().starts_with('-') ? "./" + path.string() : path.string());
+    return shell_word(path.string().starts_with('-') ? "./" + path.string() : path_text(path));
+}
+
+bool starts_at_home(std::string_view text) { return text == "~" || text.starts_with("~/") || text.starts_with("~\\"); }
+
+/// Why a path that starts like this can't be meant as a folder's name, or else null.
+const char* odd_start(std::string_view text) {
+    const std::string_view first = text.substr(0, text.find_first_of("/\\"));
+    const bool is_drive = first.size() == 2 && first[1] == ':' && !std::filesystem::path(first).has_root_name();
+    const bool is_share = text.starts_with("\\\\") && !std::filesystem::path(text).has_root_name();
+    if (is_drive || is_share) return "is a Windows path, which this system doesn't have";
+    const bool is_variable =
+        first.starts_with('$') || (first.size() > 2 && first.front() == '%' && first.back() == '%');
+    return is_variable ? "starts with a variable, which is not filled in here" : nullptr;
 }
 
 std::string option_words(std::string_view name, std::string_view value) {
@@ -34,13 +46,28 @@ void validate(const BatchRequest& request) {
     if (request.input.empty()) throw UsageError("the input is missing");
     if (request.tool->writes) {
         if (request.output.empty()) throw UsageError("the output folder is missing");
-        const auto input = request.input.lexically_normal();
-        const auto output = request.output.lexically_normal();
-        if (is_within(input, output) && is_within(output, input)) {
+        if (tidy(request.input) == tidy(request.output)) {
             throw UsageError("the output folder must differ from the input folder");
         }
     }
+    for (const auto* globs : {&request.include, &request.exclude}) {
+        for (const std::string& text : *globs) std::ignore = Glob(text);
+    }
     request.tool->make_options(request.values);
+}
+
+std::filesystem::path parse_path(std::string_view text, const std::filesystem::path& home) {
+    if (starts_at_home(text))
+        return tidy(home / ("./" + std::string(text.substr(std::min<std::size_t>(text.size(), 2)))));
+    if (const char* cause = odd_start(text)) {
+        throw UsageError(std::format("{} {}; for a folder of that name, put ./ in front", text, cause));
+    }
+    return text;
+}
+
+std::string path_text(const std::filesystem::path& path) {
+    const std::string text = path.generic_string();
+    return starts_at_home(text) || odd_start(text) != nullptr ? "./" + text : text;
 }
 
 std::string command_line(const BatchRequest& request) {
@@ -69,15 +96,12 @@ std::string command_line(const BatchRequest& request) {
         }
     }
 
-    for (const std::string& name : request.only) line += option_words("include", glob_for(name));
-    if (request.only.empty()) {
-        for (const std::string& glob : request.include) line += option_words("include", glob);
-    }
+    for (const Name& name : request.only) line += option_words("only", name.text());
+    for (const std::string& glob : request.include) line += option_words("include", glob);
     for (const std::string& glob : request.exclude) line += option_words("exclude", glob);
-    if (request.run.force) line += " --force";
-    if (request.run.overwrite) line += " --overwrite";
-    if (request.run.dry_run) line += " --dry-run";
-    if (request.run.prune) line += " --prune";
+    for (const RunFlag& flag : run_flags) {
+        if (request.run.*flag.member) line += std::string(" --") + flag.name;
+    }
 
     if (trailing.empty()) return line;
     if (!request.working_folder.empty()) line = "cd " + path_word(request.working_folder) + " && " + line;

@@ -5,20 +5,22 @@
 #include <stdexcept>
 
 #include <tickwork/base/text.hpp>
+#include <tickwork/tool/request.hpp>
 
 namespace tw {
 namespace {
 
-/// The flags of every run and the keys of every recipe step.
+/// Besides `run_flags`: the host's flags, and the keys of every recipe step.
 constexpr auto reserved_options =
-    std::to_array<std::string_view>({"jobs", "force", "overwrite", "dry-run", "prune", "watch", "report", "trace",
-                                     "window", "include", "exclude", "name", "tool", "input", "output", "help"});
+    std::to_array<std::string_view>({"jobs", "watch", "report", "trace", "window", "include", "exclude", "only", "name",
+                                     "tool", "input", "output", "help"});
 constexpr auto reserved_commands = std::to_array<std::string_view>({"list", "build", "demo"});
 
 }  // namespace
 
 void Tool::add(Parameter added) {
-    if (parameter(added.name) != nullptr || std::ranges::count(reserved_options, added.name) > 0) {
+    const bool is_run_flag = std::ranges::count(run_flags, added.name, &RunFlag::name) > 0;
+    if (is_run_flag || parameter(added.name) != nullptr || std::ranges::count(reserved_options, added.name) > 0) {
         throw std::logic_error(info.name + ": the option name '" + added.name + "' is taken");
     }
     if (added.fallback == Value(true)) {
@@ -38,7 +40,7 @@ bool Tool::takes(const std::filesystem::path& file) const { return takes_name(fi
 bool Tool::takes_name(std::string_view name) const {
     return info.extensions.empty() || std::ranges::any_of(info.extensions, [&](const std::string& extension) {
                return name.size() > extension.size() &&
-                      ascii_lower(name.substr(name.size() - extension.size())) == extension;
+                      equals_lower(name.substr(name.size() - extension.size()), extension);
            });
 }
 
@@ -65,18 +67,22 @@ void Registry::add(Tool tool) {
     if (find(tool.info.name) != nullptr || std::ranges::count(reserved_commands, tool.info.name) > 0) {
         throw std::logic_error("the tool name '" + tool.info.name + "' is taken");
     }
-    tools_.push_back(std::move(tool));
+    tools_.push_back(std::make_shared<Tool>(std::move(tool)));
+}
+
+void Registry::remove(std::string_view name) {
+    std::erase_if(tools_, [&](const auto& tool) { return tool->info.name == name; });
 }
 
 const Tool* Registry::find(std::string_view name) const {
-    const auto found = std::ranges::find_if(tools_, [&](const Tool& tool) { return tool.info.name == name; });
-    return found == tools_.end() ? nullptr : &*found;
+    const auto found = std::ranges::find_if(tools_, [&](const auto& tool) { return tool->info.name == name; });
+    return found == tools_.end() ? nullptr : found->get();
 }
 
 std::vector<std::string> Registry::names() const {
     std::vector<std::string> names;
     names.reserve(tools_.size());
-    for (const Tool& tool : tools_) names.push_back(tool.info.name);
+    for (const Tool& tool : tools()) names.push_back(tool.info.name);
     return names;
 }
 

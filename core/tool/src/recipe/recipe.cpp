@@ -7,7 +7,10 @@
 #include <sstream>
 #include <system_error>
 
-#include <tickwork/tool/files.hpp>
+#include <tickwork/platform/user.hpp>
+#include <tickwork/platform/whole_file.hpp>
+
+#include "plan/steps.hpp"
 
 namespace tw {
 namespace {
@@ -47,6 +50,7 @@ public:
         if (list == nullptr) return steps;
         if (!list->is_array_of_tables()) refuse(list->source(), "each step must start with [[step]]");
         for (const toml::node& step : *list->as_array()) steps.push_back(read_step(*step.as_table()));
+        make_titles_distinct(steps);
         return steps;
     }
 
@@ -99,10 +103,14 @@ private:
         if (std::ranges::any_of(text, [](unsigned char byte) { return byte < ' '; })) {
             refuse(node.source(), key + " holds a control character; separate folders with /");
         }
-        std::ranges::replace(text, '\\', '/');
         if (text.empty()) return {};
-        const fs::path path = (folder_ / text).lexically_normal();
-        return path.has_filename() ? path : path.parent_path();
+        try {
+            text = parse_path(text, user_folders().home).string();
+        } catch (const UsageError& error) {
+            refuse(node.source(), error.what());
+        }
+        std::ranges::replace(text, '\\', '/');
+        return tidy(folder_ / text);
     }
 
     [[nodiscard]] const Tool& tool_of(const toml::table& step) const {
@@ -176,7 +184,7 @@ std::string step_text(const BatchRequest& request, const fs::path& folder, std::
         text += std::format("{} = {}{}", key, toml_text(value), line_end);
     };
     const auto relative = [&](const fs::path& path) {
-        return fs::absolute(path).lexically_normal().lexically_proximate(folder).generic_string();
+        return path_text(fs::absolute(path).lexically_normal().lexically_proximate(folder));
     };
     if (!request.name.empty()) add("name", request.name);
     add("tool", request.tool->info.name);

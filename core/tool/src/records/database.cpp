@@ -4,10 +4,12 @@
 
 #include <system_error>
 
+#include <tickwork/platform/files.hpp>
+
 namespace tw {
 namespace {
 
-/// Another run's writes take milliseconds, unless its process is stopped.
+/// Runs on this machine never meet here, so this is for one on another, or for a backup program.
 constexpr int patience_ms = 30'000;
 
 std::string_view column(sqlite3_stmt* statement, int index) {
@@ -22,11 +24,15 @@ void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finali
 
 Database::Database(std::filesystem::path file) : file_(std::move(file)) {
     sqlite3* connection = nullptr;
-    const int code = sqlite3_open_v2(file_.c_str(), &connection,
+    const int code = sqlite3_open_v2(name_of(file_).text().c_str(), &connection,
                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
     connection_.reset(connection);
     check(code);
     sqlite3_busy_timeout(connection, patience_ms);
+    // In this mode the write-ahead log needs no shared memory map, which some mounts lack.
+    run("PRAGMA locking_mode = EXCLUSIVE");
+    // A killed process loses nothing without syncs, and what a power cut can damage costs only a rebuild.
+    run("PRAGMA synchronous = OFF");
 }
 
 void Database::run(std::string_view statement, std::initializer_list<std::string_view> values, const Row& row) {

@@ -20,7 +20,7 @@ public:
     using FileError::FileError;
 };
 
-/// A connection to an SQLite file, for one thread at a time. All values are bytes. Errors are `FileError`s.
+/// The only connection to an SQLite file, for one thread at a time. All values are bytes. Errors are `FileError`s.
 class Database {
 public:
     using Row = std::function<void(std::string_view first, std::string_view second)>;

@@ -12,7 +12,7 @@ template <class T>
 auto fields_of(T& value) {
     using Plain = std::remove_const_t<T>;
     if constexpr (std::is_same_v<Plain, Record>) {
-        return std::tie(value.setup, value.is_settled, value.inputs, value.dependencies, value.outputs, value.message,
+        return std::tie(value.setup, value.state, value.inputs, value.dependencies, value.outputs, value.message,
                         value.details, value.findings);
     } else if constexpr (std::is_same_v<Plain, Setup>) {
         return std::tie(value.tool, value.version, value.source, value.settings);
@@ -34,6 +34,8 @@ void put(std::string& bytes, const T& value) {
         std::visit([&](const auto& held) { put(bytes, held); }, value);
     } else if constexpr (std::is_same_v<T, std::monostate>) {
         return;
+    } else if constexpr (std::is_same_v<T, Name>) {
+        put(bytes, value.text());
     } else if constexpr (std::is_trivially_copyable_v<T>) {
         bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (requires { value.size(); }) {
@@ -75,6 +77,10 @@ void get(std::string_view& bytes, T& value) {
         std::visit([&](auto& held) { get(bytes, held); }, value);
     } else if constexpr (std::is_same_v<T, std::monostate>) {
         return;
+    } else if constexpr (std::is_same_v<T, Name>) {
+        std::string text;
+        get(bytes, text);
+        value = std::move(text);
     } else if constexpr (std::is_trivially_copyable_v<T>) {
         take(bytes, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else if constexpr (requires { value.size(); }) {
@@ -94,6 +100,7 @@ template <class T>
 std::string encode_checked(const T& value) {
     std::string bytes;
     put(bytes, value);
+    if constexpr (std::is_same_v<T, Setup>) put(bytes, std::pair(value.code, value.recipe.value()));
     put(bytes, hash_of(bytes));
     return bytes;
 }
@@ -106,6 +113,12 @@ std::optional<T> decode_checked(std::string_view bytes) try {
     if (checksum != hash_of(body)) return std::nullopt;
     std::optional<T> value(std::in_place);
     get(body, *value);
+    // A setup of format 1 ends here. All else is the same in both formats.
+    if constexpr (std::is_same_v<T, Setup>) {
+        if (body.empty()) return value;
+        get(body, value->code);
+        get(body, value->recipe.emplace());
+    }
     return value;
 } catch (const Damaged&) {
     return std::nullopt;
@@ -116,9 +129,14 @@ std::optional<T> decode_checked(std::string_view bytes) try {
 std::string encode(const Record& record) { return encode_checked(record); }
 std::string encode(const Setup& setup) { return encode_checked(setup); }
 
+bool looks_abandoned(std::string_view bytes) {
+    return bytes.size() > sizeof(Record::setup) &&
+           bytes[sizeof(Record::setup)] == static_cast<char>(RecordState::abandoned);
+}
+
 std::optional<Record> decode_record(std::string_view key, std::string_view bytes) {
     auto record = decode_checked<Record>(bytes);
-    if (record) record->key = key;
+    if (record) record->key = Name(key);
     return record;
 }
 

@@ -7,27 +7,32 @@
 #include <utility>
 #include <vector>
 
+#include <tickwork/platform/files.hpp>
 #include <tickwork/tool/item.hpp>
-
-#include "disk/disk.hpp"
 
 namespace tw {
 
-/// What the items of one batch have in common.
+/// All that an item's key holds besides its files, and where it came from. Many items share one.
 struct Setup {
     std::string tool;
     int version = 0;
     std::string source;  ///< The input folder, relative to OUT so that a project can move.
     std::vector<std::pair<std::string, Value>> settings;
+    std::string code;  ///< The tool's libraries, or a digest of its program. Format 1 has none.
+    /// The recipe, relative to OUT, or empty for a tool that was run alone. Format 1 doesn't say.
+    std::optional<std::string> recipe;
+
+    /// Whether both are runs of one tool on one input folder.
+    [[nodiscard]] bool has_origin_of(const Setup& other) const { return tool == other.tool && source == other.source; }
 };
 
 struct InputRecord {
-    std::string name;  ///< Relative to the input folder, or in full for a file that is no part of the project.
+    Name name;  ///< From the input folder. A dependency's is as `Dependencies` makes it.
     Fingerprint content;
 };
 
 struct OutputRecord {
-    std::string name;
+    Name name;
     Fingerprint content;
     /// Our own file that this one replaces. A record is saved first, so after a crash either may be there.
     Digest previous;
@@ -35,11 +40,17 @@ struct OutputRecord {
     [[nodiscard]] bool knows(const Digest& digest) const { return digest == content.digest || digest == previous; }
 };
 
+enum class RecordState : std::uint8_t {
+    unsettled,  ///< The outputs may not match the inputs, so it is never fresh.
+    settled,
+    abandoned,  ///< Its item no longer makes these outputs.
+};
+
 /// How an item was last built.
 struct Record {
-    std::string key;  ///< From `record_key`.
+    Name key;  ///< Its item's first planned output, or else a text that starts with a slash, as no output does.
     std::uint64_t setup = 0;
-    bool is_settled = true;  ///< False if the outputs may not match the inputs, so that it is never fresh.
+    RecordState state = RecordState::settled;
     std::vector<InputRecord> inputs;
     std::vector<InputRecord> dependencies;
     std::vector<OutputRecord> outputs;
@@ -51,6 +62,9 @@ struct Record {
 /// A record's key is stored beside these bytes, not in them.
 [[nodiscard]] std::string encode(const Record& record);
 [[nodiscard]] std::string encode(const Setup& setup);
+
+/// Reads just that field, and checks nothing.
+[[nodiscard]] bool looks_abandoned(std::string_view bytes);
 
 /// These give nothing for damaged bytes.
 [[nodiscard]] std::optional<Record> decode_record(std::string_view key, std::string_view bytes);

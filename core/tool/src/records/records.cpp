@@ -3,11 +3,16 @@
 #include <algorithm>
 #include <system_error>
 
+#include <tickwork/platform/whole_file.hpp>
+
 namespace tw {
 namespace {
 
-constexpr std::string_view format = "1";
+namespace fs = std::filesystem;
+
 constexpr std::size_t page_size = 1 << 20;
+
+fs::path with_suffix(fs::path file, const char* suffix) { return file += suffix; }
 
 void set_up(Database& database) {
     // Each item commits a page to the log, so a small one is cheaper.
@@ -16,41 +21,64 @@ void set_up(Database& database) {
     database.transact([&] {
         database.run("CREATE TABLE setups (bytes BLOB PRIMARY KEY) WITHOUT ROWID");
         database.run("CREATE TABLE items (key BLOB PRIMARY KEY, bytes BLOB) WITHOUT ROWID");
-        database.run("PRAGMA user_version = 1");
+        database.run("PRAGMA user_version = 2");
     });
+}
+
+/// Copies a database with its log, as files of this user's own.
+void copy_database(const fs::path& from, const fs::path& to) {
+    for (const char* suffix : {"", "-wal"}) {
+        if (std::error_code missing; !fs::exists(with_suffix(from, suffix), missing)) continue;
+        Work work;
+        FileSink copy(with_suffix(to, suffix), from);
+        copy.write(read_file(with_suffix(from, suffix), work));
+        copy.close();
+    }
 }
 
 }  // namespace
 
-Records::Records(std::filesystem::path file, const Setup& setup, bool dry_run, Work& work)
-    : file_(std::move(file)), dry_run_(dry_run), setup_bytes_(encode(setup)), current_setup_(hash_of(setup_bytes_)) {
+Records::~Records() {
+    if (is_writing_ && !is_sound_) discard();
+}
+
+bool Records::can_write() const {
+    const fs::path log = with_suffix(file_, "-wal");
     std::error_code missing;
+    return is_writable(file_) && is_writable(fs::exists(log, missing) ? log : file_.parent_path());
+}
+
+void Records::load(Work& work) {
+    if (is_loaded_) return;
+    rows_.clear();
+    pages_.clear();
+    setups_.clear();
+    keys_by_output_.reset();
     try {
-        if (std::filesystem::is_regular_file(file_, missing)) load(work);
+        if (std::error_code missing; !database_ && !fs::is_regular_file(file_, missing)) return;
+        if (database_ || can_write()) {
+            read(database_ ? *database_ : database_.emplace(file_), work);
+        } else {
+            // SQLite writes even to read a database that has a log.
+            const ScratchFolder elsewhere;
+            copy_database(file_, elsewhere.path() / "records");
+            Database copy(elsewhere.path() / "records");
+            read(copy, work);
+        }
+        is_sound_ = true;
     } catch (const DamagedDatabase&) {
+        is_sound_ = false;
         database_.reset();
         rows_.clear();
         setups_.clear();
     }
-    if (!database_ && !dry_run_) {
-        discard();
-        database_.emplace(file_);
-        database_->run("PRAGMA synchronous = OFF");
-        set_up(*database_);
-    }
-    is_setup_saved_ = !setups_.emplace(current_setup_, setup).second;
+    is_loaded_ = true;
 }
 
-Records::~Records() {
-    if (is_damaged_) discard();
-}
-
-void Records::load(Work& work) {
-    Database& database = database_.emplace(file_);
-    // A killed process loses nothing without syncs, and what a power cut can damage costs only a rebuild.
-    database.run("PRAGMA synchronous = OFF");
-    database.run("PRAGMA user_version", {}, [&](std::string_view version, std::string_view) {
-        if (version != format) throw DamagedDatabase(file_, "has another format");
+void Records::read(Database& database, Work& work) {
+    database.run("PRAGMA user_version", {}, [&](std::string_view format, std::string_view) {
+        if (format != "1" && format != "2") throw DamagedDatabase(file_, "has another format");
+        is_of_format_1_ = format == "1";
     });
     database.run("SELECT bytes FROM setups", {}, [&](std::string_view bytes, std::string_view) {
         if (auto setup = decode_setup(bytes)) setups_.emplace(hash_of(bytes), std::move(*setup));
@@ -71,11 +99,38 @@ std::string_view Records::keep(std::string_view bytes) {
     return std::string_view(page).substr(page.size() - bytes.size());
 }
 
+void Records::open_for_writing() {
+    const std::scoped_lock lock(mutex_);
+    if (is_writing_) return;
+    if (!is_sound_) {
+        discard();
+        // SQLite would keep the group from writing, whatever the user's mask allows.
+        FileSink(file_, file_).close();
+        set_up(database_.emplace(file_));
+    } else if (!database_) {
+        take_over();
+    }
+    is_writing_ = is_sound_ = true;
+}
+
+/// Another user's file can be replaced, though not changed, by whoever may write to its folder.
+void Records::take_over() {
+    const ScratchFolder beside(file_.parent_path(), "run-");
+    copy_database(file_, beside.path() / "records");
+    for (const char* suffix : {"-wal", ""}) {
+        std::error_code error;
+        fs::rename(with_suffix(beside.path() / "records", suffix), with_suffix(file_, suffix), error);
+        if (error && error != std::errc::no_such_file_or_directory) {
+            throw FileError(file_, "can't be written: " + error.message());
+        }
+    }
+    database_.emplace(file_);
+}
+
 void Records::discard() {
     database_.reset();
     std::error_code ignored;
-    for (const char* suffix : {"-wal", "-shm", "-journal", ""})
-        std::filesystem::remove_all(file_.string() + suffix, ignored);
+    for (const char* suffix : {"-wal", "-shm", "-journal", ""}) fs::remove_all(with_suffix(file_, suffix), ignored);
 }
 
 const Setup* Records::setup(std::uint64_t id) const {
@@ -83,62 +138,65 @@ const Setup* Records::setup(std::uint64_t id) const {
     return found == setups_.end() ? nullptr : &found->second;
 }
 
-std::optional<Record> Records::find(std::string_view key) const {
-    const auto row = std::ranges::lower_bound(rows_, key, {}, &Row::key);
-    if (row == rows_.end() || row->key != key) return std::nullopt;
+std::optional<Record> Records::find(const Name& key) const {
+    const auto row = std::ranges::lower_bound(rows_, std::string_view(key.text()), {}, &Row::key);
+    if (row == rows_.end() || row->key != key.text()) return std::nullopt;
     return decode_record(row->key, row->bytes);
 }
 
-std::vector<Record> Records::writers_of(const std::string& output) {
-    std::call_once(indexed_, [&] {
-        visit([](std::string_view) { return true; },
-              [&](const Record& record) {
-                  for (const OutputRecord& written : record.outputs) {
-                      if (written.name != record.key) keys_by_output_.emplace(written.name, record.key);
-                  }
-              });
-    });
+std::vector<Record> Records::writers_of(const Name& output) {
+    if (const std::scoped_lock lock(index_mutex_); !keys_by_output_) {
+        keys_by_output_.emplace();
+        visit([&](const Record& record) {
+            for (const OutputRecord& written : record.outputs) {
+                if (written.name != record.key) keys_by_output_->emplace(written.name.text(), record.key);
+            }
+        });
+    }
     std::vector<Record> writers;
-    if (auto record = find(output)) writers.push_back(std::move(*record));
-    for (auto [entry, end] = keys_by_output_.equal_range(output); entry != end; ++entry) {
+    if (auto record = find(output); record && std::ranges::count(record->outputs, output, &OutputRecord::name) > 0) {
+        writers.push_back(std::move(*record));
+    }
+    for (auto [entry, end] = keys_by_output_->equal_range(output.text()); entry != end; ++entry) {
         writers.push_back(*find(entry->second));
     }
     return writers;
 }
 
-void Records::visit(const std::function<bool(std::string_view)>& wanted,
-                    const std::function<void(Record)>& visitor) const {
+void Records::visit(const std::function<void(Record)>& visitor) const { visit_unused({}, visitor); }
+
+void Records::visit_unused(std::vector<std::string_view> keys, const std::function<void(Record)>& visitor) const {
+    if (!std::ranges::is_sorted(keys)) std::ranges::sort(keys);
+    auto next = keys.begin();
     for (const Row& row : rows_) {
-        if (!wanted(row.key)) continue;
+        while (next != keys.end() && *next < row.key) ++next;
+        if (next != keys.end() && *next == row.key && !looks_abandoned(row.bytes)) continue;
         if (auto record = decode_record(row.key, row.bytes)) visitor(std::move(*record));
     }
 }
 
-void Records::save(std::span<const Record> records) {
-    if (records.empty()) return;
-    change([&] {
-        for (const Record& record : records) {
-            database_->run("REPLACE INTO items VALUES (?, ?)", {record.key, encode(record)});
-        }
-    });
-}
-
-void Records::erase(std::span<const std::string> keys) {
-    if (keys.empty()) return;
-    change([&] {
-        for (const std::string& key : keys) database_->run("DELETE FROM items WHERE key = ?", {key});
-    });
-}
-
-void Records::change(const std::function<void()>& statements) {
+void Records::change(std::span<const Record> saved, std::span<const Name> erased,
+                     std::span<const StoredSetup* const> setups) {
+    if (saved.empty() && erased.empty()) return;
     const std::scoped_lock lock(mutex_);
-    if (dry_run_ || is_damaged_) return;
+    if (!is_writing_ || !is_sound_) return;
+    is_loaded_ = false;
     try {
-        if (!is_setup_saved_) database_->run("REPLACE INTO setups VALUES (?)", {setup_bytes_});
-        is_setup_saved_ = true;
-        database_->transact(statements);
+        if (is_of_format_1_) database_->run("PRAGMA user_version = 2");
+        is_of_format_1_ = false;
+        for (const StoredSetup* setup : setups) {
+            if (saved_setups_.contains(setup->id)) continue;
+            database_->run("REPLACE INTO setups VALUES (?)", {setup->bytes});
+            saved_setups_.insert(setup->id);
+        }
+        database_->transact([&] {
+            for (const Record& record : saved) {
+                database_->run("REPLACE INTO items VALUES (?, ?)", {record.key.text(), encode(record)});
+            }
+            for (const Name& key : erased) database_->run("DELETE FROM items WHERE key = ?", {key.text()});
+        });
     } catch (const DamagedDatabase&) {
-        is_damaged_ = true;
+        is_sound_ = false;
     }
 }
 

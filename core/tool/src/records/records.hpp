@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,28 +19,40 @@
 
 namespace tw {
 
-/// An output folder's records. Reads give them as they were at the start, and any worker may call any member.
+/// A setup, ready to be saved with the records that name it.
+struct StoredSetup : Setup {
+    StoredSetup() = default;
+    explicit StoredSetup(Setup setup) : Setup(std::move(setup)), bytes(encode(*this)), id(hash_of(bytes)) {}
+
+    std::string bytes;
+    std::uint64_t id = 0;
+};
+
+/// An output folder's records. Reads give them as they were at the last `load`. Any worker may call any other member.
 class Records {
 public:
-    /// Damaged records, or those of another format, count as none and are removed. A dry run changes nothing.
-    Records(std::filesystem::path file, const Setup& setup, bool dry_run, Work& work);
+    explicit Records(std::filesystem::path file) : file_(std::move(file)) {}
     ~Records();
 
-    /// What the running batch's records give as their `setup`.
-    [[nodiscard]] std::uint64_t current_setup() const { return current_setup_; }
+    /// Damaged records, or those of a later format, count as none. It does nothing if they are as it last read them.
+    void load(Work& work);
+    /// Until this is called nothing is written, and `change` does nothing.
+    void open_for_writing();
+    /// Removes the file.
+    void discard();
+
     /// Null if it was lost.
     [[nodiscard]] const Setup* setup(std::uint64_t id) const;
-
-    [[nodiscard]] std::optional<Record> find(std::string_view key) const;
+    [[nodiscard]] std::optional<Record> find(const Name& key) const;
     /// The records that have this among their outputs.
-    [[nodiscard]] std::vector<Record> writers_of(const std::string& output);
-    /// Visits those whose key is wanted.
-    void visit(const std::function<bool(std::string_view key)>& wanted,
-               const std::function<void(Record)>& visitor) const;
+    [[nodiscard]] std::vector<Record> writers_of(const Name& output);
+    void visit(const std::function<void(Record)>& visitor) const;
+    /// Visits those that are abandoned, and those with any other key than these.
+    void visit_unused(std::vector<std::string_view> keys, const std::function<void(Record)>& visitor) const;
 
-    /// Saves them all or none.
-    void save(std::span<const Record> records);
-    void erase(std::span<const std::string> keys);
+    /// All of it takes effect, or none. `setups` has any that the saved records are the first to name.
+    void change(std::span<const Record> saved, std::span<const Name> erased = {},
+                std::span<const StoredSetup* const> setups = {});
 
 private:
     struct Row {
@@ -47,27 +60,26 @@ private:
         std::string_view bytes;
     };
 
-    void load(Work& work);
+    void read(Database& database, Work& work);
     std::string_view keep(std::string_view bytes);
-    void change(const std::function<void()>& statements);
-    void discard();
+    [[nodiscard]] bool can_write() const;
+    void take_over();
 
     std::filesystem::path file_;
-    bool dry_run_;
-    std::string setup_bytes_;
-    std::uint64_t current_setup_;
-
     std::deque<std::string> pages_;  ///< What the rows point into.
     std::vector<Row> rows_;          ///< By key.
     std::map<std::uint64_t, Setup> setups_;
-    std::once_flag indexed_;
-    std::unordered_multimap<std::string, std::string>
-        keys_by_output_;  ///< Only outputs that aren't their record's key.
+
+    std::mutex index_mutex_;
+    std::optional<std::unordered_multimap<std::string, Name>> keys_by_output_;  ///< Where the two differ.
 
     std::mutex mutex_;
     std::optional<Database> database_;
-    bool is_setup_saved_ = false;
-    bool is_damaged_ = false;
+    std::set<std::uint64_t> saved_setups_;
+    bool is_loaded_ = false;
+    bool is_sound_ = false;  ///< The file exists, and could be read.
+    bool is_of_format_1_ = false;
+    bool is_writing_ = false;
 };
 
 }  // namespace tw

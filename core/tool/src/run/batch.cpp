@@ -4,6 +4,8 @@
 
 #include <tickwork/base/text.hpp>
 
+#include "run/batch_writer.hpp"
+
 namespace tw {
 namespace {
 
@@ -16,18 +18,23 @@ std::string_view to_string(ItemStatus status) {
     return names[slot(status)];
 }
 
-Batch::Batch(BatchRequest request) : request_(std::move(request)), input_folder_(request_.input) {}
-
 const BatchRequest& Batch::request() const { return request_; }
+const BuildRequest& Batch::build() const { return *build_; }
+std::size_t Batch::step() const { return step_; }
 const std::filesystem::path& Batch::input_folder() const { return input_folder_; }
 std::size_t Batch::size() const { return items_.size(); }
 std::size_t Batch::count(ItemStatus status) const { return counts_[slot(status)]; }
 std::span<const std::size_t> Batch::with_status(ItemStatus status) const { return with_status_[slot(status)]; }
 std::span<const std::size_t> Batch::with_findings() const { return with_findings_; }
 const std::vector<Summary>& Batch::summaries() const { return summaries_; }
+const std::vector<BatchNote>& Batch::notes() const { return notes_; }
 const std::vector<std::string>& Batch::pruned() const { return pruned_; }
 State Batch::state() const { return state_; }
 const std::string& Batch::error() const { return error_; }
+
+bool Batch::replaces(const Batch& earlier) const {
+    return &earlier != this && earlier.build_ == build_ && (earlier.revision_ != revision_ || earlier.step_ == step_);
+}
 
 const ItemResult& Batch::item(std::size_t index) const {
     ItemResult& result = items_[index];
@@ -67,42 +74,6 @@ void Batch::fail(std::size_t index, std::string cause) {
 
 void Batch::add(Summary summary) { summaries_.push_back(std::move(summary)); }
 
-void Batch::set_input_folder(std::filesystem::path folder) { input_folder_ = std::move(folder); }
-void Batch::set_pruned(std::vector<std::string> outputs) { pruned_ = std::move(outputs); }
-
-void Batch::append(ItemResult result) {
-    if (!result.findings.empty()) with_findings_.push_back(items_.size());
-    items_.push_back(std::move(result));
-    enter(items_.size() - 1);
-}
-
-void Batch::settle(std::size_t index, ItemResult result) {
-    assert(items_[index].status == ItemStatus::pending && "an item is settled once: use fail() to change a result");
-    if (!result.findings.empty()) with_findings_.push_back(index);
-    --counts_[slot(ItemStatus::pending)];
-    items_[index] = std::move(result);
-    enter(index);
-}
-
-void Batch::end(State state, std::string error) {
-    state_ = state;
-    error_ = std::move(error);
-    if (count(ItemStatus::pending) == 0) return;
-
-    // Touching 100,000 items would take most of a frame, so this works from the lists, and `item` marks each later.
-    std::vector<bool> is_settled(items_.size());
-    for (std::size_t list = 0; list < statuses; ++list) {
-        if (list == slot(ItemStatus::pending)) continue;
-        for (const std::size_t index : with_status_[list]) is_settled[index] = true;
-    }
-    auto& cancelled = with_status_[slot(ItemStatus::cancelled)];
-    cancelled.reserve(cancelled.size() + count(ItemStatus::pending));
-    for (const std::size_t index : with_status(ItemStatus::pending)) {
-        if (!is_settled[index]) cancelled.push_back(index);
-    }
-    counts_[slot(ItemStatus::cancelled)] += std::exchange(counts_[slot(ItemStatus::pending)], 0);
-}
-
 void Batch::enter(std::size_t index) {
     ++counts_[slot(items_[index].status)];
     with_status_[slot(items_[index].status)].push_back(index);
@@ -112,6 +83,50 @@ void Batch::set_status(std::size_t index, ItemStatus status) {
     --counts_[slot(items_[index].status)];
     items_[index].status = status;
     enter(index);
+}
+
+BatchWriter::BatchWriter(const Workers& workers, BatchRequest request, std::shared_ptr<const BuildRequest> build,
+                         std::size_t revision, std::size_t step)
+    : batch_(new Batch, [workers](Batch* batch) { workers.dispose(std::unique_ptr<Batch>(batch)); }) {
+    batch_->input_folder_ = request.input;
+    batch_->request_ = std::move(request);
+    batch_->build_ = std::move(build);
+    batch_->revision_ = revision;
+    batch_->step_ = step;
+}
+
+void BatchWriter::append(ItemResult result) const {
+    if (!result.findings.empty()) batch_->with_findings_.push_back(batch_->items_.size());
+    batch_->items_.push_back(std::move(result));
+    batch_->enter(batch_->items_.size() - 1);
+}
+
+void BatchWriter::settle(std::size_t index, ItemResult result) const {
+    assert(batch_->items_[index].status == ItemStatus::pending &&
+           "an item is settled once: use fail() to change a result");
+    if (!result.findings.empty()) batch_->with_findings_.push_back(index);
+    --batch_->counts_[slot(ItemStatus::pending)];
+    batch_->items_[index] = std::move(result);
+    batch_->enter(index);
+}
+
+void BatchWriter::end(State state, std::string error) const {
+    batch_->state_ = state;
+    batch_->error_ = std::move(error);
+    if (batch_->count(ItemStatus::pending) == 0) return;
+
+    // Touching 100,000 items would take most of a frame, so this works from the lists, and `item` marks each later.
+    std::vector<bool> is_settled(batch_->items_.size());
+    for (std::size_t list = 0; list < Batch::statuses; ++list) {
+        if (list == slot(ItemStatus::pending)) continue;
+        for (const std::size_t index : batch_->with_status_[list]) is_settled[index] = true;
+    }
+    auto& cancelled = batch_->with_status_[slot(ItemStatus::cancelled)];
+    cancelled.reserve(cancelled.size() + batch_->count(ItemStatus::pending));
+    for (const std::size_t index : batch_->with_status(ItemStatus::pending)) {
+        if (!is_settled[index]) cancelled.push_back(index);
+    }
+    batch_->counts_[slot(ItemStatus::cancelled)] += std::exchange(batch_->counts_[slot(ItemStatus::pending)], 0);
 }
 
 }  // namespace tw

@@ -1,15 +1,11 @@
+#include "run/delivery.hpp"
+
 #include <algorithm>
+#include <array>
 #include <stdexcept>
-#include <system_error>
-
-#include <tickwork/tool/files.hpp>
-
-#include "run/output_folder.hpp"
 
 namespace tw {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// The system writes a file to the disk in pages of this size, or of a multiple.
 constexpr std::uint64_t page_size = 4096;
@@ -19,119 +15,167 @@ bool is_cut_short(const Fingerprint& there, const StagedFile& file, Work& work) 
     return there.stamp.size % page_size == 0 && file.continues(there, work);
 }
 
+class Deliverer {
+public:
+    Deliverer(Plan& plan, ItemId id, Work& work)
+        : plan_(plan),
+          id_(id),
+          step_(plan.steps()[id.step]),
+          item_(step_.items[id.item]),
+          folder_(*step_.output),
+          earlier_(folder_.records().find(step_.key_of(item_))),
+          work_(work) {}
+
+    std::optional<std::string> deliver(Delivery& delivery, bool overwrite) {
+        Record record = delivery.record;
+        record.key = step_.key_of(item_);
+        record.setup = item_.settings->setup.id;
+        for (const auto& file : delivery.files) claim(*file);
+
+        std::vector<StagedFile*> moves;
+        for (const auto& file : delivery.files) {
+            OutputRecord& output = record.outputs.emplace_back(file->name());
+            const std::optional<Fingerprint> there = existing(file->name());
+            if (there && there->digest == file->digest()) {
+                output.content = {there->stamp.lasting(), there->digest};
+                continue;
+            }
+            if (there) {
+                auto objection = why_not_ours(*file, *there);
+                if (objection && !overwrite) return objection;
+                if (!objection) output.previous = there->digest;
+            }
+            output.content = {file->store(), file->digest()};
+            moves.push_back(file.get());
+        }
+
+        // The records go first: wherever a kill falls after them, the next run knows every file here as its own.
+        std::vector<Record> records = left_behind(record);
+        records.push_back(std::move(record));
+        folder_.records().change(records, {}, std::array{&item_.settings->setup});
+        records.pop_back();
+        for (StagedFile* file : moves) file->move_into_place();
+        remove_extras(records);
+        return std::nullopt;
+    }
+
+private:
+    /// The plan has settled the outputs that it names. This settles the rest.
+    void claim(const StagedFile& file) const {
+        if (std::ranges::count(item_.outputs, file.name()) > 0) return;
+        const std::string cause =
+            plan_.with_owners([&](Owners& owners) { return owners.claim(id_, file.name(), file.digest()); });
+        if (!cause.empty()) throw std::runtime_error(cause);
+    }
+
+    /// What has the output's name now. Throws if that may not be replaced even with a yes.
+    [[nodiscard]] std::optional<Fingerprint> existing(const Name& output) const {
+        const FileKind kind = folder_.files().status(output).kind;
+        if (kind == FileKind::absent || kind == FileKind::unreachable) return std::nullopt;
+        if (kind != FileKind::file)
+            throw FileError(path_of(folder_.name() / output), "is in the way, and is not a file");
+        return folder_.files().fingerprint(output, work_);
+    }
+
+    std::optional<std::string> why_not_ours(const StagedFile& file, const Fingerprint& there) const {
+        const std::string& output = file.name().text();
+        bool is_recorded = false;
+        bool may_replace = false;
+        std::optional<Name> rival;
+        const auto judge = [&](OutputFolder& folder, const Record& writer, const Name& name) {
+            const auto written = std::ranges::find(writer.outputs, name, &OutputRecord::name);
+            if (written == writer.outputs.end()) return;
+            is_recorded = true;
+            if (!written->knows(there.digest)) return;
+            rival = rival_input(folder, writer, file.name());
+            may_replace = may_replace || !rival;
+        };
+        // Most often it is this item's own, which spares a search of all records.
+        if (earlier_) judge(folder_, *earlier_, file.name());
+        if (!may_replace) plan_.visit_writers(folder_.name() / file.name(), judge);
+
+        if (may_replace) return std::nullopt;
+        if (rival) return output + " is the output of " + rival->text();
+        if (is_cut_short(there, file, work_)) return std::nullopt;
+        return output +
+               (is_recorded ? " was edited after Tickwork wrote it" : " exists and was not written by Tickwork");
+    }
+
+    /// For a file that is as Tickwork wrote it: another input, outside this plan, that it still stands for.
+    std::optional<Name> rival_input(OutputFolder& folder, const Record& writer, const Name& output) const {
+        const Setup* setup = folder.records().setup(writer.setup);
+        if (setup == nullptr || plan_.is_the_recipes(folder, writer)) return std::nullopt;
+        // A tool may share out the same folder's files among its items in another way from run to run.
+        const bool is_mirror = !step_.request.tool->plan && std::ranges::count(item_.outputs, output) > 0;
+        if (!is_mirror && &folder == &folder_ && setup->has_origin_of(item_.settings->setup)) return std::nullopt;
+
+        const Name source = name_of(tidy(folder.files().path() / path_of(setup->source)));
+        for (const InputRecord& input : writer.inputs) {
+            Name theirs = source / input.name;
+            if (status_of(theirs).kind != FileKind::file) continue;
+            const auto is_it = [&](const Name& ours) { return step_.paths.input_folder / ours == theirs; };
+            if (std::ranges::any_of(item_.inputs, is_it)) break;
+            return theirs;
+        }
+        return std::nullopt;
+    }
+
+    /// A record for each output that only the replaced record names, so that it stays known as a stale one.
+    [[nodiscard]] std::vector<Record> left_behind(const Record& record) const {
+        std::vector<Record> records;
+        if (!earlier_) return records;
+        for (const OutputRecord& old : earlier_->outputs) {
+            if (std::ranges::count(record.outputs, old.name, &OutputRecord::name) > 0) continue;
+            records.push_back({.key = "//" + old.name.text(),
+                               .setup = earlier_->setup,
+                               .state = RecordState::abandoned,
+                               .inputs = earlier_->inputs.size() == 1 ? earlier_->inputs : std::vector<InputRecord>(),
+                               .outputs = {old}});
+        }
+        return records;
+    }
+
+    /// Removes what this very item no longer writes, such as an atlas's last page, unless another may want it.
+    void remove_extras(const std::vector<Record>& extras) const {
+        const Setup* setup = extras.empty() ? nullptr : folder_.records().setup(earlier_->setup);
+        if (setup == nullptr || !setup->has_origin_of(item_.settings->setup)) return;
+        std::vector<Name> gone;
+        for (const Record& extra : extras) {
+            const OutputRecord& output = extra.outputs.front();
+            if (folder_.records().writers_of(output.name).size() > 1 || !folder_.is_unedited(output, work_)) continue;
+            plan_.with_owners([&](Owners& owners) {
+                if (owners.is_claimed(id_.step, output.name) && std::ranges::count(item_.outputs, output.name) == 0)
+                    return;
+                folder_.remove(output.name);
+                gone.push_back(extra.key);
+            });
+        }
+        folder_.records().change({}, gone);
+    }
+
+    Plan& plan_;
+    ItemId id_;
+    const PlanStep& step_;
+    const PlanItem& item_;
+    OutputFolder& folder_;
+    std::optional<Record> earlier_;
+    Work& work_;
+};
+
 }  // namespace
 
-std::optional<std::string> OutputFolder::deliver(const PlannedItem& item, Delivery& delivery, bool overwrite,
-                                                 Work& work) {
-    Record& record = delivery.record;
-    record.key = record_key(item, setup_);
-    record.setup = records_->current_setup();
-    record.outputs.clear();
-
-    std::vector<StagedFile*> moves;
-    for (const auto& file : delivery.files) {
-        claim(item, file->name());
-        OutputRecord& output = record.outputs.emplace_back(file->name());
-        const std::optional<Fingerprint> there = existing(item, file->name(), work);
-        if (there && there->digest == file->digest()) {
-            output.content = {there->stamp.lasting(), there->digest};
-            continue;
-        }
-        if (there) {
-            auto objection = why_not_ours(item, *file, *there, work);
-            if (objection && !overwrite) return objection;
-            if (!objection) output.previous = there->digest;
-        }
-        output.content = {file->store(), file->digest()};
-        moves.push_back(file.get());
-    }
-
-    std::vector<OutputRecord> retired = records_->find(record.key).value_or(Record()).outputs;
-    std::erase_if(retired, [&](const OutputRecord& old) {
-        const bool is_kept = std::ranges::count(record.outputs, old.name, &OutputRecord::name) > 0;
-        return is_kept || plan_.has_claim(old.name) || !is_unedited(old, work);
-    });
-
-    // The record goes first: wherever a kill falls after it, the next run knows every file here as its own.
-    if (!retired.empty()) {
-        Record interim = record;
-        interim.is_settled = false;
-        std::ranges::copy(retired, std::back_inserter(interim.outputs));
-        records_->save({&interim, 1});
-    } else {
-        records_->save({&record, 1});
-    }
-    for (StagedFile* file : moves) file->move_into_place();
-    for (const OutputRecord& old : retired) remove(old.name);
-    if (!retired.empty()) records_->save({&record, 1});
-    return std::nullopt;
+std::optional<std::string> deliver(Plan& plan, ItemId id, Delivery& delivery, bool overwrite, Work& work) {
+    return Deliverer(plan, id, work).deliver(delivery, overwrite);
 }
 
-/// The plan has ruled out collisions between the outputs that it names. This rules out the rest.
-void OutputFolder::claim(const PlannedItem& item, const std::string& output) {
-    if (std::ranges::count(item.outputs, output) > 0) return;
-    if (plan_.has_claim(output)) throw std::runtime_error("its output " + output + " is also another item's");
-    const std::scoped_lock lock(mutex_);
-    const std::string& owner = unplanned_.try_emplace(fold_case(output), item.name).first->second;
-    if (owner != item.name) throw std::runtime_error("its output " + output + " is also the output of " + owner);
-}
-
-/// What has the output's name now. Throws if that may not be replaced even with a yes.
-std::optional<Fingerprint> OutputFolder::existing(const PlannedItem& item, const std::string& output,
-                                                  Work& work) const {
-    const Places& places = site_.places;
-    const FileKind kind = folder_.status(output).kind;
-    const bool is_free = kind == FileKind::absent || kind == FileKind::unreachable;
-    if (is_free && !is_within(places.input, places.output)) return std::nullopt;
-
-    const fs::path target = folder_.path() / output;
-    std::error_code unknown;
-    const auto is_same_file = [&](const std::string& input) {
-        return fs::canonical(places.input_folder / input, unknown) == fs::weakly_canonical(target);
-    };
-    if (places.is_input(fs::weakly_canonical(target.parent_path(), unknown) / target.filename()) ||
-        (!is_free && item.inputs.size() == 1 && is_same_file(item.inputs.front()))) {
-        throw FileError(target, "is among the inputs, which are never changed");
-    }
-    if (is_free) return std::nullopt;
-    if (kind != FileKind::file) throw FileError(target, "is in the way, and is not a file");
-    return folder_.fingerprint(output, work);
-}
-
-std::optional<std::string> OutputFolder::why_not_ours(const PlannedItem& item, const StagedFile& file,
-                                                      const Fingerprint& there, Work& work) {
-    const std::string& output = file.name();
-    const auto wrote_it = [&](const Record& record) {
-        return std::ranges::any_of(record.outputs, [&](const OutputRecord& known) {
-            return known.name == output && known.knows(there.digest);
-        });
-    };
-    const std::optional<Record> own = records_->find(record_key(item, setup_));
-    const std::vector<Record> writers = own && wrote_it(*own) ? std::vector{*own} : records_->writers_of(output);
-    const auto writer = std::ranges::find_if(writers, wrote_it);
-    if (writer == writers.end()) {
-        if (is_cut_short(there, file, work)) return std::nullopt;
-        return output +
-               (writers.empty() ? " exists and was not written by Tickwork" : " was edited after Tickwork wrote it");
-    }
-
-    const Setup* setup = records_->setup(writer->setup);
-    if (setup == nullptr || writer->inputs.empty()) return std::nullopt;
-    // A tool's own plan may group the same folder's files another way from run to run.
-    if (site_.tool.plan && setup->tool == setup_.tool && setup->source == setup_.source) return std::nullopt;
-    const fs::path source = (folder_.path() / setup->source).lexically_normal();
-    const auto is_shared = [&](const InputRecord& input) {
-        const auto is_it = [&](const std::string& ours) {
-            return site_.places.input_folder / ours == source / input.name;
-        };
-        return std::ranges::any_of(item.inputs, is_it);
-    };
-    const auto remains = [&](const InputRecord& input) {
-        return folder_.status((source / input.name).string()).kind == FileKind::file;
-    };
-    const auto other = std::ranges::find_if(writer->inputs, remains);
-    if (other == writer->inputs.end() || is_shared(*other)) return std::nullopt;
-    return output + " is the output of " + (source / other->name).string();
+void record_skip(Plan& plan, ItemId id) {
+    const PlanStep& step = plan.steps()[id.step];
+    const PlanItem& item = step.items[id.item];
+    Records& records = step.output->records();
+    Record record =
+        records.find(step.key_of(item)).value_or(Record{.key = step.key_of(item), .setup = item.settings->setup.id});
+    if (std::exchange(record.state, RecordState::abandoned) == RecordState::abandoned) return;
+    records.change({&record, 1}, {}, std::array{&item.settings->setup});
 }
 
 }  // namespace tw

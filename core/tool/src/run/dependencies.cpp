@@ -3,42 +3,64 @@
 #include <algorithm>
 #include <iterator>
 
+#include <tickwork/platform/process.hpp>
+
 namespace tw {
+namespace {
 
 namespace fs = std::filesystem;
 
-std::string Dependencies::name_of(const fs::path& file) const {
+constexpr std::string_view from_working_folder = "./";
+constexpr std::string_view on_search_path = "//";
+
+}  // namespace
+
+Name Dependencies::name_of_file(const fs::path& file) const {
+    if (file.is_relative()) return std::string(from_working_folder) + name_of(file).text();
     // What shares no folder with the input, such as /usr/bin/blender, stays where it is when the project moves.
-    const auto apart = std::ranges::mismatch(file, input_.path()).in1;
-    return std::distance(file.begin(), apart) > 1 ? file.lexically_relative(input_.path()).string() : file.string();
+    const fs::path normal = file.lexically_normal();
+    const auto apart = std::ranges::mismatch(normal, input_.path()).in1;
+    return name_of(std::distance(normal.begin(), apart) > 1 ? normal.lexically_relative(input_.path()) : normal);
 }
 
-Fingerprint Dependencies::current(const std::string& name, const Fingerprint& known, Work& work) {
-    std::unique_lock lock(mutex_);
-    const Fingerprint last = seen_.try_emplace(name, known).first->second;
-    lock.unlock();
-    const Fingerprint now = current_content(input_, name, last, work);
-    lock.lock();
-    return seen_[name] = now;
+Name Dependencies::name_of_program(const std::string& word) const {
+    return fs::path(word).has_parent_path() ? name_of_file(word) : Name(std::string(on_search_path) + word);
 }
 
-std::vector<fs::path> Dependencies::paths() {
-    const std::scoped_lock lock(mutex_);
-    std::vector<fs::path> paths;
-    paths.reserve(seen_.size());
-    for (const auto& entry : seen_) paths.push_back((input_.path() / entry.first).lexically_normal());
-    return paths;
-}
-
-Fingerprint current_content(const Folder& folder, const std::string& name, const Fingerprint& known, Work& work) {
-    const FileStatus status = folder.status(name);
-    if (status.kind != FileKind::file) return {};
-    if (status.stamp == known.stamp) return known;
-    try {
-        return folder.fingerprint(name, work);
-    } catch (const FileError&) {
-        return {};
+Dependencies::Seen& Dependencies::seen(const Name& name) {
+    const auto [entry, is_new] = seen_.try_emplace(name);
+    if (!is_new) return entry->second;
+    const std::string& text = name.text();
+    Name& file = entry->second.file;
+    if (text.starts_with(on_search_path)) {
+        file = name_of(find_program(text.substr(on_search_path.size()), path_of(paths_.working_folder)));
+    } else if (text.starts_with(from_working_folder)) {
+        file = paths_.working_folder.joined(text.substr(from_working_folder.size()));
+    } else {
+        file = name_of(tidy(input_.path() / path_of(name)));
     }
+    if (on_first_read_ && !file.empty()) on_first_read_(file);
+    return entry->second;
+}
+
+Fingerprint Dependencies::current(const Name& name, const Fingerprint& known, Work& work) {
+    std::unique_lock lock(mutex_);
+    Seen& entry = seen(name);
+    const Fingerprint last = entry.content.digest == Digest() ? known : entry.content;
+    lock.unlock();
+    const Fingerprint now = input_.content(entry.file, last, work);
+    lock.lock();
+    return entry.content = now;
+}
+
+Name Dependencies::locate(const Name& name) {
+    const std::scoped_lock lock(mutex_);
+    return seen(name).file;
+}
+
+std::string Dependencies::describe(const Name& name) {
+    const Name file = locate(name);
+    return file.empty() ? std::string(name.leaf()) : name_of_file(path_of(file)).text();
 }
 
 }  // namespace tw

@@ -1,36 +1,49 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
-#include <vector>
 
-#include "records/record.hpp"
+#include "plan/steps.hpp"
 
 namespace tw {
 
-/// The files that a batch's items depend on besides their inputs. Many share one, so each is read once.
+/// The files that a step's items depend on besides their inputs. Many share one, so each is read once.
 /// Any worker may call any member.
+///
+/// A record names each as the tool did, so that a later run looks where the tool would:
+/// "./x" from the working folder, "//x" on the search path for programs, and any other from the input folder.
 class Dependencies {
 public:
-    explicit Dependencies(const Folder& input) : input_(input) {}
+    /// `on_first_read` may be empty. It gets the full name.
+    Dependencies(const BatchPaths& paths, const Folder& input, std::function<void(const Name&)> on_first_read)
+        : paths_(paths), input_(input), on_first_read_(std::move(on_first_read)) {}
 
-    /// The name that a record keeps for a full path.
-    [[nodiscard]] std::string name_of(const std::filesystem::path& file) const;
+    [[nodiscard]] Name name_of_file(const std::filesystem::path& file) const;
+    [[nodiscard]] Name name_of_program(const std::string& word) const;
+
     /// The file's content now; all zeros if it is absent or unreadable. It is read unless it still matches `known`.
-    [[nodiscard]] Fingerprint current(const std::string& name, const Fingerprint& known, Work& work);
-    /// The full path of each file that was asked for.
-    [[nodiscard]] std::vector<std::filesystem::path> paths();
+    [[nodiscard]] Fingerprint current(const Name& name, const Fingerprint& known, Work& work);
+    /// Its full name. A program that can't be found has none.
+    [[nodiscard]] Name locate(const Name& name);
+    /// For a message.
+    [[nodiscard]] std::string describe(const Name& name);
 
 private:
-    const Folder& input_;
-    std::mutex mutex_;
-    std::map<std::string, Fingerprint> seen_;
-};
+    struct Seen {
+        Name file;
+        Fingerprint content;
+    };
 
-/// As `Dependencies::current`, for a file that no other item shares.
-[[nodiscard]] Fingerprint current_content(const Folder& folder, const std::string& name, const Fingerprint& known,
-                                          Work& work);
+    Seen& seen(const Name& name);
+
+    const BatchPaths& paths_;
+    const Folder& input_;
+    std::function<void(const Name&)> on_first_read_;
+    std::mutex mutex_;
+    std::map<Name, Seen> seen_;
+};
 
 }  // namespace tw

@@ -1,62 +1,74 @@
 #include <tickwork/tool/engine.hpp>
 
+#include <format>
+
+#include <tickwork/base/text.hpp>
+#include <tickwork/platform/machine.hpp>
+#include <tickwork/tool/with_work.hpp>
+
+#include "run/build_run.hpp"
 #include "run/item_context.hpp"
-#include "run/pool_work.hpp"
-#include "run/steps.hpp"
+#include "watch/watch.hpp"
 
 namespace tw {
 namespace {
 
 using SharedEngine = std::shared_ptr<Engine::Shared>;
 
+/// Beyond one item for each worker and one to spare, more only fill the queue, and that is worth little memory.
+constexpr std::uint64_t queued_bytes_per_worker = 32 << 20;
+
+Task<std::vector<std::shared_ptr<Batch>>> run_all(SharedEngine engine, BuildRequest request) {
+    const auto build = std::make_shared<const BuildRequest>(std::move(request));
+    Round round{build, co_await load_steps(*engine, *build), build->run, build->chosen, build->with_readers};
+    RoundResult result = co_await run_round(*engine, std::move(round));
+    if (!result.errors.empty()) std::rethrow_exception(result.errors.front());
+    co_return std::move(result.batches);
+}
+
 Task<std::shared_ptr<Batch>> run_one(SharedEngine engine, BatchRequest request) {
-    validate(request);
-    std::shared_ptr<Batch> batch = co_await announce(*engine, std::move(request));
-    co_await run_batch(*engine, *batch);
-    co_return batch;
+    BuildRequest build{.run = request.run};
+    build.steps.push_back(std::move(request));
+    co_return (co_await run_all(std::move(engine), std::move(build))).front();
 }
 
-Task<std::vector<std::shared_ptr<Batch>>> run_all(SharedEngine engine, std::vector<BatchRequest> requests) {
-    const Held<std::vector<Step>> steps = co_await link_steps(*engine, std::move(requests));
-    co_await run_steps(*engine, *steps);
-    std::vector<std::shared_ptr<Batch>> batches;
-    for (const Step& step : *steps) {
-        if (step.error) std::rethrow_exception(step.error);
-        if (step.batch) batches.push_back(step.batch);
-    }
-    co_return batches;
-}
-
-/// A site of its own for one file, whose outputs go no further than a temporary folder.
-struct PreviewSite {
-    explicit PreviewSite(const BatchRequest& request)
-        : site(*request.tool, request.tool->make_options(request.values), locate(request)) {
-        check_places(request, site.places);
-        site.staging = staging.path();
-        item.name = site.places.input.filename().string();
+/// One file as a step of its own, whose outputs go no further than a temporary folder.
+struct PreviewStep {
+    PreviewStep(const BatchRequest& request, std::shared_ptr<Staging> staging)
+        : settings{request.tool->make_options(request.values)},
+          files(*request.tool, locate(request), std::move(staging)) {
+        check_input(request);
+        item.name = Name(files.paths.input.leaf());
         item.inputs.push_back(item.name);
     }
 
-    ScratchFolder staging{std::filesystem::temp_directory_path(), "tickwork-"};
-    Site site;
-    PlannedItem item;
+    ItemSettings settings;
+    StepFiles files;
+    PlanItem item{.settings = &settings};
 };
 
-Task<Held<std::vector<PreviewOutput>>> make_preview(Workers workers, BatchRequest request) {
-    Held<std::unique_ptr<PreviewSite>> held(workers, nullptr);
+Task<Held<std::vector<PreviewOutput>>> make_preview(SharedEngine engine, BatchRequest request) {
+    const Held<std::unique_ptr<PreviewStep>> held(engine->workers, nullptr);
     co_await on_worker([&] {
-        request.output = std::filesystem::temp_directory_path();
-        *held = std::make_unique<PreviewSite>(request);
+        auto staging = std::make_shared<Staging>();
+        request.output = staging->folder.path();
+        *held = std::make_unique<PreviewStep>(request, std::move(staging));
     });
-    PreviewSite& preview = **held;
-    Item::Context context(preview.site, preview.item, workers);
-    co_await with_work(workers, [&](Work& work) { return context.begin(work); });
+    PreviewStep& step = **held;
+    Item::Context context(step.files, step.item, engine->workers);
+    const std::uint64_t bytes = co_await with_work([&](Work& work) { return context.begin(work); });
+    if (bytes > engine->memory->total()) {
+        throw FileError(request.input, std::format("would take about {} of memory, and a preview may take {}",
+                                                   size_text(bytes), size_text(engine->memory->total())));
+    }
+    Allowance::Share memory(*engine->memory, co_await this_job(), bytes);
+    co_await memory.granted();
     Item item(context);
-    co_await request.tool->process(preview.site.options, item);
+    co_await request.tool->process(step.settings.options, item);
 
-    Held<std::vector<PreviewOutput>> outputs(workers, {});
-    co_await with_work(workers, [&](Work& work) {
-        for (const auto& file : context.delivery.files) outputs->push_back({file->name(), file->read(work)});
+    Held<std::vector<PreviewOutput>> outputs(engine->workers, {});
+    co_await with_work([&](Work& work) {
+        for (const auto& file : context.delivery.files) outputs->push_back({file->name().text(), file->read(work)});
     });
     co_return outputs;
 }
@@ -64,18 +76,27 @@ Task<Held<std::vector<PreviewOutput>>> make_preview(Workers workers, BatchReques
 }  // namespace
 
 Engine::Engine(Runner& runner, EngineOptions options) {
-    const Allowance allowance(options.memory);
-    shared_ = std::make_shared<Shared>(runner, runner.workers(), std::move(options), allowance);
+    const std::size_t workers = runner.workers().size();
+    const Allowance::Limits memory{.total = options.memory != 0 ? options.memory : usable_memory() / 4,
+                                   .busy_shares = workers + 1,
+                                   .queued = queued_bytes_per_worker * workers,
+                                   .waiting_status = "Waiting for memory"};
+    const Allowance::Limits programs{
+        .total = workers, .busy_shares = workers, .waiting_status = "Waiting for its turn"};
+    shared_ = std::make_shared<Shared>(runner, runner.workers(), std::move(options),
+                                       std::make_shared<Allowance>(memory), std::make_shared<Allowance>(programs));
 }
 
 Task<std::shared_ptr<Batch>> Engine::run(BatchRequest request) { return run_one(shared_, std::move(request)); }
 
-Task<std::vector<std::shared_ptr<Batch>>> Engine::build(std::vector<BatchRequest> steps) {
-    return run_all(shared_, std::move(steps));
+Task<std::vector<std::shared_ptr<Batch>>> Engine::build(BuildRequest request) {
+    return run_all(shared_, std::move(request));
 }
 
-Task<Held<std::vector<PreviewOutput>>> Engine::preview(const Tool& tool, Values values, std::filesystem::path file) {
-    return make_preview(shared_->workers, {.tool = &tool, .input = std::move(file), .values = std::move(values)});
+Task<> Engine::watch(BuildRequest request) { return watch_build(shared_, std::move(request)); }
+
+Task<Held<std::vector<PreviewOutput>>> Engine::preview(ToolRef tool, Values values, std::filesystem::path file) {
+    return make_preview(shared_, {.tool = std::move(tool), .input = std::move(file), .values = std::move(values)});
 }
 
 }  // namespace tw

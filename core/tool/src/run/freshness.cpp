@@ -1,6 +1,6 @@
-#include <algorithm>
+#include "run/freshness.hpp"
 
-#include "run/output_folder.hpp"
+#include <algorithm>
 
 namespace tw {
 namespace {
@@ -8,17 +8,10 @@ namespace {
 std::string why_setup_differs(const Setup* then, const Setup& now) {
     if (then == nullptr) return "its record was lost";
     if (then->tool != now.tool) return "it was made by " + then->tool;
-    if (then->version != now.version || then->settings.size() != now.settings.size()) return "the tool changed";
+    const bool is_same_code = then->version == now.version && then->code == now.code;
+    if (!is_same_code || then->settings.size() != now.settings.size()) return "the tool changed";
     const auto changed = std::ranges::mismatch(now.settings, then->settings).in1;
     return changed == now.settings.end() ? "" : "the setting " + changed->first + " changed";
-}
-
-/// Whether the content is the recorded one. If only the stamp has moved on, the record takes the new one.
-bool still_holds(Fingerprint& recorded, const Fingerprint& now, bool& restamped) {
-    if (now.digest != recorded.digest) return false;
-    restamped = restamped || now.stamp != recorded.stamp;
-    recorded = now;
-    return true;
 }
 
 void describe_fresh(Record record, ItemResult& result) {
@@ -26,7 +19,7 @@ void describe_fresh(Record record, ItemResult& result) {
     for (const InputRecord& input : record.inputs) result.input_size += input.content.stamp.size;
     for (OutputRecord& output : record.outputs) {
         result.output_size += output.content.stamp.size;
-        result.outputs.push_back(std::move(output.name));
+        result.outputs.push_back(std::move(output.name).text());
     }
     result.message = std::move(record.message);
     result.details = std::move(record.details);
@@ -35,64 +28,88 @@ void describe_fresh(Record record, ItemResult& result) {
 
 }  // namespace
 
-void OutputFolder::check(std::span<const PlannedItem> items, std::span<ItemResult> results, Work& work) {
-    std::vector<Record> updates;
-    for (std::size_t index = 0; index < items.size(); ++index) {
-        work.check();
-        ItemResult& result = results[index];
-        if (result.status != ItemStatus::pending) continue;
-        std::optional<Record> record = records_->find(record_key(items[index], setup_));
-        bool restamped = false;
-        result.reason = record ? why_stale(items[index], *record, restamped, work) : why_unknown(items[index]);
-        if (!result.reason.empty()) continue;
-        if (restamped) updates.push_back(*record);
-        describe_fresh(std::move(*record), result);
+void FreshnessCheck::check(std::uint32_t index, ItemResult& result) {
+    const PlanItem& item = step_.items[index];
+    std::optional<Record> record = step_.output->records().find(step_.key_of(item));
+    is_restamped_ = false;
+    result.reason = record ? why_stale(item, *record) : why_unknown(item);
+    if (!result.reason.empty()) return;
+
+    for (const OutputRecord& output : record->outputs) {
+        if (std::ranges::count(item.outputs, output.name) > 0) continue;
+        result.message = plan_.with_owners(
+            [&](Owners& owners) { return owners.claim({index_, index}, output.name, output.content.digest); });
+        if (result.message.empty()) continue;
+        result.status = ItemStatus::failed;
+        return;
     }
-    records_->save(updates);
+    if (is_restamped_) {
+        updates_.push_back(*record);
+        if (std::ranges::count(setups_, &item.settings->setup) == 0) setups_.push_back(&item.settings->setup);
+    }
+    describe_fresh(std::move(*record), result);
 }
 
-std::string OutputFolder::why_unknown(const PlannedItem& item) const {
+void FreshnessCheck::save() { step_.output->records().change(updates_, {}, setups_); }
+
+std::string FreshnessCheck::why_unknown(const PlanItem& item) const {
     // A real run finds out when it delivers the item, but a dry run has only this to warn with.
-    const bool is_dry = !turn_;
-    for (const std::string& output : item.outputs) {
-        if (is_dry && folder_.status(output).kind != FileKind::absent) return output + " exists, but has no record";
+    for (const Name& output : item.outputs) {
+        if (!plan_.options().run.dry_run || step_.output->files().status(output).kind == FileKind::absent) continue;
+        bool is_known = false;
+        plan_.visit_writers(step_.output->name() / output, [&](auto&&...) { is_known = true; });
+        return is_known ? "it was made in another way" : output.text() + " exists, but has no record";
     }
     return "it is new";
 }
 
+/// Whether the content is the recorded one. If only the stamp has moved on, the record takes the new one.
+bool FreshnessCheck::still_holds(Fingerprint& recorded, const Fingerprint& now) {
+    if (now.digest != recorded.digest) return false;
+    is_restamped_ = is_restamped_ || now.stamp != recorded.stamp;
+    recorded = now;
+    return true;
+}
+
 /// Empty if the item is fresh.
-std::string OutputFolder::why_stale(const PlannedItem& item, Record& record, bool& restamped, Work& work) {
-    if (record.setup != records_->current_setup()) {
-        if (auto reason = why_setup_differs(records_->setup(record.setup), setup_); !reason.empty()) return reason;
-        record.setup = records_->current_setup();
-        restamped = true;
+std::string FreshnessCheck::why_stale(const PlanItem& item, Record& record) {
+    const StoredSetup& setup = item.settings->setup;
+    if (record.setup != setup.id) {
+        const Setup* then = step_.output->records().setup(record.setup);
+        if (std::string reason = why_setup_differs(then, setup); !reason.empty()) return reason;
+        // A recipe takes on what it finds fresh, but a tool that is run alone leaves a recipe's outputs to it.
+        if (setup.recipe != "" || then->recipe == "") {
+            record.setup = setup.id;
+            is_restamped_ = true;
+        }
     }
-    if (!record.is_settled) return "a file changed while it was last being built";
+    if (record.state == RecordState::abandoned) return "it was skipped last time";
+    if (record.state != RecordState::settled) return "a file changed while it was last being built";
     if (!std::ranges::equal(item.inputs, record.inputs, {}, {}, &InputRecord::name)) return "it has other inputs";
 
     for (InputRecord& input : record.inputs) {
-        const Fingerprint now = current_content(site_.input, input.name, input.content, work);
-        if (still_holds(input.content, now, restamped)) continue;
-        return record.inputs.size() == 1 ? "the input changed" : input.name + " changed";
+        if (still_holds(input.content, files_.input.content(input.name, input.content, work_))) continue;
+        return record.inputs.size() == 1 ? "the input changed" : input.name.text() + " changed";
     }
     for (InputRecord& dependency : record.dependencies) {
-        const Fingerprint now = site_.dependencies.current(dependency.name, dependency.content, work);
-        if (!still_holds(dependency.content, now, restamped)) return dependency.name + " changed";
+        const Fingerprint now = files_.dependencies.current(dependency.name, dependency.content, work_);
+        if (!still_holds(dependency.content, now)) return files_.dependencies.describe(dependency.name) + " changed";
     }
     for (OutputRecord& output : record.outputs) {
-        if (auto reason = why_output_stale(output, restamped, work); !reason.empty()) return reason;
+        if (std::string reason = why_output_stale(output); !reason.empty())
+            return "the output " + output.name.text() + reason;
     }
     return {};
 }
 
-std::string OutputFolder::why_output_stale(OutputRecord& output, bool& restamped, Work& work) const {
-    const FileStatus status = folder_.status(output.name);
-    if (status.kind != FileKind::file) return "the output " + output.name + " is missing";
+std::string FreshnessCheck::why_output_stale(OutputRecord& output) {
+    const Folder& folder = step_.output->files();
+    const FileStatus status = folder.status(output.name);
+    if (status.kind != FileKind::file) return " is missing";
     if (status.stamp.lasting() == output.content.stamp) return {};
-    const Fingerprint now = current_content(folder_, output.name, {}, work);
-    if (still_holds(output.content, {now.stamp.lasting(), now.digest}, restamped)) return {};
-    return now.digest == output.previous ? "the output " + output.name + " is an earlier one"
-                                         : "the output " + output.name + " was edited";
+    const Fingerprint now = folder.content(output.name, {}, work_);
+    if (still_holds(output.content, {now.stamp.lasting(), now.digest})) return {};
+    return now.digest == output.previous ? " is an earlier one" : " was edited";
 }
 
 }  // namespace tw

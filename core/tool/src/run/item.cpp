@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include <tickwork/tool/with_work.hpp>
+
 #include "run/item_context.hpp"
-#include "run/pool_work.hpp"
 
 namespace tw {
 namespace {
@@ -15,11 +16,11 @@ namespace fs = std::filesystem;
 constexpr std::size_t log_limit = 64 << 10;
 
 /// Makes an output with `fill`, on a worker.
-void stage_file(Item::Context& context, std::string name, Work& work, const std::function<void(StagedFile&)>& fill) {
-    if (!context.site.tool.writes) throw std::logic_error("a tool that writes must declare output() or plan()");
-    if (!is_output_name(name)) throw std::runtime_error("'" + name + "' is not a name inside the output folder");
-    auto file =
-        std::make_unique<StagedFile>(context.site.places.output, std::move(name), context.site.free_path(), work);
+void stage_file(Item::Context& context, Name name, Work& work, const std::function<void(StagedFile&)>& fill) {
+    StepFiles& step = context.step;
+    if (!step.tool.writes) throw std::logic_error("a tool that writes must declare output() or plan()");
+    if (!is_output_name(name)) throw std::runtime_error("'" + name.text() + "' is not a name inside the output folder");
+    auto file = std::make_unique<StagedFile>(step.output_folder, std::move(name), step.staging->free_path(), work);
     fill(*file);
     const std::scoped_lock lock(context.mutex);
     auto& files = context.delivery.files;
@@ -27,9 +28,9 @@ void stage_file(Item::Context& context, std::string name, Work& work, const std:
     files.push_back(std::move(file));
 }
 
-std::string mirror_of(const Item::Context& context, std::string_view extension) {
-    const PlannedItem& planned = context.planned;
-    return mirror_name(planned.inputs.empty() ? planned.name : planned.inputs.front(), extension);
+Name mirror_of(const Item::Context& context, std::string_view extension) {
+    const PlanItem& planned = context.planned;
+    return (planned.inputs.empty() ? planned.name : planned.inputs.front()).with_extension(extension);
 }
 
 /// Whether the file was left alone between the two fingerprints. A write that was undone counts as a change.
@@ -39,16 +40,27 @@ bool is_undisturbed(Fingerprint& before, const Fingerprint& after) {
     return true;
 }
 
+void add_dependency(Item::Context& context, Name name) {
+    if (!context.step.tool.writes) return;
+    {
+        const std::scoped_lock lock(context.mutex);
+        context.unread_dependencies.push_back(std::move(name));
+    }
+    if (std::this_thread::get_id() == context.runner_thread) return;
+    Work work(context.stop);
+    context.read_dependencies(work);
+}
+
 }  // namespace
 
-Item::Context::Context(Site& its_site, const PlannedItem& its_plan, Workers its_workers)
-    : site(its_site), planned(its_plan), workers(std::move(its_workers)) {
-    result.input = planned.name;
+Item::Context::Context(StepFiles& its_step, const PlanItem& its_plan, Workers its_workers)
+    : step(its_step), planned(its_plan), workers(std::move(its_workers)) {
+    result.input = planned.name.text();
 }
 
 Item::Context::~Context() {
     if (!delivery.files.empty()) workers.dispose(std::move(delivery));
-    if (!scratch.empty()) workers.dispose(std::move(scratch));
+    if (scratch) workers.dispose(std::move(scratch));
     if (inputs.size() > 1) workers.dispose(std::move(inputs));
 }
 
@@ -56,69 +68,74 @@ std::uint64_t Item::Context::begin(Work& work) {
     started = stamp_time();
     stop = work.stop_token();
     inputs.reserve(planned.inputs.size());
-    for (const std::string& name : planned.inputs) inputs.push_back(site.places.input_folder / name);
+    for (const Name& name : planned.inputs) inputs.push_back(path_of(step.paths.input_folder / name));
 
-    auto& records = delivery.record.inputs;
-    records.resize(inputs.size());
-    const auto read = [&](std::size_t index) {
-        const std::string& name = planned.inputs[index];
-        const bool is_recorded = site.tool.writes;
+    std::vector<InputRecord> records(inputs.size());
+    work.for_range(records.size(), [&](std::size_t index) {
+        const Name& name = planned.inputs[index];
+        const bool is_recorded = step.tool.writes;
         records[index] = {
-            name, is_recorded ? site.input.fingerprint(name, work) : Fingerprint{site.input.status(name).stamp}};
-    };
-    work.for_range(records.size(), read);
+            name, is_recorded ? step.input.fingerprint(name, work) : Fingerprint{step.input.status(name).stamp}};
+    });
     for (const InputRecord& record : records) result.input_size += record.content.stamp.size;
-    return site.tool.memory ? site.tool.memory(site.options, inputs) : 0;
+    delivery.record.inputs = std::move(records);
+    return step.tool.memory ? step.tool.memory(planned.settings->options, inputs) : 0;
 }
 
 void Item::Context::read_dependencies(Work& work) {
     const std::scoped_lock lock(mutex);
     auto& known = delivery.record.dependencies;
-    for (const fs::path& file : std::exchange(unread_dependencies, {})) {
-        std::string name = site.dependencies.name_of((site.places.working_folder / file).lexically_normal());
+    for (Name& name : std::exchange(unread_dependencies, {})) {
         if (std::ranges::count(known, name, &InputRecord::name) > 0) continue;
-        const Fingerprint content = site.dependencies.current(name, {}, work);
+        const Fingerprint content = step.dependencies.current(name, {}, work);
         known.push_back({std::move(name), content});
     }
 }
 
-void Item::Context::seal(Work& work) {
-    read_dependencies(work);
-    scratch.clear();
-    Record& record = delivery.record;
-    for (InputRecord& input : record.inputs) {
-        const Fingerprint now = current_content(site.input, input.name, input.content, work);
-        if (!is_undisturbed(input.content, now)) record.is_settled = false;
+const InputRecord* Item::Context::find_changed_input(Work& work) {
+    for (InputRecord& input : delivery.record.inputs) {
+        const Fingerprint now = step.input.content(input.name, input.content, work);
+        if (is_undisturbed(input.content, now)) continue;
+        delivery.record.state = RecordState::unsettled;
+        if (now.digest != input.content.digest) return &input;
     }
+    return nullptr;
+}
+
+void Item::Context::seal(Work& work) {
+    if (delivery.files.empty() && !planned.outputs.empty())
+        throw std::runtime_error(step.tool.info.name + " wrote no output for it");
+    scratch.reset();
+    Record& record = delivery.record;
     for (InputRecord& dependency : record.dependencies) {
         // A tool may learn of a dependency only from the program that has already read it.
-        const bool is_newer = site.input.status(dependency.name).stamp.changed > started;
-        const Fingerprint now = site.dependencies.current(dependency.name, dependency.content, work);
-        if (is_newer || !is_undisturbed(dependency.content, now)) record.is_settled = false;
+        const bool is_newer = status_of(step.dependencies.locate(dependency.name)).stamp.changed > started;
+        const Fingerprint now = step.dependencies.current(dependency.name, dependency.content, work);
+        if (is_newer || !is_undisturbed(dependency.content, now)) record.state = RecordState::unsettled;
     }
     record.message = result.message;
     record.details = result.details;
     record.findings = result.findings;
     for (const auto& file : delivery.files) {
-        result.outputs.push_back(file->name());
+        result.outputs.push_back(file->name().text());
         result.output_size += file->size();
     }
 }
 
 const fs::path& Item::input() const { return context_.inputs.at(0); }
 std::span<const fs::path> Item::inputs() const { return context_.inputs; }
-const fs::path& Item::input_folder() const { return context_.site.places.input_folder; }
-const fs::path& Item::working_folder() const { return context_.site.places.working_folder; }
+const fs::path& Item::input_folder() const { return context_.step.input.path(); }
+const fs::path& Item::working_folder() const { return context_.step.working_folder; }
 const Workers& Item::workers() const { return context_.workers; }
 
 Task<> Item::run_on_worker(std::string name, std::function<void(Work&)> function) {
     (co_await this_job()).set_status(std::move(name));
-    const Bar bar = co_await progress(PoolWork::bar_total, "%");
+    const Bar bar = co_await progress(100, "%");
     const auto call = [&](Work& work) {
         context_.read_dependencies(work);
         function(work);
     };
-    co_await with_work(context_.workers, call, &bar);
+    co_await with_work(call, &bar);
 }
 
 Task<> Item::write(std::string extension, std::function<void(Sink&)> writer) {
@@ -126,7 +143,7 @@ Task<> Item::write(std::string extension, std::function<void(Sink&)> writer) {
 }
 
 Task<> Item::write(std::string extension, std::function<void(Sink&, Work&)> writer) {
-    co_await write_as(mirror_of(context_, extension), std::move(writer));
+    co_await write_as(mirror_of(context_, extension).text(), std::move(writer));
 }
 
 Task<> Item::write_as(std::string name, std::function<void(Sink&, Work&)> writer) {
@@ -141,32 +158,37 @@ Task<> Item::write_as(std::string name, std::function<void(Sink&, Work&)> writer
 Task<fs::path> Item::scratch_file(std::string extension) {
     fs::path file;
     co_await run_on_worker("Preparing", [&](Work&) {
-        const fs::path& staging = context_.site.staging;
-        ScratchFolder folder(staging.empty() ? fs::temp_directory_path() : staging, "tickwork-");
-        // Programs often put their output's name inside it, so it must be the same in every run.
-        file = folder.path() / fs::path(mirror_of(context_, extension)).filename();
+        const StepFiles& step = context_.step;
+        const Name mirror = mirror_of(context_, extension);
         const std::scoped_lock lock(context_.mutex);
-        context_.scratch.push_back(std::move(folder));
+        if (!context_.scratch) {
+            const bool is_watched = step.tool.info.runs_programs && step.tool.writes && !context_.inputs.empty();
+            context_.scratch = std::make_unique<ItemScratch>(step.staging, is_watched ? name_of(input()) : Name(),
+                                                             step.output_folder / path_of(mirror.parent()));
+        }
+        // Programs often put their output's name inside it, so it must be the same in every run.
+        file = context_.scratch->add_folder() / path_of(Name(mirror.leaf()));
     });
     co_return file;
 }
 
 Task<> Item::keep(fs::path scratch) {
     return run_on_worker("Writing", [this, scratch = std::move(scratch)](Work& work) {
-        const fs::path name = fs::path(mirror_of(context_, "")).replace_filename(scratch.filename());
-        stage_file(context_, name.string(), work, [&](StagedFile& file) { file.finish_from(scratch); });
+        if (!context_.scratch) throw std::logic_error("keep() takes a path from scratch_file()");
+        context_.scratch->is_finished = true;
+        // A cancel would take a staged file with it, and this may be the only copy.
+        if (context_.scratch->has_lost_its_input()) throw FileError(input(), "has gone");
+        const Name folder = mirror_of(context_, "").parent();
+        for (const auto& [file, name] : context_.scratch->files_in(scratch)) {
+            stage_file(context_, folder / name, work, [&](StagedFile& staged) { staged.finish_from(file); });
+        }
     });
 }
 
-void Item::depends_on(const fs::path& file) {
-    if (!context_.site.tool.writes) return;
-    {
-        const std::scoped_lock lock(context_.mutex);
-        context_.unread_dependencies.push_back(file);
-    }
-    if (std::this_thread::get_id() == context_.runner_thread) return;
-    Work work(context_.stop);
-    context_.read_dependencies(work);
+void Item::depends_on(const fs::path& file) { add_dependency(context_, context_.step.dependencies.name_of_file(file)); }
+
+void Item::depends_on_program(const std::string& word) {
+    add_dependency(context_, context_.step.dependencies.name_of_program(word));
 }
 
 void Item::detail(std::string name, Value value) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -10,29 +11,55 @@
 
 #include <tickwork/tool/batch.hpp>
 
-#include "records/turn.hpp"
-#include "run/output_folder.hpp"
-#include "run/site.hpp"
+#include "run/dependencies.hpp"
+#include "run/scratch.hpp"
+#include "run/staged_file.hpp"
 
 namespace tw {
 
+/// What the items of one step, or one preview, share while their tool works on them. Make it on a worker.
+struct StepFiles {
+    StepFiles(const Tool& its_tool, BatchPaths its_paths, std::shared_ptr<Staging> its_staging,
+              std::function<void(const Name&)> on_dependency = {})
+        : tool(its_tool),
+          paths(std::move(its_paths)),
+          staging(std::move(its_staging)),
+          dependencies(paths, input, std::move(on_dependency)) {}
+
+    const Tool& tool;
+    const BatchPaths paths;
+    const std::filesystem::path working_folder = path_of(paths.working_folder);
+    const std::filesystem::path output_folder = path_of(paths.output);
+    const Folder input{path_of(paths.input_folder)};
+    const std::shared_ptr<Staging> staging;  ///< Null for a tool that writes nothing, and in a dry run.
+    Dependencies dependencies;
+};
+
+/// All that an item has made, ready to appear. `record` lacks only its key, setup and outputs.
+struct Delivery {
+    Record record;
+    std::vector<std::unique_ptr<StagedFile>> files;
+};
+
 /// An item while its tool works on it. Make and destroy it on the runner's thread, where neither touches the disk.
 struct Item::Context {
-    Context(Site& its_site, const PlannedItem& its_plan, Workers its_workers);
+    Context(StepFiles& its_step, const PlanItem& its_plan, Workers its_workers);
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
     ~Context();
 
     // For a worker.
-    /// Takes the inputs' fingerprints, and gives the tool's estimate of its memory.
+    /// Takes the inputs' fingerprints, which with the settings make the item's key. Gives the estimate of its memory.
     [[nodiscard]] std::uint64_t begin(Work& work);
     /// Takes the fingerprints of the dependencies that the coroutine has named since the last call.
     void read_dependencies(Work& work);
+    /// The first input that has gone or has other bytes since `begin`, if any. Any change leaves the record unsettled.
+    [[nodiscard]] const InputRecord* find_changed_input(Work& work);
     /// Completes `delivery`, once the tool's coroutine has ended well.
     void seal(Work& work);
 
-    Site& site;
-    const PlannedItem& planned;
+    StepFiles& step;
+    const PlanItem& planned;
     Workers workers;
     std::vector<std::filesystem::path> inputs;
     const std::thread::id runner_thread = std::this_thread::get_id();
@@ -42,8 +69,8 @@ struct Item::Context {
     std::mutex mutex;  ///< A stage may call the item from several workers.
     ItemResult result;
     Delivery delivery;
-    std::vector<std::filesystem::path> unread_dependencies;
-    std::vector<ScratchFolder> scratch;
+    std::vector<Name> unread_dependencies;
+    std::unique_ptr<ItemScratch> scratch;
 };
 
 }  // namespace tw

@@ -9,23 +9,12 @@
 #include <vector>
 
 #include <tickwork/tool/batch.hpp>
+#include <tickwork/ui/settings.hpp>
 
 namespace tw {
 
 class Engine;
 class Previews;
-
-/// How the user has arranged the Assets pane. Lengths are in font sizes, so they hold at any scale.
-struct AssetLayout {
-    bool as_list = false;
-    bool show_folders = true;
-    bool show_preview = true;
-    float thumbnail_size = 5.5F;
-    float folders_width = 10;
-    float preview_width = 17;
-
-    bool operator==(const AssetLayout&) const = default;
-};
 
 struct AssetSelection {
     std::filesystem::path folder;  ///< The folder on show, or empty if no project is open.
@@ -59,7 +48,7 @@ public:
     /// Fills what is left of the current ImGui window.
     void draw();
 
-    /// Whether `draw_tool_preview` has anything to show: the tool makes one file of each image.
+    /// Whether `draw_tool_preview` has anything to show: the tool makes one file of each image, and may run unasked.
     [[nodiscard]] bool can_preview(const Tool& tool) const;
     /// Shows, at the full width and about this height, what valid settings make of one file: the one in the preview if
     /// the request covers it, else the request's first. It restarts whenever the request's input or values change.
@@ -69,14 +58,15 @@ public:
     void end_frame();
 
     [[nodiscard]] AssetSelection selection() const;
-    /// Gathers the selected files that the tool takes, or else the folder on show, and then calls `open_form`.
+    /// Gathers the selected folders and the files that the tool takes, or else the folder on show, and then calls
+    /// `open_form`.
     void open_form_on_selection(const Tool& tool);
 
     /// The project's files that best match every word of the query, relative to the project, best first.
     /// Call it in each frame: it gives the last answer until a worker has found the new one.
     [[nodiscard]] const std::vector<std::string>& find_files(std::string_view query);
 
-    [[nodiscard]] AssetLayout& layout();
+    [[nodiscard]] ui::AssetLayout& layout();
 
 private:
     struct Parts;

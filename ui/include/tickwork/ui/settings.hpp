@@ -5,10 +5,21 @@
 #include <string>
 #include <vector>
 
-#include <tickwork/ui/asset_browser.hpp>
-#include <tickwork/ui/theme.hpp>
-
 namespace tw::ui {
+
+enum class Theme { dark, light };
+
+/// How the user has arranged the Assets pane. Lengths are in font sizes, so they hold at any scale.
+struct AssetLayout {
+    bool as_list = false;
+    bool show_folders = true;
+    bool show_preview = true;
+    float thumbnail_size = 5.5F;
+    float folders_width = 10;
+    float preview_width = 17;
+
+    bool operator==(const AssetLayout&) const = default;
+};
 
 /// Where the splitters are.
 struct Layout {

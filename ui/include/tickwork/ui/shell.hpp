@@ -8,6 +8,7 @@
 
 #include <tickwork/tool/engine.hpp>
 #include <tickwork/ui/log_book.hpp>
+#include <tickwork/ui/previews.hpp>
 #include <tickwork/ui/settings.hpp>
 
 namespace tw::ui {
@@ -37,8 +38,9 @@ struct ShellOptions {
     /// Without these two, no sample project is offered.
     std::function<Task<>(std::filesystem::path folder)> create_sample;
     std::function<BatchRequest(const Registry& tools, const std::filesystem::path& folder)> sample_batch;
-    /// As `EngineOptions::on_batch`.
+    /// As in `EngineOptions`.
     std::function<void(const AnyJob&, const std::shared_ptr<Batch>&)> on_batch;
+    std::function<void(const AnyJob&, const BuildNotice&)> on_notice;
 };
 
 /// All that is inside the editor's window: menus, panes, dialogs, and the model behind them.

@@ -2,9 +2,9 @@
 
 #include <imgui.h>
 
-namespace tw::ui {
+#include <tickwork/ui/settings.hpp>
 
-enum class Theme { dark, light };
+namespace tw::ui {
 
 /// Every colour of the editor. All are opaque: blending is what a software renderer pays most for.
 struct Palette {

@@ -15,6 +15,9 @@
 
 namespace tw {
 
+/// The versions of the libraries that read a model, for `ToolInfo::libraries`.
+[[nodiscard]] std::string importer_libraries();
+
 /// A guess at the peak memory of loading and rewriting a model, from the sizes of its files.
 [[nodiscard]] std::uint64_t model_memory(const std::filesystem::path& file);
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <tickwork/base/work.hpp>
@@ -25,5 +26,14 @@ private:
 
 /// Returns all of a regular file. Throws `FileError` for anything else, so a named pipe can't block it.
 [[nodiscard]] std::vector<std::uint8_t> read_file(const std::filesystem::path& file, Work& work);
+
+/// Throws `FileError` if these first bytes are those of the stub that Git LFS leaves in place of a file.
+void refuse_lfs_pointer(const std::filesystem::path& file, std::string_view start);
+
+/// Whether `path` is `folder` or lies under it, going by their names alone.
+[[nodiscard]] bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+/// The path with no dots in it and no separator at its end, so that two for one place compare equal.
+[[nodiscard]] std::filesystem::path tidy(const std::filesystem::path& path);
 
 }  // namespace tw

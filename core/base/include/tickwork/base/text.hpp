@@ -20,5 +20,7 @@ namespace tw {
 
 /// Lowers A to Z and leaves every other byte, for extensions and keywords.
 [[nodiscard]] std::string ascii_lower(std::string_view text);
+/// Whether `ascii_lower(text)` is `lower`.
+[[nodiscard]] bool equals_lower(std::string_view text, std::string_view lower);
 
 }  // namespace tw

@@ -38,8 +38,8 @@ template <class Item>
 std::string name_of(const Item& item, std::size_t index) {
     if constexpr (std::is_convertible_v<const Item&, std::string_view>) {
         return std::string(std::string_view(item));
-    } else if constexpr (requires { std::string(item.native()); }) {
-        return std::string(item.native());
+    } else if constexpr (requires { item.generic_string(); }) {
+        return item.generic_string();
     } else {
         return numbered("Item", index);
     }

@@ -5,48 +5,15 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <tickwork/tool/tool.hpp>
+#include <tickwork/tool/request.hpp>
 
 namespace tw {
-
-/// The flags that every run takes.
-struct RunOptions {
-    bool force = false;
-    bool overwrite = false;
-    bool dry_run = false;
-    bool prune = false;
-};
-
-/// A tool, its settings and its files: one command line, one form, or one step of a recipe.
-struct BatchRequest {
-    const Tool* tool = nullptr;
-    std::string name;  ///< For its row. If empty, the tool's title.
-    std::filesystem::path input;
-    std::filesystem::path output;
-    Values values;
-    std::vector<std::string> include;
-    std::vector<std::string> exclude;
-    /// If not empty, only these items run, or those with an input that is, or is under, one of these (relative to IN).
-    /// Nothing is pruned then.
-    std::vector<std::string> only;
-    RunOptions run;
-    /// What relative paths in the values start from, and where programs run. If empty, the current folder.
-    std::filesystem::path working_folder;
-
-    /// `name`, or else the tool's title.
-    [[nodiscard]] std::string title() const;
-};
-
-/// Throws `UsageError` for a wrong request, without touching the disk. Cheap enough to call as the user types.
-void validate(const BatchRequest& request);
-
-/// The request as a command that a POSIX shell runs.
-[[nodiscard]] std::string command_line(const BatchRequest& request);
 
 enum class ItemStatus : std::uint8_t { pending, done, fresh, skipped, failed, cancelled };
 
@@ -63,6 +30,7 @@ struct ItemResult {
     std::uint64_t output_size = 0;
     std::vector<std::pair<std::string, Value>> details;
     std::vector<Finding> findings;
+    bool is_left_to_later_step = false;  ///< It is skipped, as that step makes the same file from the same input.
 };
 
 /// A small table that a tool adds to its batch, such as totals by folder.
@@ -72,12 +40,16 @@ struct Summary {
     std::vector<std::vector<Value>> rows;
 };
 
-/// One run of a request, as it stands. It belongs to the runner's thread, and outlives its job.
+/// One run of one step, as it stands. It belongs to the runner's thread, and outlives its job.
 class Batch {
 public:
-    explicit Batch(BatchRequest request);
-
     [[nodiscard]] const BatchRequest& request() const;
+    /// The build that it is a part of. With a recipe, that has no steps.
+    [[nodiscard]] const BuildRequest& build() const;
+    /// Its place among that build's steps.
+    [[nodiscard]] std::size_t step() const;
+    /// Whether both are of one watch, and this is a later round of that step or follows a change of the recipe.
+    [[nodiscard]] bool replaces(const Batch& earlier) const;
     /// The folder that the items' inputs are relative to.
     [[nodiscard]] const std::filesystem::path& input_folder() const;
 
@@ -90,6 +62,7 @@ public:
     /// The indices of the items that have findings.
     [[nodiscard]] std::span<const std::size_t> with_findings() const;
     [[nodiscard]] const std::vector<Summary>& summaries() const;
+    [[nodiscard]] const std::vector<BatchNote>& notes() const;
     /// The outputs that `prune` removed, or in a dry run would remove, relative to OUT.
     [[nodiscard]] const std::vector<std::string>& pruned() const;
 
@@ -106,22 +79,19 @@ public:
     void fail(std::size_t index, std::string cause);
     void add(Summary summary);
 
-    // For the engine.
-    void set_input_folder(std::filesystem::path folder);
-    void append(ItemResult result);
-    /// Gives a pending item its result.
-    void settle(std::size_t index, ItemResult result);
-    void set_pruned(std::vector<std::string> outputs);
-    /// Items that are still pending become cancelled.
-    void end(State state, std::string error = {});
-
 private:
+    friend class BatchWriter;
+    Batch() = default;
+
     void enter(std::size_t index);
     void set_status(std::size_t index, ItemStatus status);
 
     static constexpr std::size_t statuses = 6;
 
     BatchRequest request_;
+    std::shared_ptr<const BuildRequest> build_;  ///< A watch's rounds share it.
+    std::size_t revision_ = 0;                   ///< Of the recipe, under a watch.
+    std::size_t step_ = 0;
     std::filesystem::path input_folder_;
     State state_ = State::running;
     std::string error_;
@@ -130,6 +100,7 @@ private:
     std::array<std::vector<std::size_t>, statuses> with_status_;
     std::vector<std::size_t> with_findings_;
     std::vector<Summary> summaries_;
+    std::vector<BatchNote> notes_;
     std::vector<std::string> pruned_;
 };
 

@@ -11,11 +11,26 @@
 
 namespace tw {
 
+/// What a build has to say that is no one batch's.
+struct BuildNotice {
+    enum class Kind : std::uint8_t {
+        pruned,  ///< The text is a file that was removed, or in a dry run would be, from no step's output folder.
+        note,
+        held,  ///< A watch builds nothing for now, and the text says why.
+    };
+
+    Kind kind = Kind::note;
+    std::string text;
+};
+
 struct EngineOptions {
-    /// The memory that items in flight may take together, by their tools' estimates; 0 is a share of the machine's.
+    /// The memory that items in flight may take together, by their tools' estimates; 0 is a share of the process's.
     std::uint64_t memory = 0;
-    /// Called as each batch begins, with the job that runs it: a root, or a child of a recipe's job or of a watcher.
+    /// Called as each batch begins, with the job that runs it: a root, or a child of a build's job or of a watcher.
     std::function<void(const AnyJob& job, const std::shared_ptr<Batch>& batch)> on_batch;
+    std::function<void(const AnyJob& job, const BuildNotice& notice)> on_notice;
+    /// The tools that recipes may name. It must outlive the builds.
+    const Registry* tools = nullptr;
 };
 
 struct PreviewOutput {
@@ -23,25 +38,27 @@ struct PreviewOutput {
     std::vector<std::uint8_t> bytes;
 };
 
-/// Runs batches for every tool alike: scan, plan, skip what is fresh, run, write, record.
-/// Its batches share one memory allowance, and take turns at the same outputs.
+/// Runs every tool alike: plans a build, skips what is fresh, runs the rest, writes and records.
+/// A process needs just one, since its builds and previews then share one memory allowance.
 class Engine {
 public:
     explicit Engine(Runner& runner, EngineOptions options = {});
 
-    /// Runs a batch in the awaiting job. Failed items don't fail the job: they are in the batch.
+    /// Builds one step, in the awaiting job. Failed items don't fail the job: they are in the batch.
     /// Throws `UsageError` for a wrong request, and `FileError` if the batch as a whole can't run.
     Task<std::shared_ptr<Batch>> run(BatchRequest request);
 
-    /// Runs the requests side by side, except that one which reads another's output waits for it.
-    /// A step that can't run holds back only those that read its output; its error is thrown once the rest have ended.
-    Task<std::vector<std::shared_ptr<Batch>>> build(std::vector<BatchRequest> steps);
+    /// Runs the steps side by side, except that one which reads another's outputs waits for it. Gives their batches.
+    /// A step that can't run holds back only those that read its outputs; its error is thrown once the rest have ended.
+    Task<std::vector<std::shared_ptr<Batch>>> build(BuildRequest request);
 
-    /// Builds, and builds again whenever an input changes, until it is cancelled. Start it as a `JobKind::watcher`.
-    Task<> watch(std::vector<BatchRequest> steps);
+    /// Builds, and builds again whenever an input or the recipe changes, until it is cancelled.
+    /// Start it as a `JobKind::watcher`.
+    Task<> watch(BuildRequest request);
 
     /// What a per-file tool would make of one file, in memory. Nothing is written under OUT or recorded.
-    Task<Held<std::vector<PreviewOutput>>> preview(const Tool& tool, Values values, std::filesystem::path file);
+    /// Throws `FileError` if that would take more memory than the allowance.
+    Task<Held<std::vector<PreviewOutput>>> preview(ToolRef tool, Values values, std::filesystem::path file);
 
     struct Shared;
 

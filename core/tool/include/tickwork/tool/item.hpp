@@ -62,10 +62,14 @@ public:
     /// A path with this extension for a child process to write to. It is removed when the item ends.
     Task<std::filesystem::path> scratch_file(std::string extension);
     /// As `write`, for a scratch file that already holds the output. It is moved, not copied.
+    /// Given the scratch file's folder, it keeps every file in that, under its name beside the input's mirror.
     Task<> keep(std::filesystem::path scratch);
 
     /// Says that the outputs also depend on this file, or on its absence. Call it before reading the file.
+    /// A relative path starts at `working_folder`, wherever that is in a later run.
     void depends_on(const std::filesystem::path& file);
+    /// As `depends_on`, for the program that a command's first word means, in any later run too.
+    void depends_on_program(const std::string& word);
 
     /// Adds one of the tool's own details to the report, such as "role".
     void detail(std::string name, Value value);
@@ -74,7 +78,7 @@ public:
     void add(Finding finding);
     /// Adds to the item's log, such as a program's output.
     void log(std::string_view text);
-    /// Marks the item as skipped, for this reason. Return from the coroutine next.
+    /// Marks the item as skipped, for this reason, and its earlier outputs as stale. Return from the coroutine next.
     void skip(std::string reason);
 
 private:

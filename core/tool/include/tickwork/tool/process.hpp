@@ -1,30 +1,12 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include <tickwork/coro/coro.hpp>
+#include <tickwork/platform/process.hpp>
 
 namespace tw {
-
-struct ProcessOptions {
-    std::vector<std::string> command;  ///< The program and its arguments. No shell reads them.
-    std::filesystem::path folder;      ///< Where it runs; if empty, here.
-    std::optional<Duration> timeout;
-};
-
-struct ProcessResult {
-    int status = 0;
-    int signal = 0;      ///< The signal that ended it, or 0.
-    std::string output;  ///< Its standard output and error, interleaved. Of a long one, the end.
-
-    [[nodiscard]] bool ok() const { return status == 0 && signal == 0; }
-    /// "exited with status 3", "crashed (Segmentation fault)".
-    [[nodiscard]] std::string describe() const;
-};
 
 class ProcessTimeout : public Timeout {
 public:

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include <tickwork/tool/batch.hpp>
+#include <tickwork/tool/request.hpp>
 
 // Both functions use the disk, so call them on a worker. Neither runs anything that the recipe names.
 
@@ -12,7 +12,7 @@ namespace tw {
 
 inline constexpr std::string_view recipe_name = "tickwork.toml";
 
-/// The recipe's steps, validated, with full paths and with a `name` each.
+/// The recipe's steps, validated, with full paths and each with a `name` that no other has.
 /// Throws `UsageError` for a file that can't be read, and for a mistake: "tickwork.toml:12: what is wrong".
 [[nodiscard]] std::vector<BatchRequest> load_recipe(const std::filesystem::path& file, const Registry& tools);
 

@@ -2,10 +2,11 @@
 
 #include <any>
 #include <cstdint>
-#include <deque>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,22 +28,30 @@ struct ToolInfo {
     std::string help;
     /// The files it takes, by lower-case extension with the dot. Empty is every file.
     std::vector<std::string> extensions;
-    /// Raise it when the same input and settings give other bytes, so that old outputs are rebuilt.
+    /// A change rebuilds the tool's outputs. Only a tool that names its `libraries` needs it.
     int version = 1;
     /// Its items spend their time in `run_process`, so no more of them run at once than there are workers.
+    /// A batch stops if one of their inputs changes meanwhile.
     bool runs_programs = false;
+    /// It does nothing but make its outputs, so a form may run it unasked, for a live preview.
+    bool is_safe_to_preview = false;
+    /// Empty, its outputs are rebuilt whenever the program changes. Otherwise only when `version` or this text does,
+    /// which then names the version of each library that decides their bytes.
+    std::string libraries;
 };
 
 /// An item to be, for a tool that makes one from several files.
 struct PlannedItem {
     std::string name;                  ///< Its `input` in the report.
     std::vector<std::string> inputs;   ///< Relative to IN.
-    std::vector<std::string> outputs;  ///< Relative to OUT. Empty if only the item can tell.
+    std::vector<std::string> outputs;  ///< Relative to OUT: those known beforehand. It may write more.
     std::string problem;               ///< If not empty, the item fails with this cause and never runs.
+    /// No further file could belong to it. Otherwise it counts as made from all of IN, and fails if part can't be read.
+    bool is_complete = false;
 };
 
 /// A tool as the host sees it. Make one with `ToolOf`, whose members say what each hook is for.
-struct Tool {
+struct Tool : std::enable_shared_from_this<Tool> {
     ToolInfo info;
     std::vector<Parameter> parameters;
     bool writes = false;  ///< Whether it takes an OUT.
@@ -64,6 +73,20 @@ struct Tool {
     [[nodiscard]] bool takes_name(std::string_view name) const;
     /// The last part of its menu path.
     [[nodiscard]] std::string_view title() const;
+};
+
+/// A pointer to a tool. It keeps a registry's tool alive after that is removed; any other must outlive it.
+class ToolRef {
+public:
+    ToolRef(const Tool* tool = nullptr)
+        : tool_(tool), owner_(tool == nullptr ? nullptr : tool->weak_from_this().lock()) {}
+
+    operator const Tool*() const { return tool_; }
+    const Tool* operator->() const { return tool_; }
+
+private:
+    const Tool* tool_;
+    std::shared_ptr<const Tool> owner_;
 };
 
 /// A value for each parameter, in their order, with defaults filled in. Throws `UsageError`.
@@ -181,18 +204,23 @@ private:
     std::function<void(const Options&)> check_;
 };
 
-/// The tools of one host. Menus, forms, subcommands and recipes all read it.
+/// The tools of one host. Menus, forms, subcommands and recipes all read it. A copy shares the tools, so give one to a
+/// worker.
 class Registry {
 public:
     /// Throws `std::logic_error` if the name is taken.
     void add(Tool tool);
-    /// Null if there is none. Tools stay in place as others are added.
+    /// Requests and batches keep the tool that they have.
+    void remove(std::string_view name);
+    /// Null if there is none.
     [[nodiscard]] const Tool* find(std::string_view name) const;
-    [[nodiscard]] const std::deque<Tool>& tools() const { return tools_; }
+    [[nodiscard]] auto tools() const {
+        return tools_ | std::views::transform([](const auto& tool) -> const Tool& { return *tool; });
+    }
     [[nodiscard]] std::vector<std::string> names() const;
 
 private:
-    std::deque<Tool> tools_;
+    std::vector<std::shared_ptr<const Tool>> tools_;
 };
 
 }  // namespace tw

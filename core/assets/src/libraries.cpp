@@ -1,0 +1,40 @@
+#include <tickwork/assets/libraries.hpp>
+
+#include <cstdio>
+#include <format>
+
+#include <FLAC/format.h>
+#include <hwy/base.h>
+#include <jconfig.h>
+#include <lcms2.h>
+#include <meshoptimizer.h>
+#include <png.h>
+#include <sndfile.h>
+#include <soxr.h>
+#include <tiffvers.h>
+#include <vorbis/codec.h>
+#include <webp/encode.h>
+#include <zlib-ng.h>
+#include <nlohmann/json_fwd.hpp>
+
+namespace tw {
+
+std::string image_libraries() {
+    return std::format("libpng {}, zlib-ng {}, libjpeg-turbo {}, libwebp {:x}, libtiff {}, lcms {}, Highway {}.{}.{}",
+                       png_access_version_number(), zlibng_version(), LIBJPEG_TURBO_VERSION_NUMBER,
+                       WebPGetEncoderVersion(), TIFFLIB_VERSION, cmsGetEncodedCMMversion(), HWY_MAJOR, HWY_MINOR,
+                       HWY_PATCH);
+}
+
+std::string model_libraries() {
+    return std::format("meshoptimizer {}, nlohmann/json {}.{}.{}, {}", MESHOPTIMIZER_VERSION,
+                       NLOHMANN_JSON_VERSION_MAJOR, NLOHMANN_JSON_VERSION_MINOR, NLOHMANN_JSON_VERSION_PATCH,
+                       image_libraries());
+}
+
+std::string sound_libraries() {
+    return std::format("{}, {}, {}, FLAC {}", sf_version_string(), soxr_version(), vorbis_version_string(),
+                       FLAC__VERSION_STRING);
+}
+
+}  // namespace tw

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plan/owners.hpp"
+#include "plan/steps.hpp"
+#include "records/output_folders.hpp"
+
+namespace tw {
+
+/// Hears of each file and folder that a build goes by, just before the build reads it. It is called on workers.
+class ReadListener {
+public:
+    virtual ~ReadListener() = default;
+
+    virtual void on_folder(const Name& real) = 0;
+    virtual void on_link(std::size_t step, const Name& link, bool is_file) = 0;
+    virtual void on_dependency(std::size_t step, const Name& file) = 0;
+};
+
+struct PlanOptions {
+    std::filesystem::path recipe;  ///< In full, or empty.
+    RunOptions run;
+    std::vector<bool> may_run;  ///< By step.
+    ReadListener* listener = nullptr;
+};
+
+/// What every step of one build reads and makes, and who owns each output. Every member is for a worker.
+///
+/// A step is planned from its sources' expected outputs, before they run. Where one then makes other files, as an atlas
+/// may make a page more, the steps that read it are planned again before they start.
+class Plan {
+public:
+    Plan(std::vector<BatchRequest> steps, PlanOptions options);
+
+    /// Takes the output folders, or else gives the one that another run is in the way of.
+    [[nodiscard]] std::optional<Name> try_lock() { return folders_->try_lock(); }
+    /// Reads the records, scans and plans. A step that can't run gets an `error`. Throws `UsageError` for a circle.
+    void make(Work& work);
+
+    /// From here on the step's items stay as they are, so its run may read them without the lock.
+    void start(std::size_t step);
+    void finish(std::size_t step, Work& work);
+
+    /// Calls `use(Owners&)` while no other thread does, and no step is being planned.
+    auto with_owners(const auto& use) {
+        const std::scoped_lock lock(mutex_);
+        return use(owners_);
+    }
+
+    /// Code that isn't ours may write anywhere, even among the inputs. A watch asks when the last of it ended.
+    void note_foreign_code() { foreign_code_end_ = stamp_time(); }
+    [[nodiscard]] std::int64_t foreign_code_end() const { return foreign_code_end_; }
+
+    [[nodiscard]] std::span<PlanStep> steps() { return steps_; }
+    [[nodiscard]] OutputFolders& folders() { return *folders_; }
+    [[nodiscard]] const PlanOptions& options() const { return options_; }
+    /// Whether `reader` reads what `writer` makes, also by way of other steps.
+    [[nodiscard]] bool is_downstream(std::size_t reader, std::size_t writer) const;
+
+    /// Whether this build's recipe wrote the record's outputs, which makes them its own to replace and to remove.
+    [[nodiscard]] bool is_the_recipes(OutputFolder& folder, const Record& record) const;
+    /// Whether a step's tool made them from that step's folder, out of inputs that it would take and that have gone.
+    [[nodiscard]] bool has_lost_its_inputs(OutputFolder& folder, const Record& record) const;
+    /// Calls `visit(folder, record, name)` for each record, in any of the build's folders, that has this output.
+    void visit_writers(const Name& full_name,
+                       const std::function<void(OutputFolder&, const Record&, const Name&)>& visit) const;
+
+private:
+    void scan(std::size_t index, Work& work);
+    void set_up(PlanStep& step, Work& work);
+    void plan_groups(const std::function<bool(std::uint32_t)>& is_wanted, Work& work);
+    [[nodiscard]] std::vector<Name> gather_inputs(PlanStep& step, Work& work);
+    void add_made_inputs(PlanStep& step, std::uint32_t source, Selection::Tally& tally, Work& work);
+    [[nodiscard]] std::vector<Name> stale_inputs(const PlanStep& step, Work& work) const;
+
+    PlanOptions options_;
+    std::vector<PlanStep> steps_;
+    std::optional<OutputFolders> folders_;
+    std::map<const OutputFolder*, std::string> recipe_names_;  ///< As the records in each folder have it.
+    std::vector<std::vector<std::uint32_t>> groups_;
+    std::mutex mutex_;
+    Owners owners_;
+    std::atomic<std::int64_t> foreign_code_end_ = 0;
+};
+
+}  // namespace tw

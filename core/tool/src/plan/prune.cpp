@@ -1,0 +1,189 @@
+#include "plan/prune.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace tw {
+namespace {
+
+/// Every file that some step makes, by real name.
+class CurrentOutputs {
+public:
+    struct File {
+        Name real;
+        bool is_built = false;  ///< In this build, or it was fresh.
+    };
+
+    CurrentOutputs(std::span<const PlanStep> steps, Owners& owners, Work& work) {
+        for (std::uint32_t index = 0; index < steps.size(); ++index) {
+            const PlanStep& step = steps[index];
+            if (!step.output) continue;
+            for (std::size_t item = 0; item < step.items.size(); ++item) {
+                work.check();
+                const bool is_built = step.has_ended && step.outcomes[item].kind != Outcome::Kind::unknown;
+                for (const Name& output : step.expected_outputs(item)) add({owners.real_name(index, output), is_built});
+            }
+            for (const Name& output : step.kept_outputs) add({owners.real_name(index, output)});
+        }
+    }
+
+    /// With `in_any_case`, another spelling counts if the file system takes it for the same file.
+    [[nodiscard]] const File* find(const Name& real, bool in_any_case) const {
+        const auto [first, last] = files_.equal_range(fold_case(real.text()));
+        const auto found = std::find_if(first, last, [&](const auto& entry) {
+            return entry.second.real == real || (in_any_case && status_of(entry.second.real) == status_of(real));
+        });
+        return found == last ? nullptr : &found->second;
+    }
+
+    [[nodiscard]] bool is_blocked_by(const Name& real) const {
+        Name folded = fold_case(real.text());
+        if (folders_.contains(folded.text())) return true;
+        while (folded.has_parent() && !files_.contains(folded.text())) folded = folded.parent();
+        return folded.has_parent();
+    }
+
+private:
+    void add(File file) {
+        const Name folded = fold_case(file.real.text());
+        for (Name above = folded.parent(); above.has_parent() && folders_.insert(above.text()).second;)
+            above = above.parent();
+        files_.emplace(folded.text(), std::move(file));
+    }
+
+    std::unordered_multimap<std::string, File> files_;  ///< By name without letter case, as are the folders.
+    std::unordered_set<std::string> folders_;
+};
+
+/// Whether an item has never been built, so that nobody knows all that it makes.
+bool has_unknown_outputs(const PlanStep& step) {
+    for (std::size_t index = 0; step.output && index < step.items.size(); ++index) {
+        const PlanItem& item = step.items[index];
+        if (!item.is_open_ended || item.later_owner) continue;
+        if (step.has_ended && step.outcomes[index].kind != Outcome::Kind::unknown) continue;
+        if (!step.output->records().find(step.key_of(item))) return true;
+    }
+    return false;
+}
+
+class Pruner {
+public:
+    Pruner(Plan& plan, PruneScope scope, std::vector<StaleOutput>& found, Work& work)
+        : plan_(plan), scope_(scope), found_(found), work_(work), is_in_doubt_(plan.steps().size()) {
+        const auto steps = plan.steps();
+        for (std::size_t index = 0; index < steps.size(); ++index) {
+            if (scope == PruneScope::in_the_way || !has_unknown_outputs(steps[index])) continue;
+            if (steps[index].request.tool->plan) is_in_doubt_[index] = true;
+            for (std::size_t reader = 0; reader < steps.size(); ++reader) {
+                if (plan.is_downstream(reader, index)) is_in_doubt_[reader] = true;
+            }
+        }
+    }
+
+    void prune(OutputFolder& folder) {
+        std::deque<Name> made_keys;
+        std::vector<std::string_view> keys;
+        for (const PlanStep& step : plan_.steps()) {
+            if (step.output.get() != &folder) continue;
+            for (const PlanItem& item : step.items) {
+                if (item.later_owner) continue;
+                keys.emplace_back(
+                    (item.outputs.empty() ? made_keys.emplace_back(step.key_of(item)) : item.outputs.front()).text());
+            }
+        }
+        std::ranges::sort(keys);
+        std::vector<Record> saved;
+        std::vector<Name> erased;
+        bool has_own = false;
+        bool has_others = false;
+        folder.records().visit_unused(keys, [&](Record record) {
+            work_.check();
+            if (!is_ours(folder, record)) {
+                has_others = true;
+                return;
+            }
+            const bool is_in_use = std::ranges::binary_search(keys, std::string_view(record.key.text()));
+            const std::size_t dropped = std::erase_if(
+                record.outputs, [&](const OutputRecord& output) { return can_forget(folder, record, output); });
+            has_own = has_own || !record.outputs.empty();
+            if (record.outputs.empty() && !is_in_use) {
+                erased.push_back(record.key);
+            } else if (dropped > 0) {
+                saved.push_back(std::move(record));
+            }
+        });
+        if (scope_ != PruneScope::all || plan_.options().run.dry_run) return;
+        if (!saved.empty() || !erased.empty()) folder.open_for_writing();
+        folder.records().change(saved, erased);
+        if (plan_.folders().is_former(folder.name()) && !has_own) plan_.folders().forget(folder, has_others);
+    }
+
+private:
+    [[nodiscard]] bool is_ours(OutputFolder& folder, const Record& record) const {
+        return plan_.is_the_recipes(folder, record) || plan_.has_lost_its_inputs(folder, record);
+    }
+
+    /// Whether a step that may yet make it again is waiting for inputs that nobody knows of.
+    [[nodiscard]] bool is_in_doubt(const OutputFolder& folder, const Setup& setup) const {
+        for (std::size_t index = 0; index < is_in_doubt_.size(); ++index) {
+            const PlanStep& step = plan_.steps()[index];
+            if (is_in_doubt_[index] && step.output.get() == &folder && step.settings.setup.has_origin_of(setup))
+                return true;
+        }
+        return false;
+    }
+
+    /// Removes the output if it is stale. Says whether the record need no longer name it.
+    bool can_forget(OutputFolder& folder, const Record& record, const OutputRecord& output) {
+        if (!is_output_name(output.name)) return true;
+        const FileStatus status = folder.files().status(output.name);
+        if (status.kind != FileKind::file)
+            return status.kind != FileKind::unreachable && !is_behind_broken_link(folder, output.name);
+        if (!current_) plan_.with_owners([&](Owners& owners) { current_.emplace(plan_.steps(), owners, work_); });
+
+        const Name real = name_of(real_path(path_of(folder.name() / output.name.parent()))).joined(output.name.leaf());
+        const Setup& setup = *folder.records().setup(record.setup);
+        // Until its new owner has written it, only this record shows that the file may be replaced.
+        if (const auto* current = current_->find(real, scope_ == PruneScope::all)) return current->is_built;
+        if (is_in_doubt(folder, setup) || (scope_ == PruneScope::in_the_way && !current_->is_blocked_by(real)))
+            return false;
+
+        const bool is_edited = !folder.is_unedited(output, work_);
+        if (is_edited && scope_ == PruneScope::in_the_way) return false;
+        if (!is_edited && !plan_.options().run.dry_run) folder.remove(output.name);
+        // Two records may name one file, and only the later one knows its bytes.
+        const auto [earlier, is_new] = listed_.try_emplace(real.text(), found_.size());
+        if (is_new) found_.push_back({folder.name(), output.name, setup.tool, is_edited});
+        found_[earlier->second].is_edited &= is_edited;
+        return !is_edited;
+    }
+
+    static bool is_behind_broken_link(const OutputFolder& folder, const Name& output) {
+        Name above = output.parent();
+        while (!above.empty() && folder.files().status(above).kind == FileKind::absent) {
+            if (is_link(folder.name() / above)) return true;
+            above = above.parent();
+        }
+        return false;
+    }
+
+    Plan& plan_;
+    PruneScope scope_;
+    std::vector<StaleOutput>& found_;
+    Work& work_;
+    std::vector<bool> is_in_doubt_;  ///< By step.
+    std::optional<CurrentOutputs> current_;
+    std::unordered_map<std::string, std::size_t> listed_;  ///< Where each real name is in `found_`.
+};
+
+}  // namespace
+
+void prune(Plan& plan, PruneScope scope, std::vector<StaleOutput>& found, Work& work) {
+    for (const auto& folder : plan.folders().all()) folder->records().load(work);
+    Pruner pruner(plan, scope, found, work);
+    for (const auto& folder : plan.folders().all()) pruner.prune(*folder);
+}
+
+}  // namespace tw

@@ -1,0 +1,138 @@
+#include "plan/steps.hpp"
+
+#include <algorithm>
+#include <format>
+#include <set>
+#include <system_error>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+Name real_name(const fs::path& path) try { return name_of(real_path(path)); } catch (const FileError& error) {
+    throw UsageError(error.what());
+}
+
+bool lies_inside(const Name& inner, const Name& folder) {
+    return !inner.empty() && inner != folder && inner.is_within(folder);
+}
+
+bool is_source(const PlanStep& writer, const PlanStep& reader) {
+    if (&writer == &reader || writer.paths.output.empty() || !reader.selection) return false;
+    // Steps that each work inside one output folder go in the recipe's order.
+    if (writer.paths.output == reader.paths.output && &writer > &reader) return false;
+    return std::ranges::any_of(reader.scan.area.parts_of(writer.paths.output), [&](const Name& part) {
+        return reader.selection->enters(part) || reader.selection->takes(part);
+    });
+}
+
+}  // namespace
+
+BatchPaths locate(const BatchRequest& request) {
+    BatchPaths paths;
+    const FileKind kind = status_of(name_of(request.input)).kind;
+    if (kind == FileKind::other) throw UsageError(request.input.string() + ": the input must be a file or a folder");
+    if (kind == FileKind::file) {
+        // A link to a file keeps its own name, which is the one that its output mirrors.
+        paths.input_folder = real_name(fs::absolute(request.input).parent_path());
+        paths.input = paths.input_folder / name_of(request.input.filename());
+    } else {
+        paths.input = paths.input_folder = real_name(request.input);
+    }
+    paths.working_folder = real_name(request.working_folder.empty() ? "." : request.working_folder);
+    if (!request.tool->writes) return paths;
+
+    paths.output = real_name(request.output);
+    const FileKind there = status_of(paths.output).kind;
+    if (there == FileKind::file || there == FileKind::other) {
+        throw UsageError(request.output.string() + ": the output must be a folder");
+    }
+    if (there == FileKind::absent && is_link(name_of(tidy(request.output)))) {
+        throw UsageError(request.output.string() + ": is a broken link");
+    }
+    std::error_code missing;
+    if (paths.input == paths.output || fs::equivalent(request.input, request.output, missing)) {
+        throw UsageError("the output folder must differ from the input folder");
+    }
+    return paths;
+}
+
+void check_input(const BatchRequest& request) {
+    std::error_code error;
+    std::ignore = fs::status(request.input, error);
+    if (error) throw UsageError(request.input.string() + ": " + error.message());
+}
+
+Name PlanStep::key_of(const PlanItem& item) const {
+    if (!item.outputs.empty()) return item.outputs.front();
+    const Setup& setup = item.settings->setup;
+    return std::format("/{}/{}/{}/{}", setup.tool, setup.source, twins_before == 0 ? "" : std::to_string(twins_before),
+                       item.name.text());
+}
+
+std::vector<Name> PlanStep::expected_outputs(std::size_t index) const {
+    const PlanItem& item = items[index];
+    if (item.later_owner) return {};
+    if (has_ended && outcomes[index].kind == Outcome::Kind::made) return outcomes[index].outputs;
+    std::optional<Record> record = output->records().find(key_of(item));
+    if (!record) return item.outputs;
+    std::vector<Name> names;
+    if (record->state == RecordState::abandoned) return names;
+    for (OutputRecord& written : record->outputs) names.push_back(std::move(written.name));
+    return names;
+}
+
+bool PlanStep::reads(std::size_t step) const { return std::ranges::count(sources, step) > 0; }
+
+void make_titles_distinct(std::vector<BatchRequest>& steps) {
+    std::set<std::string> titles;
+    for (BatchRequest& step : steps) {
+        const std::string title = step.title();
+        for (int number = 2; !titles.insert(step.title()).second; ++number) {
+            step.name = std::format("{} ({})", title, number);
+        }
+    }
+}
+
+void leave_out_outputs(std::span<PlanStep> steps) {
+    for (PlanStep& reader : steps) {
+        const BatchPaths& ours = reader.paths;
+        for (const PlanStep& writer : steps) {
+            const BatchPaths& theirs = writer.paths;
+            if (ours.input.empty() || !lies_inside(theirs.output, ours.input)) continue;
+            // Two steps that each hold the other's output would feed on each other too.
+            if (ours.input_holds_output() || lies_inside(ours.output, theirs.input)) {
+                reader.scan.area.leave_out(theirs.output);
+            }
+        }
+    }
+}
+
+std::vector<std::vector<std::uint32_t>> order_steps(std::span<PlanStep> steps) {
+    std::set<std::uint32_t> left;
+    for (std::uint32_t index = 0; index < steps.size(); ++index) {
+        left.insert(index);
+        for (PlanStep& reader : steps) {
+            if (is_source(steps[index], reader)) reader.sources.push_back(index);
+        }
+    }
+    const auto is_left = [&](std::uint32_t index) { return left.contains(index); };
+    std::vector<std::vector<std::uint32_t>> groups;
+    while (!left.empty()) {
+        std::vector<std::uint32_t>& group = groups.emplace_back();
+        std::ranges::copy_if(left, std::back_inserter(group),
+                             [&](std::uint32_t index) { return std::ranges::none_of(steps[index].sources, is_left); });
+        for (const std::uint32_t index : group) left.erase(index);
+        if (!group.empty()) continue;
+
+        const auto source_of = [&](std::uint32_t step) { return *std::ranges::find_if(steps[step].sources, is_left); };
+        std::uint32_t index = *left.begin();
+        for (std::size_t hop = 0; hop < steps.size(); ++hop) index = source_of(index);
+        throw UsageError(std::format("the steps '{}' and '{}' read each other's output, in a circle",
+                                     steps[index].request.title(), steps[source_of(index)].request.title()));
+    }
+    return groups;
+}
+
+}  // namespace tw

@@ -1,0 +1,73 @@
+#include "records/output_folder.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <system_error>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view staging_prefix = "run-";
+
+Name records_file_in(const Name& folder) { return folder.joined(own_folder_name).joined("records.db"); }
+
+}  // namespace
+
+bool is_output_name(const Name& name) {
+    const auto is_plain = [](const auto& letters) {
+        const std::string_view part(letters.begin(), letters.end());
+        return !part.empty() && part != "." && part != ".." && part != own_folder_name;
+    };
+    return !name.empty() && std::ranges::all_of(std::views::split(name.text(), '/'), is_plain);
+}
+
+bool has_records(const Name& folder) { return status_of(records_file_in(folder)).kind == FileKind::file; }
+
+OutputFolder::OutputFolder(Name real, std::shared_ptr<const void> lock)
+    : lock_(std::move(lock)),
+      name_(std::move(real)),
+      files_(path_of(name_)),
+      records_(path_of(records_file_in(name_))) {}
+
+Staging& OutputFolder::open_for_writing() {
+    const std::scoped_lock lock(mutex_);
+    if (staging_) return *staging_;
+    const fs::path own = files_.path() / own_folder_name;
+    make_folders(own, files_.path());
+    records_.open_for_writing();
+    list_folder(own, [&](std::string_view leaf, FileKind kind) {
+        std::error_code ignored;
+        if (kind == FileKind::folder && leaf.starts_with(staging_prefix)) fs::remove_all(own / leaf, ignored);
+    });
+    return staging_.emplace(ScratchFolder(own, staging_prefix));
+}
+
+bool OutputFolder::is_unedited(const OutputRecord& output, Work& work) const {
+    if (!is_output_name(output.name) || is_link(name_ / output.name)) return false;
+    const Digest digest = files_.content(output.name, {}, work).digest;
+    return digest != Digest() && output.knows(digest);
+}
+
+void OutputFolder::remove(const Name& output) {
+    std::error_code error;
+    fs::remove(path_of(name_ / output), error);
+    if (error) throw FileError(path_of(name_ / output), "can't be removed: " + error.message());
+    for (Name above = output.parent(); !above.empty(); above = above.parent()) {
+        // This fails on a folder that still holds something.
+        if (is_link(name_ / above) || !fs::remove(path_of(name_ / above), error)) break;
+    }
+    const std::scoped_lock lock(mutex_);
+    removed_.push_back(output);
+}
+
+void OutputFolder::forget() {
+    staging_.reset();
+    records_.discard();
+    // A recipe in this folder keeps its own notes there, so only an empty one goes.
+    std::error_code not_empty;
+    for (const char* leaf : {"lock", ""}) fs::remove(files_.path() / own_folder_name / leaf, not_empty);
+}
+
+}  // namespace tw

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include <tickwork/platform/whole_file.hpp>
+
+#include "records/records.hpp"
+
+namespace tw {
+
+/// The folder in each output folder, and beside a recipe, that holds what Tickwork remembers.
+inline constexpr const char* own_folder_name = ".tickwork";
+
+/// Whether a name stays inside OUT and out of its records.
+[[nodiscard]] bool is_output_name(const Name& name);
+
+/// Whether any run has used this real folder as its OUT.
+[[nodiscard]] bool has_records(const Name& folder);
+
+/// Where outputs wait until their item has ended well.
+struct Staging {
+    /// A path in it that nothing else has.
+    [[nodiscard]] std::filesystem::path free_path() { return folder.path() / std::to_string(++paths_given); }
+
+    ScratchFolder folder;
+    std::atomic<std::uint64_t> paths_given = 0;
+};
+
+/// An output folder and its records, while a build has it to itself. Every member blocks, and workers may call them
+/// side by side.
+class OutputFolder {
+public:
+    /// `lock` is kept for as long as this lives.
+    OutputFolder(Name real, std::shared_ptr<const void> lock);
+
+    [[nodiscard]] const Name& name() const { return name_; }
+    [[nodiscard]] const Folder& files() const { return files_; }
+    [[nodiscard]] Records& records() { return records_; }
+
+    /// Makes it ready for outputs and records, and clears what killed runs left. Only the first call does anything.
+    Staging& open_for_writing();
+
+    [[nodiscard]] bool is_unedited(const OutputRecord& output, Work& work) const;
+    /// Removes an output, and the folders that this leaves empty.
+    void remove(const Name& output);
+    [[nodiscard]] const std::vector<Name>& removed() const { return removed_; }
+    /// Removes the records, for a folder that no longer has any.
+    void forget();
+
+private:
+    std::shared_ptr<const void> lock_;
+    Name name_;
+    Folder files_;
+    Records records_;
+    std::mutex mutex_;
+    std::optional<Staging> staging_;
+    std::vector<Name> removed_;
+};
+
+}  // namespace tw

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include <tickwork/tool/engine.hpp>
+
+namespace tw {
+
+/// `Engine::watch`.
+Task<> watch_build(std::shared_ptr<Engine::Shared> engine, BuildRequest request);
+
+}  // namespace tw

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <tickwork/tool/request.hpp>
+
+namespace tw::ui {
+
+/// The host's own panels are numbered on from `first_extra`.
+enum class Tab { assets, tour, details, form, jobs, results, console, timeline, first_extra };
+
+[[nodiscard]] inline Tab extra_tab(std::size_t index) {
+    return static_cast<Tab>(static_cast<std::size_t>(Tab::first_extra) + index);
+}
+
+/// What the Assets pane is to show: a project, a file, or a result beside its source.
+struct AssetRequest {
+    enum class Kind { project, file, comparison };
+
+    Kind kind = Kind::file;
+    std::filesystem::path path;
+    std::filesystem::path result;
+};
+
+/// The selected job, and what one part of the editor asks another to show. The view concerned takes each request.
+struct Navigation {
+    /// Brings a tab to the front in the next frame.
+    void show(Tab tab) { tabs_to_show.push_back(tab); }
+    void show(AssetRequest request) {
+        assets_to_show.push_back(std::move(request));
+        show(Tab::assets);
+    }
+    /// Selects a job and brings its row into view.
+    void reveal(const AnyJob& job) {
+        selected = job;
+        scroll_to_selected = true;
+        show(Tab::jobs);
+    }
+    void reveal(const std::filesystem::path& file) { show({AssetRequest::Kind::file, file}); }
+    void compare(const std::filesystem::path& source, const std::filesystem::path& result) {
+        show({AssetRequest::Kind::comparison, source, result});
+    }
+
+    AnyJob selected;
+    bool scroll_to_selected = false;
+    std::vector<Tab> tabs_to_show;
+    std::vector<AssetRequest> assets_to_show;
+    std::optional<BatchRequest> form_to_open;
+    std::optional<std::filesystem::path> dropped;
+};
+
+}  // namespace tw::ui
