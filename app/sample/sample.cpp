@@ -5,6 +5,7 @@
 #include <set>
 
 #include <tickwork/platform/whole_file.hpp>
+#include <tickwork/tool/recipe.hpp>
 #include <tickwork/tool/walk.hpp>
 #include <tickwork/tool/with_work.hpp>
 
@@ -43,19 +44,24 @@ sample::Parts asset_parts() {
     return parts;
 }
 
-/// A sample has its level, or else was cut short and holds only files of its own.
+/// A sample has its level, or else was cut short and holds only files of its own, and perhaps a recipe.
 void check_folder(const fs::path& folder) {
     if (std::error_code missing; fs::exists(folder / sample::recipe().files.front(), missing)) return;
     std::set<Name> own;
     for (const sample::Part& part : asset_parts()) own.insert(part.files.begin(), part.files.end());
-    const auto check_file = [&](const Name& name) {
-        if (own.contains(name)) return true;
-        throw UsageError(
-            std::format("{} already holds {}, so the sample project would be mixed into it: name a new or "
-                        "empty folder",
-                        folder.string(), name.text()));
+    bool has_own = false;
+    Name stranger;
+    const auto look_at = [&](Name name) {
+        has_own = has_own || own.contains(name);
+        if (!own.contains(name)) stranger = std::move(name);
+        return stranger.empty() || stranger == Name(recipe_name);
     };
-    walk(folder, {.on_file = check_file}, Work());
+    walk(folder, {.on_file = look_at}, Work());
+    if (stranger.empty() || (has_own && stranger == Name(recipe_name))) return;
+    throw UsageError(
+        std::format("{} already holds {}, so the sample project would be mixed into it: name a new or "
+                    "empty folder",
+                    folder.string(), stranger.text()));
 }
 
 Task<> create(fs::path folder) {

@@ -69,6 +69,7 @@ public:
         const bool is_alone = std::ranges::count_if(states_, &StepState::is_due) == 1 && round_.listener == nullptr &&
                               (!round_.with_readers || states_.size() == 1);
         if (is_alone) announce(only - states_.begin(), job_);
+        std::exception_ptr failure;
         try {
             co_await make_plan();
             if (prunes_ && !round_.run.dry_run && is_whole(false)) co_await remove_stale(PruneScope::in_the_way);
@@ -80,13 +81,14 @@ public:
             }
         } catch (const std::exception& error) {
             if (is_alone) std::tie(only->state, only->message) = std::pair(State::failed, error.what());
-            throw;
+            failure = std::current_exception();
         }
         job_.set_status("Finishing");
         co_await with_work([&](Work&) {
-            if (round_.inspect) round_.inspect(*plan_);
+            if (round_.inspect && !failure) round_.inspect(*plan_);
             plan_.reset();
         });
+        if (failure) std::rethrow_exception(failure);
         RoundResult result;
         for (const StepState& state : states_) {
             if (state.writer) result.batches.push_back(state.writer->batch());
