@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include <imgui.h>
+
 #include "model/workspace.hpp"
 #include "panels/job_rows.hpp"
 
