@@ -14,6 +14,7 @@ import pytest
 from PIL import Image
 from test_crash_safety import obey_permissions
 from test_run_command import stopping, wait_until
+from window import open_window
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -231,3 +232,19 @@ def test_what_the_first_release_stored_still_builds_without_a_yes(tickwork, tmp_
     assert {item["status"] for item in tickwork.items("build", cwd=project).values()} == {"fresh"}
     with closing(sqlite3.connect(project / "out/.tickwork/records.db")) as records:
         assert records.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_the_first_releases_settings_open_whole(tickwork, display, project):
+    stored = tickwork.home / ".config/tickwork/settings.json"
+    stored.parent.mkdir(parents=True)
+    text = (RELEASED / "settings.json").read_text().replace("/projects/game", str(project))
+    stored.write_text(text)
+    with open_window(tickwork, display, project) as window:
+        window.menu("Tools", "Images", "Convert images…")
+        window.click("Form/Run")
+        window.until_shown("Jobs/Convert images/Done")
+        window.menu("View", "Dark theme")
+        window.process.terminate()
+        window.wait()
+    assert (project / "out/ui/c.png").exists()
+    assert json.loads(stored.read_text()) == json.loads(text) | {"theme": "dark"}

@@ -26,7 +26,11 @@ def built(tmp_path_factory):
 
 def sources(project):
     files = (path.relative_to(project) for path in project.rglob("*") if path.is_file())
-    return {name: (project / name).read_bytes() for name in files if name.parts[0] != "build" and name.name[0] != "."}
+    return {
+        name: (project / name).read_bytes()
+        for name in files
+        if name.parts[0] not in ("build", ".tickwork") and name.name[0] != "."
+    }
 
 
 def test_the_recipe_uses_every_tool_and_every_step_does_its_work(tickwork, built):

@@ -208,11 +208,13 @@ def test_a_program_that_harms_its_input_stops_the_batch_and_loses_nothing(tickwo
     assert (project / "out" / kept).read_text() == "a"
 
 
-def test_a_cancel_keeps_the_only_copy_of_a_moved_input(tickwork, project):
-    with stopping(
-        tickwork.start("run-command", "in", "out", *shell('mv "$0" "$1"; touch moved; sleep 300'), cwd=project)
-    ):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_cancel_or_a_kill_keeps_the_only_copy_of_a_moved_input(tickwork, project, stop):
+    command = ("run-command", "in", "out", *shell('mv "$0" "$1"; touch moved; exec sleep 300'))
+    with tickwork.start(*command, cwd=project) as process:
         wait_until((project / "moved").exists)
+        process.send_signal(stop)
+    tickwork.run(*command, cwd=project)
     assert (project / "out/a.txt.kept").read_text() == "a"
 
 

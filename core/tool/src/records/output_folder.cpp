@@ -9,8 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view staging_prefix = "run-";
-
 Name records_file_in(const Name& folder) { return folder.joined(own_folder_name).joined("records.db"); }
 
 }  // namespace
@@ -37,11 +35,8 @@ Staging& OutputFolder::open_for_writing() {
     const fs::path own = files_.path() / own_folder_name;
     make_folders(own, files_.path());
     records_.open_for_writing();
-    list_folder(own, [&](std::string_view leaf, FileKind kind) {
-        std::error_code ignored;
-        if (kind == FileKind::folder && leaf.starts_with(staging_prefix)) fs::remove_all(own / leaf, ignored);
-    });
-    return staging_.emplace(ScratchFolder(own, staging_prefix));
+    Staging::clear_leftovers(own, files_.path());
+    return staging_.emplace(own);
 }
 
 bool OutputFolder::is_unedited(const OutputRecord& output, Work& work) const {

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <atomic>
 #include <filesystem>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
 
-#include <tickwork/platform/whole_file.hpp>
-
 #include "records/records.hpp"
+#include "records/staging.hpp"
 
 namespace tw {
 
@@ -21,15 +19,6 @@ inline constexpr const char* own_folder_name = ".tickwork";
 
 /// Whether any run has used this real folder as its OUT.
 [[nodiscard]] bool has_records(const Name& folder);
-
-/// Where outputs wait until their item has ended well.
-struct Staging {
-    /// A path in it that nothing else has.
-    [[nodiscard]] std::filesystem::path free_path() { return folder.path() / std::to_string(++paths_given); }
-
-    ScratchFolder folder;
-    std::atomic<std::uint64_t> paths_given = 0;
-};
 
 /// An output folder and its records, while a build has it to itself. Every member blocks, and workers may call them
 /// side by side.

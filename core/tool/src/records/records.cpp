@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
-#include <tickwork/platform/whole_file.hpp>
+#include "records/staging.hpp"
 
 namespace tw {
 namespace {
@@ -115,7 +115,7 @@ void Records::open_for_writing() {
 
 /// Another user's file can be replaced, though not changed, by whoever may write to its folder.
 void Records::take_over() {
-    const ScratchFolder beside(file_.parent_path(), "run-");
+    const Staging beside(file_.parent_path());
     copy_database(file_, beside.path() / "records");
     for (const char* suffix : {"-wal", ""}) {
         std::error_code error;

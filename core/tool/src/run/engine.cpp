@@ -51,7 +51,7 @@ Task<Held<std::vector<PreviewOutput>>> make_preview(SharedEngine engine, BatchRe
     const Held<std::unique_ptr<PreviewStep>> held(engine->workers, nullptr);
     co_await on_worker([&] {
         auto staging = std::make_shared<Staging>();
-        request.output = staging->folder.path();
+        request.output = staging->path();
         *held = std::make_unique<PreviewStep>(request, std::move(staging));
     });
     PreviewStep& step = **held;

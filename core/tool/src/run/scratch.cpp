@@ -1,26 +1,10 @@
 #include "run/scratch.hpp"
 
 #include <algorithm>
-#include <format>
-#include <system_error>
 
 namespace tw {
 
 namespace fs = std::filesystem;
-
-fs::path keep_aside(const fs::path& file, const fs::path& target, bool may_take_name) {
-    make_folders(target.parent_path(), target);
-    for (int number = may_take_name ? 0 : 1;; ++number) {
-        fs::path place = target;
-        if (number > 0) place += number == 1 ? ".kept" : std::format(".kept-{}", number);
-        if (std::error_code missing; fs::exists(fs::symlink_status(place, missing))) continue;
-        std::error_code error;
-        fs::rename(file, place, error);
-        if (error == std::errc::cross_device_link && fs::copy_file(file, place, error)) fs::remove(file, error);
-        if (error) throw FileError(place, "can't be written: " + error.message());
-        return place;
-    }
-}
 
 ItemScratch::ItemScratch(std::shared_ptr<Staging> staging, Name watched_input, fs::path mirror_folder)
     : staging_(std::move(staging)),
@@ -36,7 +20,9 @@ ItemScratch::~ItemScratch() {
 }
 
 const fs::path& ItemScratch::add_folder() {
-    return (staging_ ? folders_.emplace_back(staging_->folder.path(), "scratch-") : folders_.emplace_back()).path();
+    if (!staging_) return folders_.emplace_back().path();
+    const std::uint64_t inode = watched_input_.empty() ? 0 : status_of(watched_input_).stamp.inode;
+    return folders_.emplace_back(staging_->scratch_for(inode)).path();
 }
 
 std::vector<std::pair<fs::path, Name>> ItemScratch::files_in(const fs::path& path) const {

@@ -8,11 +8,6 @@
 
 namespace tw {
 
-/// Moves a file to `target` if that is free and `may_take_name`, or else beside it, with ".kept" added. It replaces
-/// nothing, and gives where the file is now.
-std::filesystem::path keep_aside(const std::filesystem::path& file, const std::filesystem::path& target,
-                                 bool may_take_name);
-
 /// The folders that an item's programs write in. Every member blocks.
 /// A program that has moved its input may hold the only copy there, so what it wrote then outlives this.
 class ItemScratch {

@@ -4,7 +4,7 @@
 #include <cassert>
 #include <system_error>
 
-#include "run/scratch.hpp"
+#include "records/staging.hpp"
 
 namespace tw {
 namespace {
