@@ -53,7 +53,11 @@ std::string filled(std::string_view word, const fs::path& input, const fs::path&
     return text;
 }
 
-using Mentions = std::vector<std::pair<fs::path, FileStatus>>;
+/// Files that the command may read or may write, with what they were before it ran.
+struct Mentions {
+    std::vector<std::pair<fs::path, FileStatus>> present;
+    std::vector<fs::path> missing;
+};
 
 FileStatus status_in(const Item& item, const fs::path& file) {
     return status_of(name_of(item.working_folder() / file));
@@ -63,15 +67,19 @@ Mentions depend_on_words(Item& item, const std::vector<std::string>& command) {
     const CommandWords words = read_command_words(command, item.working_folder());
     for (const std::string& program : words.programs) item.depends_on_program(program);
     for (const fs::path& file : words.files) item.depends_on(file);
-    Mentions mentions;
-    for (const fs::path& file : words.mentioned_files) mentions.emplace_back(file, status_in(item, file));
+    Mentions mentions{.missing = words.missing_files};
+    for (const fs::path& file : words.mentioned_files) mentions.present.emplace_back(file, status_in(item, file));
     return mentions;
 }
 
-/// A file that changed while the program ran is one that it writes to.
-void depend_on_unchanged(Item& item, const Mentions& mentions) {
-    for (const auto& [file, before] : mentions) {
+/// A file that changed while the program ran is one that it writes to. A missing one may be why it failed, which a
+/// watch needs to know.
+void depend_on_unchanged(Item& item, const Mentions& mentions, bool has_failed) {
+    for (const auto& [file, before] : mentions.present) {
         if (status_in(item, file) == before) item.depends_on(file);
+    }
+    for (const fs::path& file : mentions.missing) {
+        if (has_failed && status_in(item, file).kind == FileKind::absent) item.depends_on(file);
     }
 }
 
@@ -92,17 +100,18 @@ Task<> run_command(Item& item, const CommandOptions& options) {
     for (const std::string& word : options.command) process.command.push_back(filled(word, item.input(), output));
     if (options.timeout) process.timeout = std::chrono::ceil<Duration>(std::chrono::duration<double>(*options.timeout));
     (co_await this_job()).set_status("Running " + fs::path(program).filename().string());
+    ProcessResult result;
     try {
-        const ProcessResult result = co_await run_process(std::move(process));
+        result = co_await run_process(std::move(process));
         item.log(result.output);
-        if (!result.ok()) throw std::runtime_error(program + " " + result.describe());
     } catch (const ProcessTimeout& timeout) {
         item.log(timeout.output());
         throw;
     }
 
     co_await item.stage("Checking", [&](Work&) {
-        depend_on_unchanged(item, mentions);
+        depend_on_unchanged(item, mentions, !result.ok());
+        if (!result.ok()) throw std::runtime_error(program + " " + result.describe());
         check_output(output, program);
     });
     co_await item.keep(output.parent_path());

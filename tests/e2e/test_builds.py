@@ -50,7 +50,7 @@ def test_two_atlases_in_one_folder_both_fail_and_the_old_one_stays(tickwork, pro
 def test_an_atlas_takes_a_selection_and_never_other_outputs(tickwork, project):
     tickwork.run("convert-images", ".", "build/convert-images", cwd=project)
     for _ in range(2):
-        assert "left out 1 output folder" in tickwork.run("pack-atlas", ".", "build/atlas", cwd=project).stdout
+        assert "left out 4 earlier outputs" in tickwork.run("pack-atlas", ".", "build/atlas", cwd=project).stdout
         assert len(frames(project / "build/atlas")) == 4
     tickwork.run("pack-atlas", "art", "some", "--only", "a.png", "--only", "ui/", "--include", "[ac].*", cwd=project)
     assert frames(project / "some") == ["a.png", "ui/c.png"]
@@ -75,6 +75,9 @@ def test_a_run_says_what_it_passed_over_and_which_glob_matched_nothing(tickwork,
     assert "doesn't take: 2 .gif, 1 .m4a" in tickwork.run("convert-images", "art", "out", cwd=project).stdout
     result = tickwork.run("convert-images", "art", "out", "--include", "*.pgn", cwd=project)
     assert "include '*.pgn' matched nothing" in result.stderr
+    assert (
+        "has no 'art/a.png'" in tickwork.run("convert-images", "art", "out", "--only", "art/a.png", cwd=project).stderr
+    )
 
 
 def test_a_recipes_paths_mean_what_people_mean(tickwork, project):
@@ -214,6 +217,44 @@ def test_a_watched_program_that_leaves_backups_is_held(tickwork, project):
         tickwork.start(*command, cwd=project, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     ) as process:
         assert ".bak changes in every round" in process.stderr.readline()
+
+
+def test_a_step_waits_for_an_earlier_one_whose_output_its_command_names(tickwork, project):
+    slow = ["sh", "-c", 'sleep 0.1; cp "$0" "$1"', "{in}", "{out}"]
+    write_recipe(
+        project,
+        {"tool": "run-command", "input": "art/a.png", "output": "made", "command": slow},
+        {"tool": "run-command", "input": "art/b.png", "output": "out", "command": ["cp", "made/a.png", "{out}"]},
+    )
+    for text in ("one", "two"):
+        (project / "art/a.png").write_text(text)
+        tickwork.run("build", cwd=project)
+        assert (project / "out/b.png").read_text() == text
+
+
+def test_a_program_may_be_tickwork_itself(tickwork, project):
+    inner = ("sh", "-c", '"$2" convert-images "$0" "${1%/*}" --format webp', "{in}", "{out}", tickwork.binary)
+    tickwork.run("run-command", "art/a.png", "out", "--ext", ".webp", "--timeout", 60, "--", *inner, cwd=project)
+    assert Image.open(project / "out/a.webp").size == (4, 4)
+
+
+def test_a_watch_hears_of_a_missing_script_and_outlives_its_own_folder(tickwork, project):
+    game = project / "game"
+    shutil.copytree(project / "art", game / "art")
+    command = ("run-command", "art", "out", "--watch", "--", "sh", "tools/x.sh", "{out}")
+    with stopping(
+        tickwork.start(*command, cwd=game, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    ) as process:
+        assert any("4 failed" in line for line in process.stdout)
+        for word in ("one", "two"):
+            (game / "tools").mkdir()
+            (game / "tools/x.sh").write_text(f'echo {word} > "$1"')
+            wait_until(
+                lambda word=word: (game / "out/a.png").exists() and (game / "out/a.png").read_text() == f"{word}\n"
+            )
+            assert any("4 done" in line for line in process.stdout)
+            shutil.rmtree(game)
+            shutil.copytree(project / "art", game / "art")
 
 
 def test_what_the_first_release_stored_still_builds_without_a_yes(tickwork, tmp_path):

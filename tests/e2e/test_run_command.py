@@ -220,7 +220,12 @@ def test_a_cancel_or_a_kill_keeps_the_only_copy_of_a_moved_input(tickwork, proje
 
 @pytest.mark.parametrize(
     "script",
-    ['sh tools/x.sh > "$1"', 'cd tools && sh "x.sh">"$1"; echo >> ../runs', 'cat tools/data.txt | tee -a runs > "$1"'],
+    [
+        'sh tools/x.sh > "$1"',
+        'sh "$PWD/tools/x.sh" > "$1"',
+        'cd tools && sh "x.sh">"$1"; echo >> ../runs',
+        'cat tools/data.txt | tee -a runs > "$1"',
+    ],
 )
 def test_a_file_that_is_named_inside_a_shells_script_rebuilds(tickwork, project, script):
     (project / "tools").mkdir()

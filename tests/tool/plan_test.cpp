@@ -64,6 +64,16 @@ TEST_F(Owning, OutputsThatNoPlanNamesClashToo) {
     }
 }
 
+TEST_F(Owning, AStepThatRunsAloneNeverTakesAnUnplannedOutputOfAnother) {
+    folder.write("one/a.txt", "a");
+    folder.write("two/b.txt", "b");
+    write_recipe(step("A", "book", "one", "out") + step("B", "book", "two", "out"));
+    build({.recipe = recipe().recipe, .chosen = {{"A"}}});
+    build({.recipe = recipe().recipe, .chosen = {{"B"}}});
+    EXPECT_EQ(batch_of("B").item(0).message, "its output page-0.txt is also the output of book in the step 'A'");
+    EXPECT_EQ(folder.read("out/page-0.txt"), "a");
+}
+
 TEST_F(Owning, TwinStepsWithOtherUnplannedOutputsLeaveEachOtherAlone) {
     folder.write("art/a.txt", "a");
     const std::string one = step("One", "book", "art", "out", "title = 'one'");
@@ -181,12 +191,13 @@ TEST_F(Feeding, AStepWaitsForOutputsThatItReadsThroughALink) {
     EXPECT_EQ(folder.read("out/page-0.txt"), "a!");
 }
 
-TEST_F(Feeding, AScanOfTheWholeProjectLeavesOutOtherRunsOutputs) {
+TEST_F(Feeding, AScanOfTheWholeProjectLeavesOutOtherRunsOutputsButNotTheSourcesAmongThem) {
     folder.write("art/a.txt", "a");
+    folder.write("build/loud/by-hand.txt", "h");
     run({.tool = &shout, .input = folder.path(), .output = folder / "build/loud", .values = {{"extension", ".txt"}}});
     for (int round = 0; round < 2; ++round) {
         run({.tool = tools.find("book"), .input = folder.path(), .output = folder / "build/book"});
-        EXPECT_THAT(files_in("build/book"), ElementsAre(Pair("page-0.txt", "a")));
+        EXPECT_THAT(files_in("build/book"), ElementsAre(Pair("page-0.txt", "ah")));
     }
 }
 
@@ -215,6 +226,17 @@ TEST_F(Feeding, ABrokenLinkFailsTheBookAndKeepsAllThatCameFromIt) {
     EXPECT_EQ(folder.read("book/page-0.txt"), "ab");
     EXPECT_THAT(notes_of("Mid"), ElementsAre("passed over the broken link v1.2"));
     EXPECT_EQ(files_in("out"), before);
+}
+
+TEST_F(Feeding, AGapReachesABookThroughEarlierStepsThatHaveNoRecordOfIt) {
+    folder.write("art/a.txt", "a");
+    folder.write("share/b.txt", "b");
+    fs::create_directory_symlink("../share", folder / "art/shared");
+    write_recipe(shouting("Mid", "art", "mid") + shouting("Next", "mid", "next") + step("Book", "book", "next", "out"));
+    build();
+    for (const char* name : {"share", "mid", "next"}) fs::remove_all(folder / name);
+    EXPECT_THAT(build(pruning), Contains(Pair("Book", "1 failed")));
+    EXPECT_EQ(folder.read("out/page-0.txt"), "a!!b!!");
 }
 
 TEST_F(Pruning, AFileThatMovesToAnotherStepKeepsItsOutput) {
@@ -249,6 +271,52 @@ TEST_F(Pruning, SparesWhatAToolRunAloneOrAnotherRecipeWrote) {
     write_recipe(shouting("Ours", "art", "out"));
     build(pruning);
     EXPECT_THAT(files_in("out"), ElementsAre(Key("a.loud"), Key("a.other"), Key("a.txt")));
+}
+
+TEST_F(Pruning, AFileThatTwoRecipesMakeGoesWithTheLastOfThem) {
+    folder.write("art/a.txt", "a");
+    const auto build_both = [&](const std::string& ours, const std::string& theirs) {
+        write_recipe(shouting("Ours", "art", "out", ours));
+        folder.write("other.toml", "format = 1\n" + shouting("Other", "art", "out", theirs));
+        build(pruning);
+        build({.recipe = folder / "other.toml", .run = pruning});
+        return files_in("out").size();
+    };
+    EXPECT_EQ(build_both("", ""), 1);
+    EXPECT_EQ(build_both("", "exclude = 'a*'"), 1);
+    EXPECT_EQ(build_both("exclude = 'a*'", "exclude = 'a*'"), 0);
+}
+
+TEST_F(Pruning, ARecipeKnowsItsOutputsAfterARunAloneAMoveOrANewName) {
+    folder.write("art/wip.txt", "wip");
+    for (const std::string event : {"alone", "move", "rename"}) {
+        write_recipe(shouting("Art", "art", "out"));
+        build();
+        const std::string output = event == "move" ? "art2/out" : "out";
+        const fs::path file = folder / (event == "rename" ? "new.toml" : "tickwork.toml");
+        if (event == "alone")
+            run({.tool = &shout,
+                 .input = folder / "art",
+                 .output = folder / "out",
+                 .values = {{"extension", ".txt"}},
+                 .run = {.force = true}});
+        fs::create_directories(folder / "art2");
+        fs::rename(folder / "out", folder / output);
+        write_recipe(shouting("Art", "art", output, "exclude = 'wip*'"));
+        fs::rename(folder / "tickwork.toml", file);
+        EXPECT_THAT(build({.recipe = file, .run = pruning}), ElementsAre(Pair("Art", "1 pruned"))) << event;
+    }
+}
+
+TEST_F(Pruning, AStepThatRunsAloneLeavesTheOthersOldOutputs) {
+    folder.write("art/a.txt", "a");
+    write_recipe(shouting("A", "art", "old") + shouting("B", "art", "b"));
+    build();
+    write_recipe(shouting("A", "art", "new") + shouting("B", "art", "b"));
+    build({.recipe = recipe().recipe, .run = pruning, .chosen = {{"B"}}});
+    EXPECT_EQ(files_in("old").size(), 1);
+    build(pruning);
+    EXPECT_FALSE(fs::exists(folder / "old"));
 }
 
 TEST_F(Pruning, WaitsUntilEveryStepCanRun) {

@@ -153,6 +153,29 @@ TEST_F(Watch, AToolThatFeedsItselfIsHeldAndTheFileNamed) {
     expect_live("in/a.txt", "out/a.txt");
 }
 
+TEST_F(Watch, FilesThatArriveDuringEveryRoundAreNoLoop) {
+    folder.write("in/f0.txt", "x");
+    before_end = [this](Item&) -> Task<> {
+        if (++saves < 8) folder.write("in/f" + std::to_string(saves) + ".txt", "x");
+        co_return;
+    };
+    watch(shouting("In", "in", "out"));
+    await_file("out/f7.txt", "x!");
+}
+
+TEST_F(Watch, AStepThatWasCutShortGoesOnInTheNextRound) {
+    folder.write("in/a.txt", "a");
+    folder.write("more/b.txt", "b");
+    before_end = [this](Item& item) -> Task<> {
+        if (item.input().filename() == "a.txt" && ++saves == 1) job.children().front().cancel();
+        co_return;
+    };
+    watch(shouting("In", "in", "out") + shouting("More", "more", "other"));
+    EXPECT_FALSE(fs::exists(folder / "out/a.txt"));
+    folder.write("more/b.txt", "c");
+    await_file("out/a.txt", "a!");
+}
+
 TEST_F(Watch, AStepOfManyFilesChecksOnlyTheSavedOne) {
     const auto first = folder.write("in/many/first.txt", "a");
     for (int index = 0; index < 10'000; ++index)

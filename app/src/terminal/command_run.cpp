@@ -5,6 +5,7 @@
 #include <system_error>
 #include <thread>
 
+#include <tickwork/platform/files.hpp>
 #include <tickwork/platform/terminal.hpp>
 #include <tickwork/tool/recipe.hpp>
 
@@ -47,6 +48,10 @@ CommandRun::CommandRun(const Host& host, const Invocation& invocation, Screen& s
     if (invocation.action == Action::build) load_steps(invocation.path);
     if (invocation.action == Action::demo && host.sample->check && !build_.run.dry_run)
         host.sample->check(invocation.path);
+    const bool is_one_file = !invocation.report.empty() && !invocation.trace.empty() &&
+                             real_path(invocation.report) == real_path(invocation.trace);
+    if (is_one_file && !standard_stream_at(invocation.report))
+        throw UsageError("the report and the trace need a file each");
     check_report_files();
 }
 
@@ -105,7 +110,7 @@ void CommandRun::on_notice(const AnyJob& job, const BuildNotice& notice) {
     if (notice.kind == Kind::pruned) pruned_.push_back(notice.text);
     const char* label = notice.kind == Kind::note ? "note" : build_.run.dry_run ? "to prune" : "pruned";
     screen_.print(std::format("{:9} {}", label, notice.text));
-    if (invocation_.watch) screen_.flush();
+    if (notice.kind == Kind::note || invocation_.watch) screen_.flush();
 }
 
 int CommandRun::run_in_terminal() {

@@ -7,6 +7,7 @@
 
 #include <tickwork/base/text.hpp>
 #include <tickwork/platform/process.hpp>
+#include <tickwork/platform/user.hpp>
 
 namespace tw {
 namespace {
@@ -45,6 +46,16 @@ std::vector<Token> tokens_of(std::string_view text) {
     return tokens;
 }
 
+fs::path without_shell_start(const std::string& word) {
+    for (const std::string_view start : {"$PWD/", "${PWD}/", "$(pwd)/"}) {
+        if (word.starts_with(start)) return word.substr(start.size());
+    }
+    for (const std::string_view start : {"~/", "$HOME/", "${HOME}/"}) {
+        if (word.starts_with(start)) return user_folders().home / word.substr(start.size());
+    }
+    return word;
+}
+
 class WordReader {
 public:
     explicit WordReader(fs::path folder) : folder_(std::move(folder)) {}
@@ -77,7 +88,7 @@ private:
                 tokens.size() > 1 && std::string_view(";|&(`\n").find(after) != std::string_view::npos;
             if (begins_command && !fs::path(text).has_parent_path() && !find_program(text, folder_).empty())
                 words.programs.push_back(text);
-            if (!add_if_file(text, begins_command) && text.size() < word.size()) read_inside(text);
+            if (!add_if_file(without_shell_start(text), begins_command) && text.size() < word.size()) read_inside(text);
         }
     }
 
@@ -90,6 +101,9 @@ private:
             (is_script ? words.files : words.mentioned_files).push_back(base / name);
             is_found = true;
         }
+        const bool looks_like_file = name.has_extension() && name.extension() != ".log" &&
+                                     name.string().find_first_of("{$ ") == std::string::npos;
+        if (!is_found && looks_like_file) words.missing_files.push_back(bases_.back() / name);
         return is_found;
     }
 

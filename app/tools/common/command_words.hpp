@@ -13,6 +13,8 @@ struct CommandWords {
     std::vector<std::filesystem::path> files;
     /// Other files that are named inside an argument, such as a shell's. The command may well write to these.
     std::vector<std::filesystem::path> mentioned_files;
+    /// Words that look like a file's name, and name none.
+    std::vector<std::filesystem::path> missing_files;
 };
 
 /// Looks on the disk for each word, and for each word inside one. A log is the program's to change, and is left out.

@@ -31,9 +31,9 @@ Descriptor open_folder(const std::filesystem::path& folder) {
 
 }  // namespace
 
-std::optional<FolderLock> FolderLock::try_take(const std::filesystem::path& folder) {
+std::optional<FolderLock> FolderLock::try_take(const std::filesystem::path& folder, const std::filesystem::path& top) {
     FolderLock lock;
-    for (std::filesystem::path above = folder; above.has_relative_path();) {
+    for (std::filesystem::path above = folder; above.has_relative_path() && above != top;) {
         above = above.parent_path();
         const Descriptor& opened = lock.folders_.emplace_back(open_folder(above));
         set_mark(opened, held_below);

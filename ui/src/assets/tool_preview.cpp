@@ -117,7 +117,7 @@ void ToolPreview::draw_state() {
     if (!source_.shown().error.empty()) {
         draw_preview(source_.shown(), canvas_, false);
     } else if (!result_.error.empty()) {
-        empty_state("These settings fail", result_.name + ": " + result_.error);
+        empty_state("No preview with these settings", result_.name + ": " + result_.error);
     } else {
         if (result_.has_picture()) canvas_.draw_controls(*result_.preview);
         draw_comparison(source_.shown(), result_, canvas_, false);

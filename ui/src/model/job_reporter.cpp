@@ -9,6 +9,7 @@ namespace tw::ui {
 namespace {
 
 constexpr std::size_t failures_logged = 20;
+constexpr const char* held_title = "The watch is held";
 
 }  // namespace
 
@@ -19,6 +20,12 @@ bool JobReporter::update() {
         return true;
     });
     return std::exchange(changed_, false);
+}
+
+void JobReporter::on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch) {
+    unreported_.push_back({job, batch});
+    std::erase_if(toasts_.all(),
+                  [&](const Toast& toast) { return toast.title == held_title && toast.job.id() == job.root_id(); });
 }
 
 void JobReporter::report(const RunningBatch& ended) {
@@ -48,7 +55,7 @@ void JobReporter::on_notice(const AnyJob& job, const BuildNotice& notice) {
         return log_.add(LogLevel::info, job.root_id(), (notice.kind == Kind::pruned ? "Pruned " : "") + notice.text);
     }
     log_.add(LogLevel::error, job.root_id(), "The watch is held: " + notice.text);
-    toasts_.add({LogLevel::error, "The watch is held", notice.text, job});
+    toasts_.add({LogLevel::error, held_title, notice.text, job});
     if (JobEntry* entry = jobs_.find(job.root_id())) entry->is_held = true;
 }
 

@@ -17,7 +17,7 @@ public:
     /// Reports the batches that have ended. Returns whether any job has done anything since the last call.
     bool update();
 
-    void on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch) { unreported_.push_back({job, batch}); }
+    void on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch);
     void on_notice(const AnyJob& job, const BuildNotice& notice);
     void on_start(const AnyJob& /*job*/) override { changed_ = true; }
     void on_step(const AnyJob& /*job*/, TimeSpan /*span*/) override { changed_ = true; }

@@ -1,7 +1,6 @@
 #include "plan/items.hpp"
 
 #include <algorithm>
-#include <format>
 #include <set>
 
 #include <tickwork/tool/walk.hpp>
@@ -59,6 +58,7 @@ std::vector<Gap> gaps_of(const PlanStep& step) {
         };
         return gap.is_link && (is_made(next) || is_made(below));
     });
+    std::ranges::copy(step.inherited_gaps, std::back_inserter(gaps));
     return gaps;
 }
 
@@ -101,21 +101,23 @@ StepItems make_items(PlanStep& step, std::vector<Name> inputs, Work& work) {
 
     const std::vector<Gap> gaps = gaps_of(step);
     const std::set<Name> used = keep_outputs_of_gaps(step, gaps, made.kept_outputs);
-    const std::size_t readable = made.items.size();
+    std::string first_problem;
     for (const Gap& gap : gaps) {
         const bool may_hold_inputs =
             gap.name.extension().empty() || step.selection->takes(gap.name) || used.contains(gap.name);
-        if (gap.is_link && (!may_hold_inputs || (!tool.plan && !tool.conclude))) {
-            if (may_hold_inputs) step.notes.push_back({"passed over the broken link " + gap.name.text(), true});
-            continue;
+        if (gap.is_link && !may_hold_inputs) continue;
+        if (!used.contains(gap.name)) made.unknown_outputs.push_back(gap.name);
+        if (first_problem.empty())
+            first_problem = gap.name.text() + (gap.is_link || gap.is_inherited ? " " : ": ") + gap.cause;
+        if (gap.is_link && !tool.plan && !tool.conclude) {
+            step.notes.push_back({"passed over the broken link " + gap.name.text(), true});
+        } else if (!gap.is_inherited) {
+            made.items.push_back({.name = gap.name, .settings = &step.settings, .problem = gap.cause});
         }
-        made.items.push_back({.name = gap.name, .settings = &step.settings, .problem = gap.cause});
-        if (!tool.plan || made.items.size() > readable + 1) continue;
-        for (PlanItem& item : made.items) {
-            if (!item.is_open_ended || !item.problem.empty()) continue;
-            item.problem = std::format("part of its folder can't be read: {}{} {}", gap.name.text(),
-                                       gap.is_link ? "" : ":", gap.cause);
-        }
+    }
+    for (PlanItem& item : made.items) {
+        if (!tool.plan || first_problem.empty() || !item.is_open_ended || !item.problem.empty()) continue;
+        item.problem = "part of its folder can't be read: " + first_problem;
     }
     if (!std::ranges::is_sorted(made.items, {}, &PlanItem::name))
         std::ranges::stable_sort(made.items, {}, &PlanItem::name);

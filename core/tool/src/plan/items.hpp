@@ -9,6 +9,7 @@ namespace tw {
 struct StepItems {
     std::vector<PlanItem> items;
     std::vector<Name> kept_outputs;
+    std::vector<Name> unknown_outputs;
 };
 
 /// Makes a step's items from its sorted inputs, with a failing one for each part of IN that can't be read.

@@ -136,7 +136,8 @@ std::string Owners::describe_clash(ItemId item, const Name& output, ItemId rival
     std::string who = at(rival).name.text();
     if (rival.step != item.step) {
         const PlanStep& step = steps_[rival.step];
-        const Name input = step.paths.input_folder / at(rival).name;
+        const bool is_file = std::ranges::count(at(rival).inputs, at(rival).name) > 0;
+        const Name input = is_file ? step.paths.input_folder / at(rival).name : at(rival).name;
         who = std::format("{} in the step '{}'", input.relative_to(step.paths.working_folder).value_or(input).text(),
                           step.request.title());
     }
@@ -169,6 +170,20 @@ std::string Owners::claim(ItemId item, const Name& output, const Digest& digest)
     const bool is_same_file = is_new || real_name(first.item.step, first.output) == real_name(item.step, output);
     if (is_same_file && (first.item == item || first.digest == digest)) return {};
     return clash_with(first.item, first.output);
+}
+
+std::string Owners::clash_with_idle(ItemId item, const Name& output, const OutputFolder& folder, const Name& key,
+                                    const Name& theirs) {
+    for (std::uint32_t index = 0; index < steps_.size(); ++index) {
+        const PlanStep& step = steps_[index];
+        if (step.output.get() != &folder || (step.is_due && step.retried.empty())) continue;
+        for (std::uint32_t place = 0; place < step.items.size(); ++place) {
+            const PlanItem& other = step.items[place];
+            if (other.later_owner || step.key_of(other) != key || step.runs(other)) continue;
+            return describe_clash(item, output, {index, place}, theirs, 0);
+        }
+    }
+    return {};
 }
 
 bool Owners::is_claimed(std::uint32_t step, const Name& output) {

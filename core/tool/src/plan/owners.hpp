@@ -30,6 +30,10 @@ public:
     /// For an output that the plan didn't name. Gives why the item can't have it, or else nothing.
     /// Items that write the very same bytes may share such a file, as models do a texture.
     [[nodiscard]] std::string claim(ItemId item, const Name& output, const Digest& digest);
+    /// Gives the clash if the record under `key`, which has the output as `theirs`, is that of an item that doesn't run
+    /// in this build, and so makes no claims.
+    [[nodiscard]] std::string clash_with_idle(ItemId item, const Name& output, const OutputFolder& folder,
+                                              const Name& key, const Name& theirs);
     /// Whether the plan names that file, or an item has claimed it.
     [[nodiscard]] bool is_claimed(std::uint32_t step, const Name& output);
     /// The items that had started by the time that another wanted their output.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <ranges>
+#include <unordered_set>
 
 #include <tickwork/base/text.hpp>
 #include <tickwork/platform/process.hpp>
@@ -75,10 +76,7 @@ Plan::Plan(std::vector<BatchRequest> steps, PlanOptions options)
 void Plan::make(Work& work) {
     leave_out_outputs(steps_);
     const auto folders = folders_->all();
-    for (const auto& folder : folders) {
-        recipe_names_[folder.get()] =
-            options_.recipe.empty() ? "" : name_from(folder->name(), real_path(options_.recipe));
-    }
+    authorship_.emplace(options_.recipe, steps_);
     std::vector<std::exception_ptr> unreadable(folders.size());
     work.for_range(steps_.size() + folders.size(), [&](std::size_t index) {
         if (index < steps_.size()) return attempt(steps_[index], [&] { scan(index, work); });
@@ -93,7 +91,10 @@ void Plan::make(Work& work) {
         step.output = folders_->find(step.paths.output);
         const auto folder = std::ranges::find(folders, step.output);
         if (!step.error && folder != folders.end()) step.error = unreadable[folder - folders.begin()];
-        attempt(step, [&] { set_up(step, work); });
+        attempt(step, [&] {
+            set_up(step, work);
+            drop_other_runs_outputs(step, work);
+        });
     }
     groups_ = order_steps(steps_);
     plan_groups([](std::uint32_t) { return true; }, work);
@@ -114,16 +115,44 @@ void Plan::scan(std::size_t index, Work& work) {
 
     ScanOptions options{.input = paths.input, .output = paths.output};
     if (paths.input_holds_output()) {
-        // A former folder may hold sources by now, so only the outputs in it are left out, one by one.
-        options.is_output_folder = [&](const Name& real) {
-            return !paths.input.is_within(real) && has_records(real) && !folders_->is_former(real);
-        };
+        options.has_records = [&](const Name& real) { return !paths.input.is_within(real) && has_records(real); };
     }
     if (ReadListener* listener = options_.listener) {
         options.on_folder = [=](const Name& real) { listener->on_folder(real); };
         options.on_link = [=](const Name& link, bool is_file) { listener->on_link(index, link, is_file); };
     }
     scan_folder(options, *step.selection, step.scan, work);
+}
+
+/// A folder that another run once wrote to may hold sources too, so only the outputs in it are left out.
+void Plan::drop_other_runs_outputs(PlanStep& step, Work& work) const {
+    std::unordered_set<std::string> outputs;
+    std::vector<Name> unreadable;
+    for (const Name& real : step.scan.recorded_folders) {
+        std::shared_ptr<OutputFolder> folder = folders_->find(real);
+        if (!folder) {
+            folder = std::make_shared<OutputFolder>(real, nullptr);
+            if (!folder->records().load_copy(work)) unreadable.push_back(real);
+        }
+        const std::vector<Name> names = step.scan.area.names_of(real);
+        folder->records().visit([&](const Record& record) {
+            for (const OutputRecord& output : record.outputs) {
+                for (const Name& name : names) outputs.insert((name / output.name).text());
+            }
+        });
+    }
+    std::set<Name> whole_folders;
+    for (const Name& real : unreadable) {
+        for (const Name& name : step.scan.area.names_of(real))
+            step.scan.output_folders.push_back(*whole_folders.insert(name).first);
+    }
+    if (step.scan.recorded_folders.empty()) return;
+    const auto is_source = [&](const Name& file) {
+        return !outputs.contains(file.text()) && !is_within_any(file, whole_folders);
+    };
+    const auto dropped = std::ranges::stable_partition(step.scan.files, is_source);
+    step.scan.other_outputs.assign(dropped.begin(), dropped.end());
+    step.scan.files.erase(dropped.begin(), dropped.end());
 }
 
 void Plan::set_up(PlanStep& step, Work& work) {
@@ -133,8 +162,7 @@ void Plan::set_up(PlanStep& step, Work& work) {
     Setup setup{.tool = tool.info.name,
                 .version = tool.info.version,
                 .source = name_from(step.paths.output, path_of(step.paths.input_folder)),
-                .code = code_of(tool, work),
-                .recipe = recipe_names_.at(step.output.get())};
+                .code = code_of(tool, work)};
     for (Value& value : complete(tool.parameters, step.request.values)) {
         setup.settings.emplace_back(tool.parameters[setup.settings.size()].name, std::move(value));
     }
@@ -160,6 +188,7 @@ void Plan::plan_groups(const std::function<bool(std::uint32_t)>& is_wanted, Work
         for (std::size_t place = 0; place < planned.size(); ++place) {
             steps_[planned[place]].items = std::move(made[place].items);
             steps_[planned[place]].kept_outputs = std::move(made[place].kept_outputs);
+            steps_[planned[place]].unknown_outputs = std::move(made[place].unknown_outputs);
         }
         if (!planned.empty()) owners_.settle(planned);
     }
@@ -169,6 +198,7 @@ void Plan::plan_groups(const std::function<bool(std::uint32_t)>& is_wanted, Work
 std::vector<Name> Plan::gather_inputs(PlanStep& step, Work& work) {
     Selection::Tally tally = step.scan.tally;
     step.made_inputs.clear();
+    step.inherited_gaps.clear();
     for (const std::uint32_t source : step.sources) add_made_inputs(step, source, tally, work);
     std::ranges::stable_sort(step.made_inputs, {}, &MadeInput::name);
     const auto repeats = std::ranges::unique(step.made_inputs, {}, &MadeInput::name);
@@ -179,6 +209,8 @@ std::vector<Name> Plan::gather_inputs(PlanStep& step, Work& work) {
     if (!stale.empty()) step.notes.push_back({"left out " + listed(stale, "stale output")});
     if (!step.scan.output_folders.empty())
         step.notes.push_back({"left out " + listed(step.scan.output_folders, "output folder")});
+    if (!step.scan.other_outputs.empty())
+        step.notes.push_back({"left out " + listed(step.scan.other_outputs, "earlier output")});
     // Only a step with sources is ever planned again.
     if (step.sources.empty() && stale.empty()) return std::move(step.scan.files);
 
@@ -212,6 +244,15 @@ void Plan::add_made_inputs(PlanStep& step, std::uint32_t source, Selection::Tall
         for (const Name& output : writer.expected_outputs(item)) add(output, item);
     }
     for (const Name& output : writer.kept_outputs) add(output, std::nullopt);
+    for (const Name& output : writer.unknown_outputs) {
+        // A tool's own plan may put a part's outputs anywhere.
+        const Name real = writer.request.tool->plan ? writer.paths.output : owners_.real_name(source, output);
+        for (const Name& name : step.scan.area.parts_of(real)) {
+            if (name.empty() || !step.selection->enters(name)) continue;
+            step.inherited_gaps.push_back(
+                {name, "comes from an input that '" + writer.request.title() + "' can't read", false, true});
+        }
+    }
 }
 
 std::vector<Name> Plan::stale_inputs(const PlanStep& step, Work& work) const {
@@ -224,9 +265,8 @@ std::vector<Name> Plan::stale_inputs(const PlanStep& step, Work& work) const {
         if (std::ranges::binary_search(step.made_inputs, file, {}, &MadeInput::name)) continue;
         const Name full = step.paths.input_folder / file;
         bool is_stale = false;
-        const auto judge = [&](OutputFolder& folder, const Record& record, const Name&) {
-            const bool is_left_out = step.paths.input_holds_output() && !step.paths.input.is_within(folder.name());
-            is_stale = is_stale || is_left_out || is_the_recipes(folder, record) || has_lost_its_inputs(folder, record);
+        const auto judge = [&](OutputFolder& folder, const Record& record, const OutputRecord&) {
+            is_stale = is_stale || authorship_->is_the_builds(folder, record);
         };
         visit_writers(area.has_links() ? name_of(real_path(path_of(full))) : full, judge);
         if (is_stale) stale.push_back(file);
@@ -267,35 +307,12 @@ bool Plan::is_downstream(std::size_t reader, std::size_t writer) const {
     return is_reached[reader];
 }
 
-bool Plan::is_the_recipes(OutputFolder& folder, const Record& record) const {
-    const Setup* setup = folder.records().setup(record.setup);
-    if (options_.recipe.empty() || setup == nullptr) return false;
-    if (setup->recipe) return *setup->recipe == recipe_names_.at(&folder);
-    // Format 1 doesn't say who ran the tool, so a step stands for every earlier run of its tool on its folders.
-    return std::ranges::any_of(steps_, [&](const PlanStep& step) {
-        return step.output.get() == &folder && step.settings.setup.has_origin_of(*setup);
-    });
-}
-
-bool Plan::has_lost_its_inputs(OutputFolder& folder, const Record& record) const {
-    const Setup* setup = folder.records().setup(record.setup);
-    return setup != nullptr && std::ranges::any_of(steps_, [&](const PlanStep& step) {
-               if (step.output.get() != &folder || !step.settings.setup.has_origin_of(*setup)) return false;
-               const auto has_gone = [&](const InputRecord& input) {
-                   const auto hides_it = [&](const Gap& gap) { return input.name.is_within(gap.name); };
-                   return step.selection->takes(input.name) && std::ranges::none_of(step.scan.gaps, hides_it) &&
-                          status_of(step.paths.input_folder / input.name).kind == FileKind::absent;
-               };
-               return !step.paths.is_one_file() && std::ranges::all_of(record.inputs, has_gone);
-           });
-}
-
-void Plan::visit_writers(const Name& full_name,
-                         const std::function<void(OutputFolder&, const Record&, const Name&)>& visit) const {
+void Plan::visit_writers(const Name& full_name, const WriterVisitor& visit) const {
     for (const auto& folder : folders_->all()) {
         const std::optional<Name> name = full_name.relative_to(folder->name());
-        if (!name) continue;
-        for (const Record& record : folder->records().writers_of(*name)) visit(*folder, record, *name);
+        if (name)
+            folder->records().visit_writers(
+                *name, [&](const Record& record, const OutputRecord& output) { visit(*folder, record, output); });
     }
 }
 

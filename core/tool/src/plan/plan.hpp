@@ -3,13 +3,13 @@
 #include <atomic>
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "plan/authorship.hpp"
 #include "plan/owners.hpp"
 #include "plan/steps.hpp"
 #include "records/output_folders.hpp"
@@ -66,16 +66,14 @@ public:
     /// Whether `reader` reads what `writer` makes, also by way of other steps.
     [[nodiscard]] bool is_downstream(std::size_t reader, std::size_t writer) const;
 
-    /// Whether this build's recipe wrote the record's outputs, which makes them its own to replace and to remove.
-    [[nodiscard]] bool is_the_recipes(OutputFolder& folder, const Record& record) const;
-    /// Whether a step's tool made them from that step's folder, out of inputs that it would take and that have gone.
-    [[nodiscard]] bool has_lost_its_inputs(OutputFolder& folder, const Record& record) const;
-    /// Calls `visit(folder, record, name)` for each record, in any of the build's folders, that has this output.
-    void visit_writers(const Name& full_name,
-                       const std::function<void(OutputFolder&, const Record&, const Name&)>& visit) const;
+    [[nodiscard]] const Authorship& authorship() const { return *authorship_; }
+    /// Visits each record, in any of the build's folders, that has this output.
+    using WriterVisitor = std::function<void(OutputFolder&, const Record&, const OutputRecord&)>;
+    void visit_writers(const Name& full_name, const WriterVisitor& visit) const;
 
 private:
     void scan(std::size_t index, Work& work);
+    void drop_other_runs_outputs(PlanStep& step, Work& work) const;
     void set_up(PlanStep& step, Work& work);
     void plan_groups(const std::function<bool(std::uint32_t)>& is_wanted, Work& work);
     [[nodiscard]] std::vector<Name> gather_inputs(PlanStep& step, Work& work);
@@ -85,7 +83,7 @@ private:
     PlanOptions options_;
     std::vector<PlanStep> steps_;
     std::optional<OutputFolders> folders_;
-    std::map<const OutputFolder*, std::string> recipe_names_;  ///< As the records in each folder have it.
+    std::optional<Authorship> authorship_;
     std::vector<std::vector<std::uint32_t>> groups_;
     std::mutex mutex_;
     Owners owners_;

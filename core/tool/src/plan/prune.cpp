@@ -100,11 +100,13 @@ public:
         bool has_others = false;
         folder.records().visit_unused(keys, [&](Record record) {
             work_.check();
-            if (!is_ours(folder, record)) {
+            const bool is_in_use = std::ranges::binary_search(keys, std::string_view(record.key.text()));
+            if (!plan_.authorship().is_the_builds(folder, record) || !is_for_this_run(folder, record)) {
                 has_others = true;
+                if (!is_in_use && plan_.authorship().leave_to_others(folder, record))
+                    saved.push_back(std::move(record));
                 return;
             }
-            const bool is_in_use = std::ranges::binary_search(keys, std::string_view(record.key.text()));
             const std::size_t dropped = std::erase_if(
                 record.outputs, [&](const OutputRecord& output) { return can_forget(folder, record, output); });
             has_own = has_own || !record.outputs.empty();
@@ -117,12 +119,22 @@ public:
         if (scope_ != PruneScope::all || plan_.options().run.dry_run) return;
         if (!saved.empty() || !erased.empty()) folder.open_for_writing();
         folder.records().change(saved, erased);
-        if (plan_.folders().is_former(folder.name()) && !has_own) plan_.folders().forget(folder, has_others);
+        if (plan_.folders().is_former(folder.name()) && is_whole_ && !has_own)
+            plan_.folders().forget(folder, has_others);
     }
 
 private:
-    [[nodiscard]] bool is_ours(OutputFolder& folder, const Record& record) const {
-        return plan_.is_the_recipes(folder, record) || plan_.has_lost_its_inputs(folder, record);
+    /// A step that doesn't run has made nothing in place of its old outputs, so a partial build prunes only its own.
+    [[nodiscard]] bool is_for_this_run(OutputFolder& folder, const Record& record) const {
+        if (is_whole_) return true;
+        const Setup& setup = *folder.records().setup(record.setup);
+        bool has_maker = false;
+        for (const PlanStep& step : plan_.steps()) {
+            if (step.output.get() != &folder || !step.settings.setup.has_origin_of(setup)) continue;
+            if (!step.is_due) return false;
+            has_maker = true;
+        }
+        return has_maker;
     }
 
     /// Whether a step that may yet make it again is waiting for inputs that nobody knows of.
@@ -173,6 +185,7 @@ private:
     PruneScope scope_;
     std::vector<StaleOutput>& found_;
     Work& work_;
+    bool is_whole_ = std::ranges::all_of(plan_.steps(), &PlanStep::is_due);
     std::vector<bool> is_in_doubt_;  ///< By step.
     std::optional<CurrentOutputs> current_;
     std::unordered_map<std::string, std::size_t> listed_;  ///< Where each real name is in `found_`.

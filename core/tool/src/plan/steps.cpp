@@ -1,6 +1,7 @@
 #include "plan/steps.hpp"
 
 #include <algorithm>
+#include <array>
 #include <format>
 #include <set>
 #include <system_error>
@@ -25,6 +26,51 @@ bool is_source(const PlanStep& writer, const PlanStep& reader) {
     return std::ranges::any_of(reader.scan.area.parts_of(writer.paths.output), [&](const Name& part) {
         return reader.selection->enters(part) || reader.selection->takes(part);
     });
+}
+
+/// Whether a setting, or a word in one, is a path into that real folder, as a script's or a palette's may be.
+bool names_path_in(const PlanStep& step, const Name& folder) {
+    const auto leads_there = [&](std::string_view word) {
+        return !word.empty() && std::ranges::any_of(std::array{&step.paths.working_folder, &step.paths.input_folder},
+                                                    [&](const Name* base) {
+                                                        return !base->is_within(folder) &&
+                                                               name_of(tidy(path_of(*base) / word)).is_within(folder);
+                                                    });
+    };
+    for (const auto& [name, value] : step.request.values) {
+        const auto* list = std::get_if<std::vector<std::string>>(&value);
+        for (const std::string& text : list != nullptr ? *list : std::vector{to_string(value)}) {
+            if (leads_there(text)) return true;
+            for (std::string_view rest = text; !rest.empty();) {
+                const std::string_view word = rest.substr(0, rest.find_first_of(" \t\n\"'=,;|&<>()"));
+                if (leads_there(word)) return true;
+                rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+            }
+        }
+    }
+    return false;
+}
+
+std::set<std::uint32_t> steps_behind(std::span<const PlanStep> steps, std::uint32_t reader) {
+    std::set<std::uint32_t> found{reader};
+    for (std::vector left{reader}; !left.empty();) {
+        const PlanStep& step = steps[left.back()];
+        left.pop_back();
+        std::ranges::copy_if(step.sources, std::back_inserter(left),
+                             [&](std::uint32_t source) { return found.insert(source).second; });
+    }
+    return found;
+}
+
+/// Such a word may be no path at all, so it counts only for an earlier step, and never closes a circle.
+void add_sources_from_settings(std::span<PlanStep> steps) {
+    for (std::uint32_t reader = 0; reader < steps.size(); ++reader) {
+        for (std::uint32_t writer = 0; writer < reader && !steps[reader].error; ++writer) {
+            const Name& output = steps[writer].paths.output;
+            if (output.empty() || steps[reader].reads(writer) || !names_path_in(steps[reader], output)) continue;
+            if (!steps_behind(steps, writer).contains(reader)) steps[reader].sources.push_back(writer);
+        }
+    }
 }
 
 }  // namespace
@@ -83,6 +129,11 @@ std::vector<Name> PlanStep::expected_outputs(std::size_t index) const {
     return names;
 }
 
+bool PlanStep::runs(const PlanItem& item) const {
+    const auto is_retried = [&](const Name& name) { return is_within_any(name, retried); };
+    return is_due && (retried.empty() || is_retried(item.name) || std::ranges::any_of(item.inputs, is_retried));
+}
+
 bool PlanStep::reads(std::size_t step) const { return std::ranges::count(sources, step) > 0; }
 
 void make_titles_distinct(std::vector<BatchRequest>& steps) {
@@ -117,6 +168,7 @@ std::vector<std::vector<std::uint32_t>> order_steps(std::span<PlanStep> steps) {
             if (is_source(steps[index], reader)) reader.sources.push_back(index);
         }
     }
+    add_sources_from_settings(steps);
     const auto is_left = [&](std::uint32_t index) { return left.contains(index); };
     std::vector<std::vector<std::uint32_t>> groups;
     while (!left.empty()) {

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -88,7 +89,13 @@ struct PlanStep {
     std::vector<MadeInput> made_inputs;  ///< By name.
     std::vector<PlanItem> items;         ///< By name.
     std::vector<Name> kept_outputs;      ///< Made from the parts of IN that can't be read.
+    std::vector<Name> unknown_outputs;   ///< The mirrors of those parts that it has no record of.
+    std::vector<Gap> inherited_gaps;
     std::vector<BatchNote> notes;
+
+    // The build sets these before any step starts.
+    bool is_due = false;
+    std::set<Name> retried;  ///< If not empty, only these items run, and those with an input within one.
 
     bool has_started = false;
     bool has_ended = false;
@@ -99,6 +106,7 @@ struct PlanStep {
     /// The files that the item makes, as far as is known: those of this build, or else of its last, or else its
     /// planned.
     [[nodiscard]] std::vector<Name> expected_outputs(std::size_t index) const;
+    [[nodiscard]] bool runs(const PlanItem& item) const;
     [[nodiscard]] bool reads(std::size_t step) const;
 };
 
@@ -108,8 +116,8 @@ void make_titles_distinct(std::vector<BatchRequest>& steps);
 /// Has each scan leave out the output folders that it must not read. Call it before the scans.
 void leave_out_outputs(std::span<PlanStep> steps);
 
-/// Sets each step's `sources` from the scans, and gives groups of steps that read only from earlier groups.
-/// Throws `UsageError` for steps that read each other's outputs in a circle.
+/// Sets each step's `sources` from the scans and from the paths in its settings, and gives groups of steps that read
+/// only from earlier groups. Throws `UsageError` for steps that read each other's outputs in a circle.
 [[nodiscard]] std::vector<std::vector<std::uint32_t>> order_steps(std::span<PlanStep> steps);
 
 }  // namespace tw

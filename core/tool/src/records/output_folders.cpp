@@ -42,6 +42,12 @@ void write_list(const fs::path& recipe, const std::set<std::string>& names) {
     write_whole_file(list_file_of(recipe), text.str());
 }
 
+/// A program that a step runs may itself be Tickwork, writing in the scratch folder that it was given.
+Name topmost_lock_of(Name folder) {
+    while (folder.has_parent() && folder.leaf() != own_folder_name) folder = folder.parent();
+    return folder;
+}
+
 }  // namespace
 
 struct OutputFolders::Locks {
@@ -85,7 +91,7 @@ std::optional<Name> OutputFolders::try_lock() {
     for (const Name& name : names) {
         const bool is_covered = std::ranges::any_of(locked, [&](const Name& above) { return name.is_within(above); });
         if (is_covered || status_of(name).kind != FileKind::folder) continue;
-        std::optional<FolderLock> lock = FolderLock::try_take(path_of(name));
+        std::optional<FolderLock> lock = FolderLock::try_take(path_of(name), path_of(topmost_lock_of(name)));
         if (!lock) {
             locks->made.clear();  // The other run may be about to fill them.
             return name;

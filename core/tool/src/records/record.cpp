@@ -100,7 +100,11 @@ template <class T>
 std::string encode_checked(const T& value) {
     std::string bytes;
     put(bytes, value);
-    if constexpr (std::is_same_v<T, Setup>) put(bytes, std::pair(value.code, value.recipe.value()));
+    if constexpr (std::is_same_v<T, Setup>) {
+        put(bytes, value.code);
+    } else if (value.recipes) {
+        put(bytes, *value.recipes);
+    }
     put(bytes, hash_of(bytes));
     return bytes;
 }
@@ -113,11 +117,12 @@ std::optional<T> decode_checked(std::string_view bytes) try {
     if (checksum != hash_of(body)) return std::nullopt;
     std::optional<T> value(std::in_place);
     get(body, *value);
-    // A setup of format 1 ends here. All else is the same in both formats.
+    // Format 1 ends here.
+    if (body.empty()) return value;
     if constexpr (std::is_same_v<T, Setup>) {
-        if (body.empty()) return value;
         get(body, value->code);
-        get(body, value->recipe.emplace());
+    } else {
+        get(body, value->recipes.emplace());
     }
     return value;
 } catch (const Damaged&) {

@@ -19,8 +19,6 @@ struct Setup {
     std::string source;  ///< The input folder, relative to OUT so that a project can move.
     std::vector<std::pair<std::string, Value>> settings;
     std::string code;  ///< The tool's libraries, or a digest of its program. Format 1 has none.
-    /// The recipe, relative to OUT, or empty for a tool that was run alone. Format 1 doesn't say.
-    std::optional<std::string> recipe;
 
     /// Whether both are runs of one tool on one input folder.
     [[nodiscard]] bool has_origin_of(const Setup& other) const { return tool == other.tool && source == other.source; }
@@ -57,6 +55,8 @@ struct Record {
     std::string message;
     std::vector<std::pair<std::string, Value>> details;
     std::vector<Finding> findings;
+    /// The recipes that make its outputs, relative to OUT. Format 1 doesn't say.
+    std::optional<std::vector<std::string>> recipes;
 };
 
 /// A record's key is stored beside these bytes, not in them.

@@ -53,17 +53,14 @@ void Records::load(Work& work) {
     rows_.clear();
     pages_.clear();
     setups_.clear();
-    keys_by_output_.reset();
+    side_outputs_.reset();
     try {
         if (std::error_code missing; !database_ && !fs::is_regular_file(file_, missing)) return;
         if (database_ || can_write()) {
             read(database_ ? *database_ : database_.emplace(file_), work);
         } else {
             // SQLite writes even to read a database that has a log.
-            const ScratchFolder elsewhere;
-            copy_database(file_, elsewhere.path() / "records");
-            Database copy(elsewhere.path() / "records");
-            read(copy, work);
+            read_copy(work);
         }
         is_sound_ = true;
     } catch (const DamagedDatabase&) {
@@ -73,6 +70,20 @@ void Records::load(Work& work) {
         setups_.clear();
     }
     is_loaded_ = true;
+}
+
+bool Records::load_copy(Work& work) try {
+    read_copy(work);
+    return true;
+} catch (const FileError&) {
+    return false;
+}
+
+void Records::read_copy(Work& work) {
+    const ScratchFolder elsewhere;
+    copy_database(file_, elsewhere.path() / "records");
+    Database copy(elsewhere.path() / "records");
+    read(copy, work);
 }
 
 void Records::read(Database& database, Work& work) {
@@ -144,23 +155,26 @@ std::optional<Record> Records::find(const Name& key) const {
     return decode_record(row->key, row->bytes);
 }
 
-std::vector<Record> Records::writers_of(const Name& output) {
-    if (const std::scoped_lock lock(index_mutex_); !keys_by_output_) {
-        keys_by_output_.emplace();
-        visit([&](const Record& record) {
-            for (const OutputRecord& written : record.outputs) {
-                if (written.name != record.key) keys_by_output_->emplace(written.name.text(), record.key);
+void Records::visit_writers(const Name& output, const WriterVisitor& visitor) {
+    if (const std::scoped_lock lock(index_mutex_); !side_outputs_) {
+        side_outputs_.emplace();
+        visit([&](Record found) {
+            if (found.outputs.size() == 1 && found.outputs.front().name == found.key) return;
+            const auto record = std::make_shared<const Record>(std::move(found));
+            for (std::size_t place = 0; place < record->outputs.size(); ++place) {
+                const Name& name = record->outputs[place].name;
+                if (name != record->key) side_outputs_->emplace(name.text(), std::pair(record, place));
             }
         });
     }
-    std::vector<Record> writers;
-    if (auto record = find(output); record && std::ranges::count(record->outputs, output, &OutputRecord::name) > 0) {
-        writers.push_back(std::move(*record));
+    if (const std::optional<Record> record = find(output)) {
+        const auto written = std::ranges::find(record->outputs, output, &OutputRecord::name);
+        if (written != record->outputs.end()) visitor(*record, *written);
     }
-    for (auto [entry, end] = keys_by_output_->equal_range(output.text()); entry != end; ++entry) {
-        writers.push_back(*find(entry->second));
+    for (auto [entry, end] = side_outputs_->equal_range(output.text()); entry != end; ++entry) {
+        const auto& [record, place] = entry->second;
+        visitor(*record, record->outputs[place]);
     }
-    return writers;
 }
 
 void Records::visit(const std::function<void(Record)>& visitor) const { visit_unused({}, visitor); }

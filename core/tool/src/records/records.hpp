@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -36,6 +37,8 @@ public:
 
     /// Damaged records, or those of a later format, count as none. It does nothing if they are as it last read them.
     void load(Work& work);
+    /// As `load`, from a copy, for a folder that another run may be writing in. Returns false if they can't be read.
+    bool load_copy(Work& work);
     /// Until this is called nothing is written, and `change` does nothing.
     void open_for_writing();
     /// Removes the file.
@@ -44,8 +47,9 @@ public:
     /// Null if it was lost.
     [[nodiscard]] const Setup* setup(std::uint64_t id) const;
     [[nodiscard]] std::optional<Record> find(const Name& key) const;
-    /// The records that have this among their outputs.
-    [[nodiscard]] std::vector<Record> writers_of(const Name& output);
+    /// Visits each record that has this among its outputs.
+    using WriterVisitor = std::function<void(const Record&, const OutputRecord&)>;
+    void visit_writers(const Name& output, const WriterVisitor& visitor);
     void visit(const std::function<void(Record)>& visitor) const;
     /// Visits those that are abandoned, and those with any other key than these.
     void visit_unused(std::vector<std::string_view> keys, const std::function<void(Record)>& visitor) const;
@@ -60,6 +64,7 @@ private:
         std::string_view bytes;
     };
 
+    void read_copy(Work& work);
     void read(Database& database, Work& work);
     std::string_view keep(std::string_view bytes);
     [[nodiscard]] bool can_write() const;
@@ -71,7 +76,9 @@ private:
     std::map<std::uint64_t, Setup> setups_;
 
     std::mutex index_mutex_;
-    std::optional<std::unordered_multimap<std::string, Name>> keys_by_output_;  ///< Where the two differ.
+    /// The outputs that aren't their record's key, each with its record and its place there.
+    std::optional<std::unordered_multimap<std::string, std::pair<std::shared_ptr<const Record>, std::size_t>>>
+        side_outputs_;
 
     std::mutex mutex_;
     std::optional<Database> database_;

@@ -124,26 +124,36 @@ private:
                 plan_ = std::make_unique<Plan>(round_.steps, std::move(options));
             }
             busy = plan_->try_lock();
-            if (!busy) plan_->make(work);
+            if (busy) return;
+            plan_->make(work);
+            mark_due_steps();
         };
         job_.set_status("Scanning");
         co_await with_work(try_to_plan);
-        while (busy) {
+        for (int polls = 0; busy; ++polls) {
             job_.set_status("Waiting for another run that writes in " + busy->text());
+            if (polls == 1s / lock_poll) notify(BuildNotice::Kind::note, job_.status() + ".");
             co_await delay(lock_poll);
             co_await with_work(try_to_plan);
         }
         job_.set_status("");
-        for (const PlanStep& step : plan_->steps()) {
-            is_planned_.push_back(step.is_planned);
-            output_folders_.push_back(step.paths.output);
-        }
+    }
+
+    /// Tells the plan what runs, now that it knows who reads from whom. It is part of a worker's call.
+    void mark_due_steps() {
         for (std::size_t writer = 0; round_.with_readers && writer < states_.size(); ++writer) {
             for (std::size_t reader = 0; states_[writer].is_due && reader < states_.size(); ++reader) {
                 if (!plan_->is_downstream(reader, writer)) continue;
                 states_[reader].is_due = true;
                 states_[reader].retried = {};
             }
+        }
+        for (PlanStep& step : plan_->steps()) {
+            const StepState& state = states_[is_planned_.size()];
+            step.is_due = state.is_due;
+            step.retried = {state.retried.begin(), state.retried.end()};
+            is_planned_.push_back(step.is_planned);
+            output_folders_.push_back(step.paths.output);
         }
     }
 
@@ -197,7 +207,7 @@ private:
             co_return;
         }
         try {
-            StepRun run(engine_, *plan_, index, state.retried, *state.writer);
+            StepRun run(engine_, *plan_, index, *state.writer);
             co_await run.run();
             state.state = State::done;
         } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <stdexcept>
 
 namespace tw {
@@ -24,12 +25,18 @@ public:
           item_(step_.items[id.item]),
           folder_(*step_.output),
           earlier_(folder_.records().find(step_.key_of(item_))),
-          work_(work) {}
+          work_(work) {
+        if (!earlier_) return;
+        for (const OutputRecord& output : earlier_->outputs) earlier_outputs_.emplace(output.name.text(), &output);
+    }
 
     std::optional<std::string> deliver(Delivery& delivery, bool overwrite) {
         Record record = delivery.record;
         record.key = step_.key_of(item_);
         record.setup = item_.settings->setup.id;
+        record.recipes.emplace();
+        if (is_same_origin()) record.recipes = earlier_->recipes;
+        plan_.authorship().sign(folder_, record);
         for (const auto& file : delivery.files) claim(*file);
 
         std::vector<StagedFile*> moves;
@@ -60,6 +67,12 @@ public:
     }
 
 private:
+    /// Whether the record that it replaces is from this tool and this input folder.
+    [[nodiscard]] bool is_same_origin() const {
+        const Setup* setup = earlier_ ? folder_.records().setup(earlier_->setup) : nullptr;
+        return setup != nullptr && setup->has_origin_of(item_.settings->setup);
+    }
+
     /// The plan has settled the outputs that it names. This settles the rest.
     void claim(const StagedFile& file) const {
         if (std::ranges::count(item_.outputs, file.name()) > 0) return;
@@ -82,16 +95,16 @@ private:
         bool is_recorded = false;
         bool may_replace = false;
         std::optional<Name> rival;
-        const auto judge = [&](OutputFolder& folder, const Record& writer, const Name& name) {
-            const auto written = std::ranges::find(writer.outputs, name, &OutputRecord::name);
-            if (written == writer.outputs.end()) return;
+        const auto judge = [&](OutputFolder& folder, const Record& writer, const OutputRecord& written) {
             is_recorded = true;
-            if (!written->knows(there.digest)) return;
+            if (!written.knows(there.digest)) return;
+            refuse_if_idle_items(folder, writer, written, file.name());
             rival = rival_input(folder, writer, file.name());
             may_replace = may_replace || !rival;
         };
         // Most often it is this item's own, which spares a search of all records.
-        if (earlier_) judge(folder_, *earlier_, file.name());
+        if (const auto own = earlier_outputs_.find(output); own != earlier_outputs_.end())
+            judge(folder_, *earlier_, *own->second);
         if (!may_replace) plan_.visit_writers(folder_.name() / file.name(), judge);
 
         if (may_replace) return std::nullopt;
@@ -101,13 +114,26 @@ private:
                (is_recorded ? " was edited after Tickwork wrote it" : " exists and was not written by Tickwork");
     }
 
+    [[nodiscard]] bool is_own(const OutputFolder& folder, const Record& writer) const {
+        return &folder == &folder_ && earlier_ && writer.key == earlier_->key;
+    }
+
+    void refuse_if_idle_items(const OutputFolder& folder, const Record& writer, const OutputRecord& written,
+                              const Name& output) const {
+        if (is_own(folder, writer) || writer.state == RecordState::abandoned) return;
+        const std::string cause = plan_.with_owners(
+            [&](Owners& owners) { return owners.clash_with_idle(id_, output, folder, writer.key, written.name); });
+        if (!cause.empty()) throw std::runtime_error(cause);
+    }
+
     /// For a file that is as Tickwork wrote it: another input, outside this plan, that it still stands for.
     std::optional<Name> rival_input(OutputFolder& folder, const Record& writer, const Name& output) const {
         const Setup* setup = folder.records().setup(writer.setup);
-        if (setup == nullptr || plan_.is_the_recipes(folder, writer)) return std::nullopt;
+        if (setup == nullptr || plan_.authorship().is_the_recipes(folder, writer)) return std::nullopt;
         // A tool may share out the same folder's files among its items in another way from run to run.
-        const bool is_mirror = !step_.request.tool->plan && std::ranges::count(item_.outputs, output) > 0;
-        if (!is_mirror && &folder == &folder_ && setup->has_origin_of(item_.settings->setup)) return std::nullopt;
+        const bool is_side_file = std::ranges::count(item_.outputs, output) == 0 && step_.request.only.empty();
+        const bool may_move = step_.request.tool->plan || is_side_file;
+        if (may_move && &folder == &folder_ && setup->has_origin_of(item_.settings->setup)) return std::nullopt;
 
         const Name source = name_of(tidy(folder.files().path() / path_of(setup->source)));
         for (const InputRecord& input : writer.inputs) {
@@ -124,25 +150,29 @@ private:
     [[nodiscard]] std::vector<Record> left_behind(const Record& record) const {
         std::vector<Record> records;
         if (!earlier_) return records;
+        auto unwritten = earlier_outputs_;
+        for (const OutputRecord& output : record.outputs) unwritten.erase(output.name.text());
         for (const OutputRecord& old : earlier_->outputs) {
-            if (std::ranges::count(record.outputs, old.name, &OutputRecord::name) > 0) continue;
+            if (!unwritten.contains(old.name.text())) continue;
             records.push_back({.key = "//" + old.name.text(),
                                .setup = earlier_->setup,
                                .state = RecordState::abandoned,
                                .inputs = earlier_->inputs.size() == 1 ? earlier_->inputs : std::vector<InputRecord>(),
-                               .outputs = {old}});
+                               .outputs = {old},
+                               .recipes = earlier_->recipes});
         }
         return records;
     }
 
     /// Removes what this very item no longer writes, such as an atlas's last page, unless another may want it.
     void remove_extras(const std::vector<Record>& extras) const {
-        const Setup* setup = extras.empty() ? nullptr : folder_.records().setup(earlier_->setup);
-        if (setup == nullptr || !setup->has_origin_of(item_.settings->setup)) return;
+        if (extras.empty() || !is_same_origin()) return;
         std::vector<Name> gone;
         for (const Record& extra : extras) {
             const OutputRecord& output = extra.outputs.front();
-            if (folder_.records().writers_of(output.name).size() > 1 || !folder_.is_unedited(output, work_)) continue;
+            std::size_t writers = 0;
+            folder_.records().visit_writers(output.name, [&](auto&&...) { ++writers; });
+            if (writers > 1 || !folder_.is_unedited(output, work_)) continue;
             plan_.with_owners([&](Owners& owners) {
                 if (owners.is_claimed(id_.step, output.name) && std::ranges::count(item_.outputs, output.name) == 0)
                     return;
@@ -159,6 +189,7 @@ private:
     const PlanItem& item_;
     OutputFolder& folder_;
     std::optional<Record> earlier_;
+    std::map<std::string_view, const OutputRecord*> earlier_outputs_;
     Work& work_;
 };
 
@@ -175,6 +206,7 @@ void record_skip(Plan& plan, ItemId id) {
     Record record =
         records.find(step.key_of(item)).value_or(Record{.key = step.key_of(item), .setup = item.settings->setup.id});
     if (std::exchange(record.state, RecordState::abandoned) == RecordState::abandoned) return;
+    plan.authorship().sign(*step.output, record);
     records.change({&record, 1}, {}, std::array{&item.settings->setup});
 }
 

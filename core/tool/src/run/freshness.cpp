@@ -77,12 +77,10 @@ std::string FreshnessCheck::why_stale(const PlanItem& item, Record& record) {
     if (record.setup != setup.id) {
         const Setup* then = step_.output->records().setup(record.setup);
         if (std::string reason = why_setup_differs(then, setup); !reason.empty()) return reason;
-        // A recipe takes on what it finds fresh, but a tool that is run alone leaves a recipe's outputs to it.
-        if (setup.recipe != "" || then->recipe == "") {
-            record.setup = setup.id;
-            is_restamped_ = true;
-        }
+        record.setup = setup.id;
+        is_restamped_ = true;
     }
+    is_restamped_ |= plan_.authorship().sign(*step_.output, record);
     if (record.state == RecordState::abandoned) return "it was skipped last time";
     if (record.state != RecordState::settled) return "a file changed while it was last being built";
     if (!std::ranges::equal(item.inputs, record.inputs, {}, {}, &InputRecord::name)) return "it has other inputs";

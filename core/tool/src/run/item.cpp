@@ -24,8 +24,8 @@ void stage_file(Item::Context& context, Name name, Work& work, const std::functi
     fill(*file);
     const std::scoped_lock lock(context.mutex);
     auto& files = context.delivery.files;
-    std::erase_if(files, [&](const auto& earlier) { return earlier->name() == file->name(); });
-    files.push_back(std::move(file));
+    const auto [place, is_new] = context.places_of_files.try_emplace(file->name(), files.size());
+    (is_new ? files.emplace_back() : files[place->second]) = std::move(file);
 }
 
 Name mirror_of(const Item::Context& context, std::string_view extension) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -69,6 +70,7 @@ struct Item::Context {
     std::mutex mutex;  ///< A stage may call the item from several workers.
     ItemResult result;
     Delivery delivery;
+    std::map<Name, std::size_t> places_of_files;  ///< In `delivery`.
     std::vector<Name> unread_dependencies;
     std::unique_ptr<ItemScratch> scratch;
 };

@@ -31,8 +31,8 @@ std::vector<std::pair<fs::path, Name>> ItemScratch::files_in(const fs::path& pat
     if (holder == folders_.end() || !fs::is_directory(path)) return {{path, name_of(path.filename())}};
     std::vector<std::pair<fs::path, Name>> files;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-        if (entry.is_regular_file())
-            files.emplace_back(entry.path(), name_of(entry.path().lexically_relative(holder->path())));
+        Name name = name_of(entry.path().lexically_relative(holder->path()));
+        if (entry.is_regular_file() && is_output_name(name)) files.emplace_back(entry.path(), std::move(name));
     }
     std::ranges::sort(files);
     // A link must be read before the file that it leads to is moved.

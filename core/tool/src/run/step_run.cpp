@@ -58,14 +58,12 @@ struct StepRun::Settler {
     bool is_deferred = false;
 };
 
-StepRun::StepRun(Engine::Shared& engine, Plan& plan, std::uint32_t step, std::span<const Name> retried,
-                 const BatchWriter& writer)
+StepRun::StepRun(Engine::Shared& engine, Plan& plan, std::uint32_t step, const BatchWriter& writer)
     : engine_(engine),
       plan_(plan),
       index_(step),
       step_(plan.steps()[step]),
       tool_(*step_.request.tool),
-      retried_(retried),
       writer_(writer),
       batch_(*writer.batch()) {}
 
@@ -114,16 +112,13 @@ void StepRun::start() {
     }
     parts_->files.emplace(tool_, step_.paths, std::move(staging), std::move(on_dependency));
 
-    const std::set<Name> retried(retried_.begin(), retried_.end());
-    const auto is_retried = [&](const Name& name) { return is_within_any(name, retried); };
     std::map<std::uint32_t, std::size_t> left_to;
     for (std::uint32_t index = 0; index < step_.items.size(); ++index) {
         const PlanItem& item = step_.items[index];
         if (item.later_owner) ++left_to[*item.later_owner];
         // A dry run lists as skipped what it would build.
         if (item.later_owner && options().dry_run) continue;
-        if (retried.empty() || is_retried(item.name) || std::ranges::any_of(item.inputs, is_retried))
-            parts_->rows.push_back(index);
+        if (step_.runs(item)) parts_->rows.push_back(index);
     }
     for (const auto& [owner, count] : left_to) {
         step_.notes.push_back({std::format("left {} to the later step '{}'", counted(count, "file"),

@@ -27,9 +27,8 @@ public:
 /// Runs one planned step into its batch: checks what is fresh, and runs each other item as a child of the awaiting job.
 class StepRun {
 public:
-    /// If `retried` is not empty, only those items run. All the references must outlive this.
-    StepRun(Engine::Shared& engine, Plan& plan, std::uint32_t step, std::span<const Name> retried,
-            const BatchWriter& writer);
+    /// All the references must outlive this.
+    StepRun(Engine::Shared& engine, Plan& plan, std::uint32_t step, const BatchWriter& writer);
     StepRun(const StepRun&) = delete;
     StepRun& operator=(const StepRun&) = delete;
     ~StepRun();
@@ -75,7 +74,6 @@ private:
     std::uint32_t index_;
     PlanStep& step_;
     const Tool& tool_;
-    std::span<const Name> retried_;
     const BatchWriter& writer_;
     Batch& batch_;
     AnyJob job_;

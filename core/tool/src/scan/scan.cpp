@@ -34,11 +34,11 @@ std::vector<Name> ScanArea::parts_of(const Name& folder) const {
 void scan_folder(const ScanOptions& options, const Selection& selection, Scan& scan, Work& work) {
     const auto on_folder = [&](const Name& name, const Name& real) {
         if (!selection.enters(name, &scan.tally)) return false;
-        if (!name.empty() && options.is_output_folder && options.is_output_folder(real)) scan.area.leave_out(real);
         if (scan.area.is_left_out(real)) {
             if (real != options.output) scan.output_folders.push_back(name);
             return false;
         }
+        if (options.has_records && options.has_records(real)) scan.recorded_folders.push_back(real);
         if (options.on_folder) options.on_folder(real);
         return true;
     };

@@ -35,22 +35,25 @@ private:
 struct Gap {
     Name name;
     std::string cause;
-    bool is_link = false;  ///< A broken one.
+    bool is_link = false;       ///< A broken one.
+    bool is_inherited = false;  ///< An earlier step would have made it, from a gap of its own.
 };
 
 struct Scan {
     ScanArea area;
     std::vector<Name> files;  ///< Sorted.
     std::vector<Gap> gaps;
-    std::vector<Name> output_folders;  ///< Other than its own, which it left out.
+    std::vector<Name> output_folders;    ///< Other than its own, which it left out.
+    std::vector<Name> recorded_folders;  ///< By real name: those that it went into, and that have records.
+    std::vector<Name> other_outputs;     ///< The files that those records name, once they are taken out of `files`.
     Selection::Tally tally;
 };
 
 struct ScanOptions {
     Name input;   ///< Real.
     Name output;  ///< Real, or empty.
-    /// If given, says whether a real folder is to be left out too, as it holds another run's outputs.
-    std::function<bool(const Name& real)> is_output_folder;
+    /// If given, it is asked of each real folder.
+    std::function<bool(const Name& real)> has_records;
     /// If given, these hear of each real folder before it is read, and of each link by its full name.
     std::function<void(const Name& real)> on_folder;
     std::function<void(const Name& link, bool is_file)> on_link;

@@ -4,6 +4,7 @@
 #include <format>
 
 #include <tickwork/base/text.hpp>
+#include <tickwork/platform/files.hpp>
 
 namespace tw {
 namespace {
@@ -48,6 +49,7 @@ Selection::Selection(const BatchRequest& request)
     : tool_(request.tool),
       include_(compile(request.include, request)),
       exclude_(compile(request.exclude, request)),
+      input_(name_of(request.input)),
       only_(request.only.begin(), request.only.end()) {
     for (Name name : only_) {
         while (name.has_parent()) above_only_.insert(name = name.parent());
@@ -78,6 +80,10 @@ bool Selection::enters(const Name& folder, Tally* tally) const {
 
 std::vector<BatchNote> Selection::notes(const Tally& tally) const {
     std::vector<BatchNote> notes;
+    for (const Name& name : only_) {
+        if (status_of(input_ / name).kind != FileKind::absent) continue;
+        notes.push_back({std::format("the input has no '{}', which was selected", name.text()), true});
+    }
     for (const auto* globs : {&include_, &exclude_}) {
         for (const Glob& glob : *globs) {
             if (!only_.empty() || tally.matched.contains(&glob)) continue;

@@ -37,6 +37,7 @@ private:
     ToolRef tool_;
     std::vector<Glob> include_;
     std::vector<Glob> exclude_;
+    Name input_;
     std::set<Name> only_;
     std::set<Name> above_only_;
 };

@@ -1,7 +1,10 @@
 #include "watch/watch.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <format>
+#include <ranges>
+#include <set>
 
 #include <tickwork/tool/with_work.hpp>
 
@@ -12,8 +15,10 @@
 namespace tw {
 namespace {
 
-/// After this many rounds that each seem to have caused the next, the watch waits for another change.
-constexpr int most_chained_rounds = 5;
+/// After this many rounds that each seem to have caused the next, the watch waits for another change. Files that have
+/// nothing in common are more likely a slow copy than a loop, so those take many more.
+constexpr int most_related_rounds = 5;
+constexpr int most_chained_rounds = 40;
 /// What a round prints reaches a log within this long, in nanoseconds.
 constexpr std::int64_t log_delay = 1'000'000'000;
 
@@ -27,11 +32,31 @@ bool is_input_changed(const std::exception_ptr& error) {
     }
 }
 
+/// Whether it is the same file, or named after it, as a backup is.
+bool is_named_after(const Name& name, const Name& earlier) {
+    const std::string stem = Name(earlier.leaf()).with_extension("").text();
+    const std::string_view leaf = name.leaf();
+    return leaf.starts_with(stem) &&
+           (leaf.size() == stem.size() || std::isalnum(static_cast<unsigned char>(leaf[stem.size()])) == 0);
+}
+
+/// The current folder may be replaced, so a watch holds on to the paths instead.
+BuildRequest with_full_paths(BuildRequest request) {
+    if (!request.recipe.empty()) request.recipe = tidy(std::filesystem::absolute(request.recipe));
+    for (BatchRequest& step : request.steps) {
+        step.working_folder = tidy(std::filesystem::absolute(step.working_folder / "."));
+        for (std::filesystem::path* path : {&step.input, &step.output}) {
+            if (!path->empty()) *path = std::filesystem::absolute(*path);
+        }
+    }
+    return request;
+}
+
 class Watcher {
 public:
     Watcher(Engine::Shared& engine, BuildRequest request, AnyJob job)
         : engine_(engine),
-          build_(std::make_shared<const BuildRequest>(std::move(request))),
+          build_(std::make_shared<const BuildRequest>(with_full_paths(std::move(request)))),
           job_(std::move(job)),
           watch_(engine.workers),
           due_(engine.workers, std::make_unique<DueSteps>(watch_)) {}
@@ -39,7 +64,7 @@ public:
     Task<> run() {
         if (!build_->recipe.empty()) {
             co_await with_work([&](Work& work) {
-                recipe_ = name_of(tidy(std::filesystem::absolute(build_->recipe)));
+                recipe_ = name_of(build_->recipe);
                 watch_.follow(path_of(recipe_), FolderWatch::Depth::itself, work);
             });
         }
@@ -103,10 +128,20 @@ private:
             foreign_code_end_ = plan.foreign_code_end();
             round_end_ = stamp_time();
         };
+        // A step that was cut short has items left, which no change would bring up.
+        for (const std::string& title : unfinished_) {
+            if (chosen.empty() || !build_->chosen.empty()) break;
+            std::erase_if(chosen, [&](const StepChoice& choice) { return choice.title == title; });
+            chosen.push_back({title});
+        }
         const bool with_readers = build_->chosen.empty() || build_->with_readers;
         Round round{build_, steps_, options, std::move(chosen), with_readers, revision_, due_->get(), inspect};
         RoundResult result = co_await run_round(engine_, std::move(round));
         co_await on_worker([&] { (*due_)->stamp_own_changes(); });
+        unfinished_.clear();
+        for (const auto& batch : result.batches) {
+            if (batch->state() != State::done) unfinished_.insert(batch->request().title());
+        }
         co_return result;
     }
 
@@ -119,11 +154,21 @@ private:
             return time <= (is_log ? round_end_ + log_delay : foreign_code_end_);
         };
         if (changes.empty()) return {};
-        if (std::ranges::all_of(changes, is_from_last_round))
-            return ++chained_rounds_ >= most_chained_rounds ? changes.front().name : Name();
+        constexpr std::size_t most_compared = 64;
+        const auto is_related = [&](const Change& change) {
+            return std::ranges::any_of(last_changed_,
+                                       [&](const Name& earlier) { return is_named_after(change.name, earlier); });
+        };
+        const bool is_chained = std::ranges::all_of(changes, is_from_last_round);
+        const auto related = std::ranges::find_if(changes, is_related);
+        chained_rounds_ = is_chained ? chained_rounds_ + 1 : 0;
         // After a hold, one more such round is proof enough.
-        if (held_.empty()) chained_rounds_ = 0;
-        return {};
+        if (is_chained || held_.empty())
+            related_rounds_ = is_chained && related != changes.end() ? related_rounds_ + 1 : 0;
+        if (is_chained || held_.empty()) last_changed_.clear();
+        for (const Change& change : changes | std::views::take(most_compared)) last_changed_.push_back(change.name);
+        if (is_chained && related_rounds_ >= most_related_rounds) return related->name;
+        return chained_rounds_ >= most_chained_rounds ? changes.front().name : Name();
     }
 
     Engine::Shared& engine_;
@@ -137,7 +182,10 @@ private:
     std::string held_;
     std::int64_t foreign_code_end_ = 0;
     std::int64_t round_end_ = 0;
+    std::set<std::string> unfinished_;
+    std::vector<Name> last_changed_;
     int chained_rounds_ = 0;
+    int related_rounds_ = 0;
 };
 
 }  // namespace

@@ -13,7 +13,9 @@ namespace tw {
 class FolderLock {
 public:
     /// `folder` is a real path. Gives nothing while another lock is in the way, or if the folder has gone.
-    [[nodiscard]] static std::optional<FolderLock> try_take(const std::filesystem::path& folder);
+    /// Locks on folders above `top` don't count.
+    [[nodiscard]] static std::optional<FolderLock> try_take(const std::filesystem::path& folder,
+                                                            const std::filesystem::path& top = {});
 
 private:
     std::vector<Descriptor> folders_;
