@@ -234,8 +234,10 @@ class History:
             assert all((self.project / name).read_bytes() == content for name, content in self.own.items())
 
     def build_clean(self, folder):
-        """Builds a copy with no past, first dropping steps until none fails."""
+        """Builds a copy with no past, first swapping steps until there are several and none fails."""
         while True:
+            while len(self.steps) < 3:
+                self.add_step()
             shutil.rmtree(folder, ignore_errors=True)
             for root in ROOTS:
                 (folder / root).mkdir(parents=True)

@@ -57,12 +57,12 @@ public:
         }
 
         // The records go first: wherever a kill falls after them, the next run knows every file here as its own.
-        std::vector<Record> records = left_behind(record);
+        std::vector<Record> records;
+        if (std::optional<Record> extras = left_behind(record)) records.push_back(std::move(*extras));
         records.push_back(std::move(record));
         folder_.records().change(records, {}, std::array{&item_.settings->setup});
-        records.pop_back();
         for (StagedFile* file : moves) file->move_into_place();
-        remove_extras(records);
+        if (records.size() > 1 && is_same_origin()) remove_extras(records.front());
         return std::nullopt;
     }
 
@@ -146,41 +146,40 @@ private:
         return std::nullopt;
     }
 
-    /// A record for each output that only the replaced record names, so that it stays known as a stale one.
-    [[nodiscard]] std::vector<Record> left_behind(const Record& record) const {
-        std::vector<Record> records;
-        if (!earlier_) return records;
+    /// A record of the outputs that only the replaced record names, so that they stay known as stale ones.
+    [[nodiscard]] std::optional<Record> left_behind(const Record& record) const {
         auto unwritten = earlier_outputs_;
         for (const OutputRecord& output : record.outputs) unwritten.erase(output.name.text());
-        for (const OutputRecord& old : earlier_->outputs) {
-            if (!unwritten.contains(old.name.text())) continue;
-            records.push_back({.key = "//" + old.name.text(),
-                               .setup = earlier_->setup,
-                               .state = RecordState::abandoned,
-                               .inputs = earlier_->inputs.size() == 1 ? earlier_->inputs : std::vector<InputRecord>(),
-                               .outputs = {old},
-                               .recipes = earlier_->recipes});
+        if (unwritten.empty()) return std::nullopt;
+        Record extras{.setup = earlier_->setup,
+                      .state = RecordState::abandoned,
+                      .inputs = earlier_->inputs,
+                      .recipes = earlier_->recipes};
+        std::uint64_t hash = 0;
+        for (const auto& [name, output] : unwritten) {
+            hash = hash_of(name, hash);
+            extras.outputs.push_back(*output);
         }
-        return records;
+        extras.key = "//" + std::to_string(hash);
+        return extras;
     }
 
     /// Removes what this very item no longer writes, such as an atlas's last page, unless another may want it.
-    void remove_extras(const std::vector<Record>& extras) const {
-        if (extras.empty() || !is_same_origin()) return;
-        std::vector<Name> gone;
-        for (const Record& extra : extras) {
-            const OutputRecord& output = extra.outputs.front();
+    void remove_extras(Record& extras) const {
+        const auto remove = [&](const OutputRecord& output) {
             std::size_t writers = 0;
             folder_.records().visit_writers(output.name, [&](auto&&...) { ++writers; });
-            if (writers > 1 || !folder_.is_unedited(output, work_)) continue;
-            plan_.with_owners([&](Owners& owners) {
-                if (owners.is_claimed(id_.step, output.name) && std::ranges::count(item_.outputs, output.name) == 0)
-                    return;
+            if (writers > 1 || !folder_.is_unedited(output, work_)) return false;
+            const bool is_planned = std::ranges::count(item_.outputs, output.name) > 0;
+            return plan_.with_owners([&](Owners& owners) {
+                if (!is_planned && owners.is_claimed(id_.step, output.name)) return false;
                 folder_.remove(output.name);
-                gone.push_back(extra.key);
+                return true;
             });
-        }
-        folder_.records().change({}, gone);
+        };
+        std::erase_if(extras.outputs, remove);
+        if (extras.outputs.empty()) return folder_.records().change({}, {&extras.key, 1});
+        folder_.records().change({&extras, 1});
     }
 
     Plan& plan_;
