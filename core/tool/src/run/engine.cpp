@@ -20,7 +20,9 @@ constexpr std::uint64_t queued_bytes_per_worker = 32 << 20;
 
 Task<std::vector<std::shared_ptr<Batch>>> run_all(SharedEngine engine, BuildRequest request) {
     const auto build = std::make_shared<const BuildRequest>(std::move(request));
-    Round round{build, co_await load_steps(*engine, *build), build->run, build->chosen, build->with_readers};
+    // GCC leaks the members before an await that throws inside braces, so this stands apart.
+    std::vector<BatchRequest> steps = co_await load_steps(*engine, *build);
+    Round round{build, std::move(steps), build->run, build->chosen, build->with_readers};
     RoundResult result = co_await run_round(*engine, std::move(round));
     if (!result.errors.empty()) std::rethrow_exception(result.errors.front());
     co_return std::move(result.batches);
