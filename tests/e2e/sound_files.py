@@ -15,8 +15,8 @@ def chunk(name, body):
     return name + struct.pack("<I", len(body)) + body + b"\0" * (len(body) % 2)
 
 
-def wav(samples, rate=44100, bits=16, loops=(), before=b""):
-    """32 bits are floating point. A loop is (first frame, last frame, direction)."""
+def wav(samples, rate=44100, bits=16, loops=(), before=b"", mask=None):
+    """32 bits are floating point. A loop is (first frame, last frame, direction). A mask names the speakers."""
     channels = samples.shape[1]
     if bits == 32:
         data = samples.astype("<f4").tobytes()
@@ -25,12 +25,25 @@ def wav(samples, rate=44100, bits=16, loops=(), before=b""):
         integers = np.clip(np.round(samples * scale), -scale, scale - 1).astype("<i4")
         data = integers.reshape(-1, 1).view("u1")[:, : bits // 8].tobytes()
     size = channels * bits // 8
-    body = chunk(b"fmt ", struct.pack("<HHIIHH", 3 if bits == 32 else 1, channels, rate, rate * size, size, bits))
+    tag = 3 if bits == 32 else 1
+    header = struct.pack("<HHIIHH", tag if mask is None else 0xFFFE, channels, rate, rate * size, size, bits)
+    if mask is not None:
+        header += struct.pack("<HHII", 22, bits, mask, tag) + bytes.fromhex("00001000800000aa00389b71")
+    body = chunk(b"fmt ", header)
     body += before + chunk(b"data", data)
     if loops:
         records = b"".join(struct.pack("<6I", 0, direction, first, last, 0, 0) for first, last, direction in loops)
         body += chunk(b"smpl", struct.pack("<9I", 0, 0, 0, 60, 0, 0, 0, len(loops), 0) + records)
     return chunk(b"RIFF", b"WAVE" + body)
+
+
+def aiff(samples, **chunks):
+    """16 bits at 44,100 Hz, with more chunks by name."""
+    frames, channels = samples.shape
+    chunks = {"COMM": struct.pack(">HIH", channels, frames, 16) + b"\x40\x0e\xac\x44" + bytes(6), **chunks}
+    chunks["SSND"] = bytes(8) + np.round(samples * 32768).astype(">i2").tobytes()
+    body = b"AIFF" + b"".join(name.encode() + struct.pack(">I", len(part)) + part for name, part in chunks.items())
+    return b"FORM" + struct.pack(">I", len(body)) + body
 
 
 def ogg_frames(file):
@@ -47,6 +60,7 @@ class Wav:
             name, size = struct.unpack_from("<4sI", content, offset)
             chunks[name] = content[offset + 8 : offset + 8 + size]
             offset += 8 + size + size % 2
+        self.chunks = chunks
         _, channels, self.rate, _, _, self.bits = struct.unpack_from("<HHIIHH", chunks[b"fmt "])
         if self.bits == 32:
             samples = np.frombuffer(chunks[b"data"], "<f4")

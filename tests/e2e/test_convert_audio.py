@@ -1,11 +1,12 @@
 """convert-audio, checked with Python's own WAV parsing and with ffmpeg."""
 
+import re
 import struct
 
 import numpy as np
 import pytest
 from peers import decode, ebur128, ffmpeg
-from sound_files import Wav, chunk, ogg_frames, tone, wav
+from sound_files import Wav, aiff, chunk, ogg_frames, tone, wav
 
 
 @pytest.fixture
@@ -36,6 +37,22 @@ def encode(tmp_path):
 
 def noise(frames, channels=2, level=0.2):
     return np.random.default_rng(3).uniform(-level, level, (frames, channels))
+
+
+def looped_aiff(sustain=0, release=0, note=60, detune=0, notes=(0, 127), gain=0):
+    """Each loop that has a mode runs from frame 100 to 900."""
+    instrument = struct.pack(">Bb4Bh6H", note, detune, *notes, 1, 127, gain, sustain, 1, 2, release, 1, 2)
+    return aiff(noise(1000, 1), MARK=struct.pack(">HHI4pHIH", 2, 1, 100, b"in", 2, 900, 0), INST=instrument)
+
+
+def warnings(item):
+    return {finding["kind"]: finding["message"] for finding in item.get("findings", [])}
+
+
+def layout_of(file):
+    """ffmpeg's name for it."""
+    log = ffmpeg("-guess_layout_max", 0, "-i", file, "-f", "null", "-", level="info").stderr.decode()
+    return re.search(r" Hz, ([^,]+),", log)[1]
 
 
 @pytest.mark.parametrize(("bits", "channels"), [(16, 2), (24, 1), (16, 6), (32, 2)])
@@ -79,17 +96,129 @@ def test_wav_keeps_every_loop_and_ogg_says_that_it_cannot(convert, tmp_path):
 
 
 def test_loops_are_read_from_aiff_markers_and_from_other_programs_tags(convert, encode, tmp_path):
-    def big(name, body):
-        return name + struct.pack(">I", len(body)) + body
-
-    rate = b"\x40\x0e\xac\x44" + bytes(6)
-    body = big(b"COMM", struct.pack(">HIH", 1, 1000, 16) + rate)
-    body += big(b"MARK", struct.pack(">HHIHHIH", 2, 1, 100, 0, 2, 900, 0))
-    body += big(b"INST", struct.pack(">6Bh6H", 60, 0, 0, 127, 1, 127, 0, 1, 1, 2, 0, 0, 0))
-    files = {"a.aiff": big(b"FORM", b"AIFF" + body + big(b"SSND", bytes(2008)))}
+    files = {"a.aiff": looped_aiff(sustain=1)}
     files["b.flac"] = encode(wav(tone(0.1)), "flac", "-metadata", "loop_start=100", "-metadata", "LoopEnd=900")
     convert(files, "--format", "wav")
     assert [Wav(tmp_path / f"out/{name}.wav").loops for name in "ab"] == [[(100, 899, 0)]] * 2
+
+
+def test_aiff_loops_keep_their_direction_and_a_release_loop_is_named(convert, tmp_path):
+    files = {"pingpong.aif": looped_aiff(2), "release.aif": looped_aiff(release=1), "both.aif": looped_aiff(1, 2)}
+    items = convert(files, "--format", "wav")
+    loops = [Wav(tmp_path / f"out/{name}.wav").loops for name in ("pingpong", "release", "both")]
+    assert loops == [[(100, 899, 1)], [(100, 899, 0)], [(100, 899, 0), (100, 899, 1)]]
+    assert warnings(items["pingpong.aif"]) == {}
+    assert "release loop" in warnings(items["release.aif"])["loops"]
+    assert "holds one loop" in warnings(convert({})["pingpong.aif"])["loops"]
+
+
+def test_wav_keeps_tuning_and_key_range_and_ogg_names_them(convert, tmp_path):
+    sampler = struct.pack("<9I", 0, 0, 22675, 57, 1 << 30, 0, 0, 20, 0)
+    sampler += b"".join(struct.pack("<6I", index, 0, index, 500, 1 << 31, 3) for index in range(20))
+    plain = wav(noise(1000), before=chunk(b"smpl", sampler))
+    sizes = chunk(b"ds64", struct.pack("<3QI", len(plain) + 28, 4000, 1000, 0))
+    files = {"plain.wav": plain, "long.wav": b"RF64\xff\xff\xff\xffWAVE" + sizes + plain[12:]}
+    files["apple.aif"] = looped_aiff(1, note=57, detune=-25, notes=(50, 60), gain=-3)
+    convert(files, "--format", "wav")
+    assert [Wav(tmp_path / f"out/{name}.wav").chunks[b"smpl"] for name in ("plain", "long")] == [sampler] * 2
+    # A sampler is to lower it by 25 cents, so it was recorded that much above its note.
+    chunks = Wav(tmp_path / "out/apple.wav").chunks
+    assert struct.unpack_from("<2I", chunks[b"smpl"], 12) == (57, 1 << 30)
+    assert struct.unpack("<7b", chunks[b"inst"]) == (57, -25, -3, 50, 60, 1, 127)
+    assert convert({})["apple.aif"]["message"] == "Left out: fine tuning, key range and gain, root note."
+
+
+def test_loop_tags_are_read_as_times_and_from_id3(convert, encode, tmp_path):
+    def tagged(kind, *options, **tags):
+        pairs = [part for name, value in tags.items() for part in ("-metadata", f"{name}={value}")]
+        return encode(wav(tone(rate=48000), 48000), kind, *options, *pairs)
+
+    files = {"clock.ogg": tagged("ogg", LOOPSTART="0:00.250", LOOPEND="00:00:00.75")}
+    files["seconds.flac"] = tagged("flac", LOOP_START="0.25", LOOP_LENGTH="0.5")
+    files["opus.opus"] = tagged("opus", "-ar", 24000, LOOPSTART=12000, LOOPLENGTH=24000)
+    files |= {f"v{n}.mp3": tagged("mp3", "-id3v2_version", n, LOOPSTART=12000, LOOPLENGTH=24000) for n in (3, 4)}
+    texts = [
+        b"\1" + f"{name}\0".encode("utf-16") + value.encode("utf-16")
+        for name, value in [("LOOPSTART", "12000"), ("LOOPEND", "36000")]
+    ]
+    frames = b"".join(b"TXXX" + struct.pack(">IH", len(text), 0) + text for text in texts)
+    files["wide.mp3"] = b"ID3\3\0\0" + struct.pack(">I", len(frames)) + frames + tagged("mp3", "-id3v2_version", 0)
+    for name, item in convert(files, "--format", "wav", "--rate", 48000).items():
+        assert Wav(tmp_path / "out" / item["outputs"][0]).loops == [(12000, 35999, 0)], name
+        assert warnings(item) == {}
+
+    files = {"word.ogg": tagged("ogg", LOOPSTART="soon"), "late.ogg": tagged("ogg", LOOPSTART=50000)}
+    files["over.ogg"] = tagged("ogg", LOOPSTART=10, LOOPEND=50000, title="Theme")
+    items = convert(files)
+    for name, cause in {"word.ogg": "neither", "late.ogg": "outside", "over.ogg": "past the end"}.items():
+        assert cause in warnings(items[name])["loops"]
+    assert items["over.ogg"]["message"] == "Left out: tags."
+
+
+@pytest.mark.parametrize(
+    ("layout", "mask", "in_ogg"),
+    [
+        ("6.0", 0x707, None),
+        ("3.1", 0xF, None),
+        ("2.1", 0xB, None),
+        ("7.1(wide)", 0xFF, None),
+        ("5.1(side)", 0x60F, "5.1"),
+        ("quad", 0x33, "quad"),
+        ("7.1", 0x63F, "7.1"),
+    ],
+)
+def test_a_layout_is_kept_or_the_item_fails(convert, tmp_path, layout, mask, in_ogg):
+    source = wav(noise(3000, mask.bit_count()), mask=mask)
+    convert({"a.wav": source}, "--format", "flac", target="flac")
+    convert({}, "--format", "wav", source="flac", target="back")
+    assert layout_of(tmp_path / "flac/a.flac") == layout
+    assert (tmp_path / "back/a.wav").read_bytes() == source
+    item = convert({}, status=0 if in_ogg else 1)["a.wav"]
+    assert layout_of(tmp_path / "out/a.ogg") == in_ogg if in_ogg else "Ogg can't hold" in item["message"]
+
+
+def test_channels_in_apples_order_or_opuss_reach_their_speakers(convert, encode, tmp_path):
+    samples = tone(0.5, hertz=20, channels=6)
+    stored = samples[:, [0, 2, 1, 4, 5, 3]]
+    labels = b"".join(struct.pack(">I16x", label) for label in (1, 3, 2, 5, 6, 4))
+    files = {"tag.aif": aiff(stored, CHAN=struct.pack(">3I", 123 << 16 | 6, 0, 0))}
+    files["labels.aif"] = aiff(stored, CHAN=struct.pack(">3I", 0, 0, 6) + labels)
+    files["opus.opus"] = encode(wav(samples, mask=0x3F), "opus")
+    for name, item in convert(files, "--format", "wav", "--rate", 44100).items():
+        output = tmp_path / "out" / item["outputs"][0]
+        assert np.abs(Wav(output).samples[:20000] - samples[:20000]).mean(axis=0).max() < 0.08, name
+        assert layout_of(output).startswith("5.1")
+
+
+def test_a_guessed_subwoofer_keeps_its_treble_and_the_guess_is_named(convert, tmp_path):
+    item = convert({"a.wav": wav(tone(0.5, hertz=1000, channels=6))})["a.wav"]
+    assert "taken as FL FR FC LFE BL BR" in item["message"]
+    assert decode(tmp_path / "out/a.ogg", 6)[:20000].std(axis=0) == pytest.approx([0.25 / 2**0.5] * 6, rel=0.1)
+
+
+def test_each_speaker_has_the_weight_of_bs_1770_4(convert):
+    weights = {0x63F: [1, 1, 1, 0, 1, 1, 1.41, 1.41], 0x3F: [1, 1, 1, 0, 1.41, 1.41], 0x707: [1, 1, 1, 1, 1.41, 1.41]}
+    files, expected = {}, {}
+    for mask, row in weights.items():
+        for channel, weight in enumerate(row):
+            name = f"{mask}-{channel}.wav"
+            files[name] = wav(tone(0.5, hertz=997, level=0.1) * np.eye(len(row))[channel], mask=mask)
+            expected[name] = pytest.approx(-23.01 + 10 * np.log10(weight), abs=0.05) if weight else None
+    items = convert(files, "--format", "wav", "--loudness", -20)
+    assert {name: item.get("loudness_before") for name, item in items.items()} == expected
+
+
+def test_mono_leaves_out_only_a_true_subwoofer_and_warns_of_what_cancels(convert, tmp_path):
+    fourth = tone(0.1, level=0.6) * np.eye(6)[3]
+    files = {"6.0.wav": wav(fourth, mask=0x707), "5.1.wav": wav(fourth, mask=0x3F), "wide.wav": wav(noise(9000))}
+    files |= {"opposite.wav": wav(tone() * [1, -1]), "nearly.wav": wav(tone() * [1, -0.8])}
+    items = convert(files, "--format", "wav", "--mono")
+    assert Wav(tmp_path / "out/6.0.wav").samples.max() == pytest.approx(0.1, abs=0.001)
+    assert not Wav(tmp_path / "out/5.1.wav").samples.any()
+    assert {name for name, item in items.items() if warnings(item)} == {"opposite.wav", "nearly.wav"}
+    assert "silent" in warnings(items["opposite.wav"])["phase"]
+    # The mix is 0.1, and the channels' mean power 0.82.
+    assert "19.1 dB quieter" in warnings(items["nearly.wav"])["phase"]
 
 
 def test_resampling_keeps_pitch_and_loop_and_lets_nothing_alias(convert, tmp_path):
@@ -130,6 +259,9 @@ def test_loudness_is_one_linear_gain_for_a_tone_a_click_and_silence(convert, tmp
     assert 20 * np.log10(results["tone"].max()) == pytest.approx(-16 + 3.01, abs=0.05)
     assert 0.5 < np.abs(results["click"]).max() <= 10 ** (-1 / 20)
     assert "true peak" in items["click.wav"]["message"]
+    miss = -16 - items["click.wav"]["loudness_after"]
+    assert f"{miss:.1f} LU under the -16 LUFS" in warnings(items["click.wav"])["loudness"]
+    assert warnings(items["tone.wav"]) == {}
     assert not results["silence"].any()
 
 

@@ -1,9 +1,8 @@
 #include "sound/container.hpp"
 
-#include <algorithm>
-#include <charconv>
 #include <format>
-#include <limits>
+#include <string>
+#include <string_view>
 
 #include <tickwork/base/text.hpp>
 
@@ -18,9 +17,10 @@ bool is_placeholder(std::uint64_t size) {
 }
 
 /// WAV and AIFF are both lists of named chunks.
-void inspect_chunks(FileWindow& file, const Container& container, Work& work) {
+void inspect_chunks(FileWindow& file, Container& container, Work& work) {
     const std::string kind(file.at(container.start, 4));
-    const auto number = kind == "RIFX" || kind == "FORM" ? big_endian : little_endian;
+    container.metadata.is_big_endian = kind == "RIFX" || kind == "FORM";
+    const auto number = container.metadata.is_big_endian ? big_endian : little_endian;
     const std::uint64_t declared_size = number(file.at(container.start + 4, 4));
     std::optional<std::uint64_t> long_data_size;
     bool has_samples = false;
@@ -42,14 +42,35 @@ void inspect_chunks(FileWindow& file, const Container& container, Work& work) {
             break;
         }
         if (is_samples && size == 0 && declared_size < offset) return;
+        read_chunk(file, name, offset, size, container.metadata);
         offset += size + size % 2;
     }
     if (!has_samples) file.fail_cut_short("before its samples");
 }
 
+void read_flac_block(FileWindow& file, std::uint64_t type, std::uint64_t offset, std::uint64_t size,
+                     Metadata& metadata) {
+    constexpr std::uint64_t stream_info = 0, application = 2, comments = 4, cue_sheet = 5, picture = 6;
+    if (type == stream_info) {
+        const int channels = static_cast<int>(big_endian(file.at(offset + 12, 1)) >> 1 & 7) + 1;
+        // FLAC's own decoder puts the surrounds of 5.0 and 5.1 at the sides.
+        constexpr std::uint32_t back_to_side = 0x630;
+        metadata.layout = {{usual_speakers(channels).mask ^ (channels == 5 || channels == 6 ? back_to_side : 0)}};
+    }
+    if (type == comments) read_vorbis_comments(file.copy(offset, size), metadata);
+    if (type == cue_sheet) metadata.extras.insert("cue points");
+    if (type == picture) metadata.extras.insert("pictures");
+    if (type == application && size >= 12) {
+        // `flac --keep-foreign-metadata` keeps each chunk of the original in a block.
+        const std::string head(file.at(offset, 8));
+        if (!head.starts_with("riff") && !head.starts_with("aiff")) return;
+        metadata.is_big_endian = head.starts_with("aiff");
+        read_chunk(file, head.substr(4), offset + 12, size - 12, metadata);
+    }
+}
+
 /// Whether a FLAC is whole shows only in decoding it.
 void inspect_flac(FileWindow& file, Container& container, Work& work) {
-    constexpr int comment_block = 4;
     std::uint64_t offset = container.start + 4;
     for (bool last = false; !last;) {
         work.check();
@@ -58,15 +79,7 @@ void inspect_flac(FileWindow& file, Container& container, Work& work) {
         offset += 4;
         if (offset + size > file.size()) file.fail_cut_short("before its samples");
         last = (header >> 31) != 0;
-        if ((header >> 24 & 0x7F) == comment_block) {
-            std::string block;
-            while (block.size() < size) {
-                const std::string_view piece = file.at(offset + block.size(), size - block.size());
-                if (piece.empty()) file.fail("shrank while it was being read");
-                block += piece;
-            }
-            container.loop = loop_in_comments(block);
-        }
+        read_flac_block(file, header >> 24 & 0x7F, offset, size, container.metadata);
         offset += size;
     }
 }
@@ -81,15 +94,6 @@ SoundFormat identify(FileWindow& file, std::uint64_t start) {
     file.fail("is not a WAV, AIFF, FLAC, Ogg or MP3 file");
 }
 
-std::optional<std::uint64_t> parse_count(std::string_view text) {
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ')));
-    text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
-    std::uint64_t value = 0;
-    const char* const first = text.data();
-    const auto [end, error] = std::from_chars(first, first + text.size(), value);
-    return error == std::errc() && end == first + text.size() ? std::optional(value) : std::nullopt;
-}
-
 }  // namespace
 
 Container inspect_container(FileWindow& file, Work& work) {
@@ -99,6 +103,7 @@ Container inspect_container(FileWindow& file, Work& work) {
 
     Container container{
         .format = identify(file, start), .start = start, .end = file.size(), .padded_size = file.size() - start};
+    read_id3(file.copy(0, start), container.metadata);
     switch (container.format) {
         case SoundFormat::wav:
         case SoundFormat::aiff:
@@ -121,39 +126,8 @@ std::uint64_t id3_size(FileWindow& file, std::uint64_t offset) {
     constexpr std::size_t header_size = 10;
     const std::string_view header = file.at(offset, header_size);
     if (header.size() < header_size || !header.starts_with("ID3")) return 0;
-    std::uint64_t size = 0;
-    for (const char seven_bits : header.substr(6)) size = size << 7 | (seven_bits & 0x7F);
     const bool has_footer = (header[5] & 0x10) != 0;
-    return header_size + size + (has_footer ? header_size : 0);
-}
-
-std::optional<Loop> loop_in_comments(std::string_view block) {
-    const auto take = [&](std::size_t count) {
-        const std::string_view taken = block.substr(0, count);
-        block.remove_prefix(taken.size());
-        return taken;
-    };
-    take(little_endian(take(4)));  // The encoder's name.
-
-    std::optional<std::uint64_t> start, length, end;
-    for (std::uint64_t left = little_endian(take(4)); left > 0 && !block.empty(); --left) {
-        const std::string_view comment = take(little_endian(take(4)));
-        const std::size_t equals = comment.find('=');
-        std::string name = ascii_lower(comment.substr(0, equals));
-        std::erase(name, '_');
-        if (name == "loopstart") start = parse_count(comment.substr(equals + 1));
-        if (name == "looplength") length = parse_count(comment.substr(equals + 1));
-        if (name == "loopend") end = parse_count(comment.substr(equals + 1));
-    }
-    if (!start) return std::nullopt;
-    if (length) end = *start + *length;
-    return Loop{.start = *start, .end = end.value_or(std::numeric_limits<std::uint64_t>::max())};
-}
-
-std::vector<std::string> loop_comments(const SoundInfo& info) {
-    if (info.loops.empty()) return {};
-    const Loop& loop = info.loops.front();
-    return {std::format("LOOPSTART={}", loop.start), std::format("LOOPLENGTH={}", loop.end - loop.start)};
+    return header_size + seven_bit_number(header.substr(6)) + (has_footer ? header_size : 0);
 }
 
 }  // namespace tw::sound

@@ -2,13 +2,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include <tickwork/assets/sound.hpp>
 
 #include "sound/file_window.hpp"
+#include "sound/metadata.hpp"
 
 // libsndfile reads half a file without complaint, so each container's own structure is checked here first.
 
@@ -24,8 +22,7 @@ struct Container {
     std::uint64_t padded_size = 0;
     /// The true length, where libsndfile only guesses.
     std::optional<std::uint64_t> frames;
-    /// From Vorbis comments, which libsndfile doesn't pass on.
-    std::optional<Loop> loop;
+    Metadata metadata;
 };
 
 /// Throws `FileError` unless the file is whole.
@@ -36,11 +33,5 @@ void inspect_mp3(FileWindow& file, Container& container, Work& work);
 
 /// The length of the ID3 tag at `offset`, or 0.
 [[nodiscard]] std::uint64_t id3_size(FileWindow& file, std::uint64_t offset);
-
-/// Reads LOOPSTART, and LOOPLENGTH or LOOPEND, from a block of Vorbis comments. With neither, the end is the largest.
-[[nodiscard]] std::optional<Loop> loop_in_comments(std::string_view block);
-
-/// The comments that state a sound's first loop.
-[[nodiscard]] std::vector<std::string> loop_comments(const SoundInfo& info);
 
 }  // namespace tw::sound

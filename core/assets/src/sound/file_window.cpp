@@ -34,6 +34,17 @@ std::string_view FileWindow::at(std::uint64_t offset, std::size_t count) {
     return std::string_view(buffer_).substr(offset - start_, count);
 }
 
+std::string FileWindow::copy(std::uint64_t offset, std::uint64_t count) {
+    count = std::min<std::uint64_t>(count, 1 << 24);
+    std::string block;
+    while (block.size() < count) {
+        const std::string_view piece = at(offset + block.size(), count - block.size());
+        if (piece.empty()) fail("shrank while it was being read");
+        block += piece;
+    }
+    return block;
+}
+
 void FileWindow::fail(std::string cause) const { throw FileError(file_, std::move(cause)); }
 
 void FileWindow::fail_cut_short(std::string_view where) const {
@@ -47,5 +58,11 @@ std::uint64_t big_endian(std::string_view bytes) {
 }
 
 std::uint64_t little_endian(std::string_view bytes) { return big_endian(std::string(bytes.rbegin(), bytes.rend())); }
+
+std::uint64_t seven_bit_number(std::string_view bytes) {
+    std::uint64_t value = 0;
+    for (const char byte : bytes) value = value << 7 | (byte & 0x7F);
+    return value;
+}
 
 }  // namespace tw::sound

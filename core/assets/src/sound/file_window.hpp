@@ -20,6 +20,8 @@ public:
 
     /// At most `capacity` bytes, and fewer than `count` at the file's end. They last until the next call.
     [[nodiscard]] std::string_view at(std::uint64_t offset, std::size_t count);
+    /// A block of tags or loops. Of a huge one, only the first 16 MB are given.
+    [[nodiscard]] std::string copy(std::uint64_t offset, std::uint64_t count);
 
     [[noreturn]] void fail(std::string cause) const;
     /// Fails with "ends after 4,096 bytes", and then `where`.
@@ -35,5 +37,7 @@ private:
 
 [[nodiscard]] std::uint64_t big_endian(std::string_view bytes);
 [[nodiscard]] std::uint64_t little_endian(std::string_view bytes);
+/// Big-endian with seven bits to a byte, as ID3 has its sizes.
+[[nodiscard]] std::uint64_t seven_bit_number(std::string_view bytes);
 
 }  // namespace tw::sound

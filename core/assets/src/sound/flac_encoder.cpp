@@ -2,24 +2,35 @@
 #include <format>
 #include <new>
 #include <stdexcept>
+#include <string>
+#include <vector>
 
 #include <FLAC/metadata.h>
 #include <FLAC/stream_encoder.h>
 
-#include "sound/container.hpp"
 #include "sound/encoder.hpp"
+#include "sound/metadata.hpp"
 
 namespace tw::sound {
 namespace {
+
+std::vector<std::string> comments_for(const SoundInfo& info) {
+    std::vector<std::string> comments = loop_comments(info);
+    const bool is_plain = info.channels <= 2 && info.speakers == usual_speakers(info.channels);
+    if (!is_plain && info.speakers.kind == Speakers::Kind::stated) {
+        comments.push_back(std::format("WAVEFORMATEXTENSIBLE_CHANNEL_MASK=0x{:04X}", info.speakers.mask));
+    }
+    return comments;
+}
 
 class FlacEncoder final : public Encoder {
 public:
     FlacEncoder(const SoundInfo& info, Sink& sink) : sink_(sink), type_(info.sample_type), channels_(info.channels) {
         if (info.channels > static_cast<int>(FLAC__MAX_CHANNELS)) {
-            throw std::runtime_error(std::format("has {} channels, and FLAC holds 8: use WAV or Ogg", info.channels));
+            throw std::runtime_error(std::format("has {} channels, and FLAC holds 8: use WAV", info.channels));
         }
         if (!comments_ || !encoder_) throw std::bad_alloc();
-        for (std::string& comment : loop_comments(info)) {
+        for (std::string& comment : comments_for(info)) {
             const FLAC__StreamMetadata_VorbisComment_Entry entry{static_cast<FLAC__uint32>(comment.size()),
                                                                  reinterpret_cast<FLAC__byte*>(comment.data())};
             if (!FLAC__metadata_object_vorbiscomment_append_comment(comments_.get(), entry, true)) {

@@ -28,7 +28,8 @@ std::optional<double> mean_above(std::span<const double> powers, double gate) {
 }  // namespace
 
 // The standard gives its two filters for 48 kHz only. These are the analogue filters behind them, brought to any rate.
-LoudnessMeter::LoudnessMeter(int rate, int channels) : channels_(channels), step_frames_((rate + 5) / 10) {
+LoudnessMeter::LoudnessMeter(int rate, int channels, const Speakers& speakers)
+    : channels_(channels), step_frames_((rate + 5) / 10) {
     const auto design = [&](double frequency, double q, double high_gain, double band_gain, double low_gain) {
         const double k = std::tan(std::numbers::pi * frequency / rate);
         const double a0 = 1 + k / q + k * k;
@@ -43,7 +44,8 @@ LoudnessMeter::LoudnessMeter(int rate, int channels) : channels_(channels), step
     const Biquad poles = design(38.1354708760, 0.50032703732, 1, 0, 0);
     high_pass_ = {.b0 = 1, .b1 = -2, .b2 = 1, .a1 = poles.a1, .a2 = poles.a2};
 
-    for (int index = 0; index < channels; ++index) channels_[index].weight = sound::loudness_weight(channels, index);
+    const std::vector<double> weights = sound::loudness_weights(speakers, channels);
+    for (int index = 0; index < channels; ++index) channels_[index].weight = weights[index];
 }
 
 /// Each sample waits on the one before it, so two channels at once cost no more than one.

@@ -84,6 +84,9 @@ void inspect_mp3(FileWindow& file, Container& container, Work& work) {
         ++count;
     }
     if (!first) file.fail("holds no MP3 frames");
+    if (const std::string_view tail = file.at(container.end, 3); tail == "TAG" || tail == "APE") {
+        container.metadata.extras.insert("tags");
+    }
 
     container.padded_size = container.end - container.start;
     if (const std::optional<std::uint64_t> declared = declared_count(file, container.start, *first)) {

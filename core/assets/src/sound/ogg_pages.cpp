@@ -36,26 +36,45 @@ private:
     ogg_sync_state sync_{};
 };
 
+/// Opus has the layouts of Vorbis in its families 0 and 1, ambisonics in 2 and 3, and else no speakers.
+void read_first_header(std::string_view packet, Metadata& metadata) {
+    const bool is_opus = packet.starts_with("OpusHead");
+    if (packet.size() < 19 || (!is_opus && !packet.starts_with("\1vorbis"))) return;
+    const int channels = static_cast<std::uint8_t>(packet[is_opus ? 9 : 11]);
+    const int family = is_opus ? static_cast<std::uint8_t>(packet[18]) : 1;
+    if (is_opus) metadata.tag_rate = 48000;
+    if (family == 2 || family == 3) metadata.layout = {{.kind = Speakers::Kind::ambisonic}};
+    if (family > 1 || channels == 0) return;
+    metadata.layout = {usual_speakers(channels)};
+    for (int channel = 0; channel < channels; ++channel) {
+        metadata.layout->positions.push_back(vorbis_position(channels, channel));
+    }
+}
+
 /// The comments are a stream's second packet, in Vorbis and in Opus.
-std::optional<Loop> read_loop(FileWindow& file, std::uint64_t start, Work& work) {
+void read_headers(FileWindow& file, std::uint64_t start, Metadata& metadata, Work& work) {
     Pages pages(file, start);
     ogg_page page{};
-    if (!pages.next(page, work)) return std::nullopt;
+    if (!pages.next(page, work)) return;
     ogg_stream_state stream{};
     ogg_stream_init(&stream, ogg_page_serialno(&page));
     const std::unique_ptr<ogg_stream_state, int (*)(ogg_stream_state*)> clear(&stream, ogg_stream_clear);
     do {
         ogg_stream_pagein(&stream, &page);
         for (ogg_packet packet{}; ogg_stream_packetout(&stream, &packet) == 1;) {
-            if (packet.packetno == 0) continue;
             const std::string_view text = to_text({packet.packet, static_cast<std::size_t>(packet.bytes)});
-            for (const std::string_view signature : {"\3vorbis", "OpusTags"}) {
-                if (text.starts_with(signature)) return loop_in_comments(text.substr(signature.size()));
+            if (packet.packetno == 0) {
+                read_first_header(text, metadata);
+                continue;
             }
-            return std::nullopt;
+            for (const std::string_view signature : {"\3vorbis", "OpusTags"}) {
+                if (text.starts_with(signature)) read_vorbis_comments(text.substr(signature.size()), metadata);
+            }
+            // The format fixes the speakers, whatever a tag that was copied from a FLAC says.
+            metadata.tags.erase(channel_mask_tag);
+            return;
         }
     } while (pages.next(page, work));
-    return std::nullopt;
 }
 
 }  // namespace
@@ -75,7 +94,7 @@ void inspect_ogg(FileWindow& file, Container& container, Work& work) {
         ended |= ogg_page_eos(&page) != 0;
     }
     if (!ended) file.fail_cut_short("before the end of its Ogg stream");
-    container.loop = read_loop(file, container.start, work);
+    read_headers(file, container.start, container.metadata, work);
 }
 
 }  // namespace tw::sound

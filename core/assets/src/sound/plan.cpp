@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <format>
 
 #include <tickwork/assets/loudness.hpp>
 #include <tickwork/assets/sound_convert.hpp>
+#include <tickwork/base/file.hpp>
 
+#include "sound/channels.hpp"
 #include "sound/reader.hpp"
 #include "sound/stream.hpp"
 
@@ -61,7 +64,10 @@ SoundInfo describe_output(const SoundPlan& plan) {
     output.format = settings.format;
     output.encoding.clear();
     output.rate = settings.rate.value_or(plan.source.rate);
-    if (settings.mono) output.channels = 1;
+    if (settings.mono) {
+        output.channels = 1;
+        output.speakers = usual_speakers(1);
+    }
     if (output.format == SoundFormat::flac && output.sample_type == SampleType::float32) {
         output.sample_type = SampleType::int24;
     }
@@ -75,11 +81,24 @@ SoundInfo describe_output(const SoundPlan& plan) {
         const std::uint64_t length = std::clamp<std::uint64_t>(resampled(loop.end - loop.start), 1, output.frames);
         loop.start = std::min(resampled(loop.start - plan.first_frame), output.frames - length);
         loop.end = loop.start + length;
+        loop.is_release = false;
+        if (output.rate != plan.source.rate) loop.fraction = 0;
     }
     if (output.format != SoundFormat::wav && !output.loops.empty()) {
         output.loops = {Loop{.start = output.loops.front().start, .end = output.loops.front().end}};
     }
     return output;
+}
+
+void check_speakers(const SoundPlan& plan) {
+    const SoundInfo& output = plan.output;
+    const bool in_ogg = sound::vorbis_holds(output.speakers, output.channels);
+    const Speakers::Kind kind = output.speakers.kind;
+    const bool in_flac = kind == Speakers::Kind::stated || kind == Speakers::Kind::guessed;
+    if (output.format == SoundFormat::wav || (output.format == SoundFormat::ogg ? in_ogg : in_flac)) return;
+    throw FileError(plan.file, std::format("has the layout {}, which {} can't hold: use {}, or --mono",
+                                           speakers_text(output.speakers), format_name(output.format),
+                                           in_flac && output.channels <= 8 ? "WAV or FLAC" : "WAV"));
 }
 
 double from_decibels(double decibels) { return std::pow(10, decibels / 20); }
@@ -89,7 +108,7 @@ void hold_peak_under(SoundPlan& plan, double ceiling) {
 }
 
 void choose_gain(SoundPlan& plan, Work& work) {
-    LoudnessMeter loudness(plan.output.rate, plan.output.channels);
+    LoudnessMeter loudness(plan.output.rate, plan.output.channels, plan.output.speakers);
     TruePeakMeter peak(plan.output.rate, plan.output.channels);
     sound::Stream stream(plan, 1, work);
     for (auto samples = stream.next(); !samples.empty(); samples = stream.next()) {
@@ -118,6 +137,7 @@ SoundPlan plan_sound(const std::filesystem::path& file, const SoundSettings& set
     plan.end_frame = plan.source.frames;
     if (settings.trim_silence) trim_silence(plan, work);
     plan.output = describe_output(plan);
+    check_speakers(plan);
     // Floating-point samples may lie above full scale, where integers would clip them.
     const bool loses_headroom = plan.output.sample_type != plan.source.sample_type;
     if (settings.loudness || (loses_headroom && read_waveform(file, 1, work).peak > 1)) choose_gain(plan, work);

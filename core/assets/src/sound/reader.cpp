@@ -5,10 +5,9 @@
 #include <cmath>
 #include <cstdio>
 #include <format>
+#include <utility>
 
 #include <tickwork/base/text.hpp>
-
-#include "sound/channels.hpp"
 
 namespace tw::sound {
 namespace {
@@ -33,11 +32,6 @@ std::string encoding_name(int encoding) {
     return sf_command(nullptr, SFC_GET_FORMAT_INFO, &about, sizeof about) == 0 ? about.name : "";
 }
 
-Loop::Direction direction_of(int mode) {
-    if (mode == SF_LOOP_ALTERNATING) return Loop::Direction::alternating;
-    return mode == SF_LOOP_BACKWARD ? Loop::Direction::backward : Loop::Direction::forward;
-}
-
 }  // namespace
 
 Reader::Reader(const std::filesystem::path& file, Work& work)
@@ -59,7 +53,12 @@ Reader::Reader(const std::filesystem::path& file, Work& work)
     samples_.resize(frames_per_piece * info_.channels);
     info_.frames = opened.frames == SF_COUNT_MAX ? count_frames() : container_.frames.value_or(opened.frames);
     if (info_.frames == 0) file_.fail("holds no sound");
-    read_loops();
+    info_.extras = container_.metadata.extras;
+    describe_loops(container_.metadata, info_);
+    StoredLayout layout = describe_layout(container_.metadata, info_.channels, file_);
+    info_.speakers = layout.speakers;
+    const bool fits = std::ssize(layout.positions) == info_.channels;
+    if (fits && !std::ranges::is_sorted(layout.positions)) positions_ = std::move(layout.positions);
 }
 
 std::span<float> Reader::next() {
@@ -77,7 +76,7 @@ std::span<float> Reader::next() {
     if (info_.sample_type == SampleType::float32 && !std::ranges::all_of(samples, is_sane)) {
         file_.fail("holds a sample that is infinite or not a number");
     }
-    if (info_.format == SoundFormat::ogg && info_.channels > 2) reorder_from_vorbis(samples);
+    if (!positions_.empty()) reorder(samples);
     return samples;
 }
 
@@ -140,28 +139,12 @@ std::uint64_t Reader::count_frames() {
     return total;
 }
 
-void Reader::read_loops() {
-    if (container_.loop) info_.loops.push_back(*container_.loop);
-    SF_INSTRUMENT instrument{};
-    if (sf_command(decoder_.get(), SFC_GET_INSTRUMENT, &instrument, sizeof instrument) == SF_TRUE) {
-        info_.root_note = instrument.basenote & 0x7F;
-        const int count = std::clamp<int>(instrument.loop_count, 0, std::size(instrument.loops));
-        for (const auto& loop : std::span(instrument.loops, count)) {
-            // libsndfile makes up a count of 1 for AIFF, which has none.
-            const std::uint32_t plays = info_.format == SoundFormat::wav ? loop.count : 0;
-            info_.loops.push_back({loop.start, loop.end, direction_of(loop.mode), plays});
-        }
-    }
-    for (Loop& loop : info_.loops) loop.end = std::min(loop.end, info_.frames);
-    std::erase_if(info_.loops, [](const Loop& loop) { return loop.start >= loop.end; });
-}
-
-void Reader::reorder_from_vorbis(std::span<float> samples) const {
+void Reader::reorder(std::span<float> samples) const {
     std::array<float, max_sound_channels> stored{};
     for (std::size_t start = 0; start < samples.size(); start += info_.channels) {
         std::copy_n(&samples[start], info_.channels, stored.begin());
         for (int channel = 0; channel < info_.channels; ++channel) {
-            samples[start + channel] = stored[vorbis_position(info_.channels, channel)];
+            samples[start + channel] = stored[positions_[channel]];
         }
     }
 }

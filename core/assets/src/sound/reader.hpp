@@ -35,8 +35,7 @@ private:
     SF_INFO open();
     std::size_t decode(std::size_t frames);
     std::uint64_t count_frames();
-    void read_loops();
-    void reorder_from_vorbis(std::span<float> samples) const;
+    void reorder(std::span<float> samples) const;
 
     Work& work_;
     FileWindow file_;
@@ -44,6 +43,7 @@ private:
     std::uint64_t offset_ = 0;
     std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> decoder_{nullptr, sf_close};
     SoundInfo info_;
+    std::vector<int> positions_;  ///< As `StoredLayout::positions`.
     std::uint64_t position_ = 0;
     std::vector<float> samples_;
 };

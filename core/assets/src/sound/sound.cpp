@@ -63,6 +63,7 @@ Waveform read_waveform(const std::filesystem::path& file, int columns, Work& wor
     Waveform waveform{.info = info};
     waveform.channels.assign(info.channels, std::vector(count, Waveform::Column{.min = infinity, .max = -infinity}));
     std::vector<ClipCounter> clips(info.channels);
+    std::vector<double> sums(info.channels);
 
     std::span<const float> samples;
     std::uint64_t frame = 0;
@@ -79,9 +80,11 @@ Waveform read_waveform(const std::filesystem::path& file, int columns, Work& wor
                 extremes = {std::min(extremes.min, sample), std::max(extremes.max, sample)};
                 waveform.peak = std::max(waveform.peak, std::abs(sample));
                 waveform.clipped_runs += clips[channel].add(sample);
+                sums[channel] += sample;
             }
         }
     }
+    for (const double sum : sums) waveform.dc_offset = std::max(waveform.dc_offset, std::abs(sum) / info.frames);
     return waveform;
 }
 

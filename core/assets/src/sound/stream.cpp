@@ -10,7 +10,10 @@
 namespace tw::sound {
 
 Stream::Stream(const SoundPlan& plan, double gain, Work& work)
-    : plan_(plan), gain_(static_cast<float>(gain)), reader_(plan.file, work) {
+    : plan_(plan),
+      gain_(static_cast<float>(gain)),
+      reader_(plan.file, work),
+      mixed_channels_(channels_for_mono(plan.source.speakers, plan.source.channels)) {
     const SoundInfo& source = reader_.info();
     if (source.frames != plan.source.frames || source.channels != plan.source.channels) {
         throw FileError(plan.file, "changed while it was being read");
@@ -50,19 +53,29 @@ std::span<float> Stream::next_kept() {
     return {};
 }
 
-/// The mean of every channel but the subwoofer's, in place.
-std::span<float> Stream::mix_down(std::span<float> samples) const {
+/// Works in place.
+std::span<float> Stream::mix_down(std::span<float> samples) {
     const int channels = plan_.source.channels;
-    std::vector<int> heard;
-    for (int channel = 0; channel < channels; ++channel) {
-        if (loudness_weight(channels, channel) > 0) heard.push_back(channel);
-    }
+    const std::size_t count = mixed_channels_.size();
     const std::size_t frames = samples.size() / channels;
+    double apart = 0;
+    double together = 0;
     for (std::size_t frame = 0; frame < frames; ++frame) {
         float sum = 0;
-        for (const int channel : heard) sum += samples[frame * channels + channel];
-        samples[frame] = sum / heard.size();
+        float squares = 0;
+        for (const int channel : mixed_channels_) {
+            const float sample = samples[frame * channels + channel];
+            sum += sample;
+            squares += sample * sample;
+        }
+        samples[frame] = sum / count;
+        apart += squares;
+        together += sum * sum;
     }
+    // The sum of unrelated channels has the sum of their energies. Only opposite phases give much less.
+    if (together < apart / 2) mix_energy_.cancelled += apart / count;
+    mix_energy_.channels += apart / count;
+    mix_energy_.mix += together / (count * count);
     return samples.first(frames);
 }
 

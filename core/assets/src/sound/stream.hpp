@@ -25,14 +25,24 @@ public:
     /// How much has been given, from 0 to 1.
     [[nodiscard]] double fraction() const { return static_cast<double>(given_) / plan_.output.frames; }
 
+    /// The energy of the channels that were mixed to mono so far, and what became of it.
+    struct MixEnergy {
+        double channels = 0;
+        double cancelled = 0;  ///< The part of `channels` in stretches that mostly cancelled.
+        double mix = 0;
+    };
+    [[nodiscard]] const MixEnergy& mix_energy() const { return mix_energy_; }
+
 private:
     std::span<float> next_kept();
-    std::span<float> mix_down(std::span<float> samples) const;
+    std::span<float> mix_down(std::span<float> samples);
     std::span<float> next_resampled();
 
     const SoundPlan& plan_;
     float gain_;
     Reader reader_;
+    std::vector<int> mixed_channels_;
+    MixEnergy mix_energy_;
     std::unique_ptr<soxr, void (*)(soxr_t)> resampler_{nullptr, soxr_delete};
     std::span<const float> unresampled_;
     std::vector<float> resampled_;

@@ -10,8 +10,8 @@
 #include <tickwork/base/text.hpp>
 
 #include "sound/channels.hpp"
-#include "sound/container.hpp"
 #include "sound/encoder.hpp"
+#include "sound/metadata.hpp"
 
 namespace tw::sound {
 namespace {
@@ -85,11 +85,19 @@ private:
     std::vector<float> samples_;
 };
 
+bool set_up(vorbis_info& codec, const SoundInfo& info, double quality) {
+    if (vorbis_encode_setup_vbr(&codec, info.channels, info.rate, static_cast<float>(quality / 10)) != 0) return false;
+    // Coupled as 5.1, the fourth channel keeps only its bass, which would ruin one that was guessed wrongly.
+    int coupled = 0;
+    if (info.speakers.kind == Speakers::Kind::guessed) vorbis_encode_ctl(&codec, OV_ECTL_COUPLING_SET, &coupled);
+    return vorbis_encode_setup_init(&codec) == 0;
+}
+
 class VorbisEncoder final : public Encoder {
 public:
     VorbisEncoder(const SoundInfo& info, double quality, Sink& sink, Listener listener, Work& work)
         : sink_(sink), work_(work) {
-        if (vorbis_encode_init_vbr(&codec_.info, info.channels, info.rate, static_cast<float>(quality / 10)) != 0) {
+        if (!set_up(codec_.info, info, quality)) {
             throw std::runtime_error(std::format("Vorbis can't hold {} at {} Hz: give a rate of 192,000 or less",
                                                  counted(info.channels, "channel"), with_commas(info.rate)));
         }

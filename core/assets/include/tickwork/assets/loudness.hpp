@@ -6,14 +6,17 @@
 #include <span>
 #include <vector>
 
+#include <tickwork/assets/sound.hpp>
+
 // Both meters take interleaved samples in pieces of whole frames, and how a sound is cut up changes no result.
 
 namespace tw {
 
-/// Measures integrated loudness by ITU-R BS.1770. It keeps 8 bytes for each tenth of a second.
+/// Measures integrated loudness by ITU-R BS.1770-4. It keeps 8 bytes for each tenth of a second.
 class LoudnessMeter {
 public:
-    LoudnessMeter(int rate, int channels);
+    LoudnessMeter(int rate, int channels, const Speakers& speakers);
+    LoudnessMeter(int rate, int channels) : LoudnessMeter(rate, channels, usual_speakers(channels)) {}
 
     void add(std::span<const float> samples);
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,9 +40,44 @@ struct Loop {
     std::uint64_t start = 0;
     std::uint64_t end = 0;
     Direction direction = Direction::forward;
-    std::uint32_t plays = 0;  ///< 0 is for ever.
+    std::uint32_t plays = 0;     ///< 0 is for ever.
+    std::uint32_t fraction = 0;  ///< Tunes its length, in 2^-32 of a frame.
+    bool is_release = false;     ///< A sampler plays it once the key is let go.
 
     bool operator==(const Loop&) const = default;
+};
+
+/// Where the channels are meant to be heard.
+struct Speakers {
+    enum class Kind {
+        stated,
+        guessed,    ///< The file doesn't say, so the mask is the usual one for that many channels.
+        b_format,   ///< Ambisonics in the order W, X, Y, Z.
+        ambisonic,  ///< Ambisonics in ACN order.
+    };
+
+    /// WAV's bits. The channels take them from the lowest up, and any that are left over have no speaker.
+    std::uint32_t mask = 0;
+    Kind kind = Kind::stated;
+
+    bool operator==(const Speakers&) const = default;
+};
+
+/// Mono, stereo, 3.0, quadraphonic, 5.0, 5.1, 6.1 and 7.1. More channels have no speakers.
+[[nodiscard]] Speakers usual_speakers(int channels);
+
+/// "FL FR FC LFE".
+[[nodiscard]] std::string speakers_text(const Speakers& speakers);
+
+/// The MIDI notes and velocities for which a sampler uses a sound, and its gain there in dB.
+struct KeyZone {
+    int low_note = 0;
+    int high_note = 127;
+    int low_velocity = 1;
+    int high_velocity = 127;
+    int gain = 0;
+
+    bool operator==(const KeyZone&) const = default;
 };
 
 enum class SampleType { int16, int24, float32 };
@@ -53,9 +89,16 @@ struct SoundInfo {
     SampleType sample_type = SampleType::int16;
     int rate = 0;
     int channels = 0;
+    Speakers speakers;
     std::uint64_t frames = 0;
     std::vector<Loop> loops;
-    int root_note = 60;  ///< The MIDI note at which a sampler plays it unchanged.
+    int root_note = 60;             ///< The MIDI note at which a sampler plays it unchanged.
+    std::uint32_t fine_tuning = 0;  ///< How far it is above that note, in 2^-32 of a semitone.
+    KeyZone zone;
+    /// Why `loops` is not all that the file states, such as "has a loop whose markers are missing".
+    std::set<std::string> loop_faults;
+    /// What else the file holds, which is not read: "cue points", "pictures", "tags" or "tempo".
+    std::set<std::string> extras;
 
     [[nodiscard]] double seconds() const { return static_cast<double>(frames) / rate; }
 };
@@ -75,6 +118,8 @@ struct Waveform {
     std::vector<std::vector<Column>> channels;
     /// The largest magnitude of any sample.
     float peak = 0;
+    /// The largest magnitude of any channel's mean.
+    double dc_offset = 0;
     /// How many times a channel stays flat at full scale for three samples or more.
     std::uint64_t clipped_runs = 0;
 };

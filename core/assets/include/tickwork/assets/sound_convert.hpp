@@ -49,6 +49,10 @@ struct WrittenSound {
     double true_peak = 0;
     /// Samples that passed full scale and were clamped, which only resampling or a lossy source causes.
     std::uint64_t clamped_samples = 0;
+    /// The share of the sound's energy, from 0 to 1, in stretches where mixing to mono cancelled most of it.
+    double cancelled_share = 0;
+    /// How much quieter the mix to mono is than its channels, in dB. It is infinite if nothing is left.
+    double mix_loss = 0;
 };
 
 /// Writes the sound with its loops. The same file and settings give the same bytes.
