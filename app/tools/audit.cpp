@@ -5,10 +5,11 @@
 #include <optional>
 #include <string>
 
-#include <tickwork/assets/dds.hpp>
 #include <tickwork/assets/image_read.hpp>
 #include <tickwork/assets/kind.hpp>
 #include <tickwork/assets/sound.hpp>
+#include <tickwork/assets/texture.hpp>
+#include <tickwork/assets/texture_container.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/import/load_model.hpp>
 #include <tickwork/platform/files.hpp>
@@ -27,7 +28,16 @@ struct AuditOptions {
     int max_size = 4096;
 };
 
-using Kind = ContentKind;
+/// How a file is looked into. A DDS is checked as a container, since few of them are of a kind that is decoded.
+enum class Kind : std::uint8_t { other, image, container, sound, model };
+
+Kind named_kind(const fs::path& file) {
+    if (container_format_by_name(file)) return Kind::container;
+    const ContentKind kind = kind_by_name(file);
+    if (kind == ContentKind::image) return Kind::image;
+    if (kind == ContentKind::sound) return Kind::sound;
+    return kind == ContentKind::model ? Kind::model : Kind::other;
+}
 
 void warn(Item& item, std::string kind, std::string message) {
     item.add({.kind = std::move(kind), .message = std::move(message)});
@@ -42,7 +52,7 @@ Kind kind_by_content(const fs::path& file, Work& work) {
     const auto starts_as = [&](Kind kind) {
         try {
             if (kind == Kind::image) std::ignore = read_image_info(file);
-            if (kind == Kind::dds) std::ignore = read_dds(file, work);
+            if (kind == Kind::container) return read_container_format(file).has_value();
             if (kind == Kind::sound) std::ignore = read_sound_info(file, work);
             if (kind == Kind::model) std::ignore = read_model_format(file);
             return true;
@@ -50,17 +60,21 @@ Kind kind_by_content(const fs::path& file, Work& work) {
             return false;
         }
     };
-    const Kind named = kind_by_name(file);
-    for (const Kind kind : {named, Kind::sound, Kind::image, Kind::model, Kind::dds}) {
+    const Kind named = named_kind(file);
+    for (const Kind kind : {named, Kind::container, Kind::sound, Kind::image, Kind::model}) {
         if (starts_as(kind)) return kind;
     }
     return named;
 }
 
-void report_format(Item& item, std::string_view format, bool matches_name) {
+/// The tools choose their files by name. They read any format of their own kind, and refuse every other.
+void report_format(Item& item, Kind kind, std::string_view format, bool matches_name) {
     item.detail("format", std::string(format));
     if (matches_name) return;
-    warn(item, "extension", std::format("is named {}, but holds {}", item.input().extension().string(), format));
+    const Kind named = named_kind(item.input());
+    const bool is_refused = named != kind && named != Kind::other && named != Kind::container;
+    (is_refused ? fail : warn)(item, "extension",
+                               std::format("is named {}, but holds {}", item.input().extension().string(), format));
 }
 
 bool is_named_as(const fs::path& file, ImageFormat format) {
@@ -76,38 +90,47 @@ void check_size(Item& item, const std::string& subject, ImageSize size, const Au
     warn(item, "size", std::format("{}is {}×{}, over {} a side", subject, size.width, size.height, options.max_size));
 }
 
-/// Uncompressed, with all its mips. A GPU has no format with three channels.
-std::uint64_t gpu_size(const ImageInfo& info) {
-    const std::uint64_t pixel_size = (info.channels == 3 ? 4 : info.channels) * info.depth / 8;
-    std::uint64_t pixels = 1;
-    for (std::uint64_t width = info.width, height = info.height; width > 1 || height > 1;) {
-        pixels += width * height;
-        width = std::max<std::uint64_t>(1, width / 2);
-        height = std::max<std::uint64_t>(1, height / 2);
-    }
-    return pixels * pixel_size;
+std::uint64_t measure(Item& item, const std::string& subject, const ImageInfo& info, const AuditOptions& options) {
+    check_size(item, subject, {info.width, info.height}, options);
+    return bytes_with_mips(info.width, info.height, info.channels, info.depth / 8);
 }
 
+std::uint64_t measure(Item& item, const std::string& subject, const ContainerInfo& info, const AuditOptions& options) {
+    check_size(item, subject, {static_cast<int>(info.shape.width), static_cast<int>(info.shape.height)}, options);
+    if (!info.gpu_bytes) warn(item, "unchecked", subject + "has an unknown pixel format, so its length wasn't checked");
+    return info.gpu_bytes.value_or(0);
+}
+
+/// Reads it as the tools do, colour profile and all, so that it refuses what they refuse.
 std::uint64_t audit_image(Item& item, const AuditOptions& options, Work& work) {
-    const ImageInfo info = read_image(item.input(), work).info;
-    report_format(item, format_name(info.format), is_named_as(item.input(), info.format));
-    check_size(item, "", {info.width, info.height}, options);
-    return gpu_size(info);
+    const ImageInfo info = read_texture(item.input(), std::nullopt, work).info;
+    report_format(item, Kind::image, format_name(info.format), is_named_as(item.input(), info.format));
+    return measure(item, "", info, options);
 }
 
-std::uint64_t audit_dds(Item& item, const AuditOptions& options, Work& work) {
-    const Dds dds = read_dds(item.input(), work);
-    report_format(item, "DDS", kind_by_name(item.input()) == Kind::dds);
-    check_size(item, "", dds.levels.front().size(), options);
-    std::uint64_t size = 0;
-    for (const EncodedImage& level : dds.levels) size += level.bytes().size();
-    return size;
+std::uint64_t audit_container(Item& item, const AuditOptions& options, Work& work) {
+    const ContainerInfo info = check_container(item.input(), work);
+    report_format(item, Kind::container, format_name(info.format),
+                  container_format_by_name(item.input()) == info.format);
+    if (!info.gpu_bytes) item.detail(unchecked_detail, true);
+    return measure(item, "", info, options);
 }
 
 void audit_sound(Item& item, Work& work) {
+    constexpr double largest_dc_offset = 0.03;
     const Waveform sound = read_waveform(item.input(), 1, work);
-    report_format(item, format_name(sound.info.format), sound_format_by_name(item.input()) == sound.info.format);
+    const SoundInfo& info = sound.info;
+    report_format(item, Kind::sound, format_name(info.format), sound_format_by_name(item.input()) == info.format);
     if (sound.clipped_runs > 0) warn(item, "clipped", "is clipped in " + counted(sound.clipped_runs, "place"));
+    // Lossy encoding lifts the peaks of nearly every loud sound a little.
+    const double allowed_peak = info.sample_type == SampleType::float32 ? 0.05 : 1;
+    if (const double peak = to_decibels(sound.peak); peak > allowed_peak) {
+        warn(item, "peak", std::format("peaks at {:+.1f} dB, over full scale, and will clip when it is played", peak));
+    }
+    if (sound.dc_offset > largest_dc_offset) {
+        warn(item, "dc-offset", std::format("has a DC offset of {:.0f} % of full scale", 100 * sound.dc_offset));
+    }
+    for (const std::string& fault : info.loop_faults) warn(item, "loops", fault);
 }
 
 void audit_reference(Item& item, const ModelReference& reference) {
@@ -128,7 +151,7 @@ void audit_reference(Item& item, const ModelReference& reference) {
 /// A texture in a file of its own is an item too, and is checked and counted there.
 std::uint64_t audit_model(Item& item, const Model& model, const AuditOptions& options, Work& work) {
     const ModelFacts facts = model_facts(model);
-    report_format(item, format_name(facts.format), model_format_by_name(item.input()) == facts.format);
+    report_format(item, Kind::model, format_name(facts.format), model_format_by_name(item.input()) == facts.format);
     for (const ModelReference& reference : facts.references) audit_reference(item, reference);
 
     std::uint64_t size = facts.geometry_bytes;
@@ -136,9 +159,9 @@ std::uint64_t audit_model(Item& item, const Model& model, const AuditOptions& op
         if (!texture.embedded) continue;
         const std::string subject = std::format("the texture \"{}\" ", texture.name);
         try {
-            const ImageInfo info = read_image(texture.bytes, item.input(), work).info;
-            check_size(item, subject, {info.width, info.height}, options);
-            size += gpu_size(info);
+            size += read_container_format(texture.bytes)
+                        ? measure(item, subject, check_container(texture.bytes, item.input(), work), options)
+                        : measure(item, subject, read_image(texture.bytes, item.input(), work).info, options);
         } catch (const FileError& error) {
             fail(item, "unreadable", subject + error.cause());
         }
@@ -152,8 +175,9 @@ Task<> inspect(Item& item, const AuditOptions& options, Importers& importers) {
         item.detail(hash_detail, fingerprint_of(item.input(), work).digest.hex());
         const Kind found = kind_by_content(item.input(), work);
         if (found == Kind::image) gpu_bytes = audit_image(item, options, work);
-        if (found == Kind::dds) gpu_bytes = audit_dds(item, options, work);
+        if (found == Kind::container) gpu_bytes = audit_container(item, options, work);
         if (found == Kind::sound) audit_sound(item, work);
+        if (found == Kind::other) item.detail(unchecked_detail, true);
         return found;
     });
     if (kind == Kind::model) {
@@ -175,13 +199,13 @@ Task<> audit(Item& item, const AuditOptions& options, Importers& importers) {
 }
 
 std::uint64_t estimate_memory(const AuditOptions& /*options*/, std::span<const fs::path> inputs) {
-    const Kind kind = kind_by_name(inputs.front());
+    const Kind kind = named_kind(inputs.front());
     try {
         if (kind == Kind::image) return image_memory(read_image_info(inputs.front()));
     } catch (const FileError&) {
         return 0;  // The item reports it, as a finding.
     }
-    return kind == Kind::model || kind == Kind::dds ? model_memory(inputs.front()) : 0;
+    return kind == Kind::model ? model_memory(inputs.front()) : 0;
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ struct File {
     std::int64_t disk_bytes = 0;
     std::int64_t gpu_bytes = 0;
     std::int64_t wasted_bytes = 0;
+    bool is_unchecked = false;
     std::vector<Finding> findings;
 };
 
@@ -100,6 +101,23 @@ Summary total_by_folder(const std::vector<File>& files, Work& work) {
     return summary;
 }
 
+Summary count_unchecked(const std::vector<File>& files, Work& work) {
+    std::map<std::string, std::int64_t> counts;
+    std::int64_t all = 0;
+    for (const File& file : files) {
+        work.check();
+        if (!file.is_unchecked) continue;
+        const std::size_t dot = file.name.find_last_of("./");
+        const bool has_extension = dot != std::string::npos && file.name[dot] == '.';
+        ++counts[has_extension ? ascii_lower(file.name.substr(dot)) : "none"];
+        ++all;
+    }
+    Summary summary{.title = "Files not looked into", .columns = {"extension", "files"}};
+    if (all > 0) summary.rows.push_back({std::string("all"), all});
+    for (const auto& [extension, count] : counts) summary.rows.push_back({extension, count});
+    return summary;
+}
+
 }  // namespace
 
 Task<> audit_across_files(Batch& batch, bool strict) {
@@ -110,7 +128,8 @@ Task<> audit_across_files(Batch& batch, bool strict) {
         files.push_back({.name = item.input,
                          .hash = detail_of<std::string>(item, hash_detail),
                          .disk_bytes = static_cast<std::int64_t>(item.input_size),
-                         .gpu_bytes = detail_of<std::int64_t>(item, gpu_detail)});
+                         .gpu_bytes = detail_of<std::int64_t>(item, gpu_detail),
+                         .is_unchecked = detail_of<bool>(item, unchecked_detail)});
         co_await slice();
     }
     batch.add(co_await with_work([&](Work& work) {
@@ -118,6 +137,8 @@ Task<> audit_across_files(Batch& batch, bool strict) {
         find_case_clashes(files, work);
         return total_by_folder(files, work);
     }));
+    Summary unchecked = co_await with_work([&](Work& work) { return count_unchecked(files, work); });
+    if (!unchecked.rows.empty()) batch.add(std::move(unchecked));
     for (std::size_t index = 0; index < files.size(); ++index) {
         File file = std::move(files[index]);
         for (Finding& finding : file.findings) batch.add(index, std::move(finding));
