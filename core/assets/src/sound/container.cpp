@@ -55,7 +55,8 @@ void read_flac_block(FileWindow& file, std::uint64_t type, std::uint64_t offset,
         const int channels = static_cast<int>(big_endian(file.at(offset + 12, 1)) >> 1 & 7) + 1;
         // FLAC's own decoder puts the surrounds of 5.0 and 5.1 at the sides.
         constexpr std::uint32_t back_to_side = 0x630;
-        metadata.layout = {{usual_speakers(channels).mask ^ (channels == 5 || channels == 6 ? back_to_side : 0)}};
+        const std::uint32_t mask = usual_speakers(channels).mask ^ (channels == 5 || channels == 6 ? back_to_side : 0);
+        metadata.layout = StoredLayout{.speakers = {mask}};
     }
     if (type == comments) read_vorbis_comments(file.copy(offset, size), metadata);
     if (type == cue_sheet) metadata.extras.insert("cue points");
