@@ -87,7 +87,7 @@ StoredImage decode_image(Source& source, const DecodeRequest& request) {
     if (swaps_sides(decoded.orientation)) std::swap(decoded.info.width, decoded.info.height);
     if (request.header_only) return {.info = decoded.info};
     return {turn_upright(std::move(decoded.image), decoded.orientation, source.work()), decoded.info,
-            std::move(decoded.profile)};
+            std::move(decoded.profile), std::move(decoded.notes)};
 }
 
 std::string_view format_name(ImageFormat format) { return reader_of(format).name; }

@@ -48,6 +48,8 @@ private:
 struct CompressOptions {
     /// BC1 keeps a pixel whose alpha, from 0 to 1, is at least this. The others become transparent black.
     double alpha_cutoff = 0.5;
+    /// Whether alpha is how much shows, as in colour. BC7 then keeps every alpha of 0 and of 255, as BC3 always does.
+    bool alpha_is_opacity = true;
 };
 
 /// Takes an image of any size, channels and depth. The bytes are the same on every processor and with any number of

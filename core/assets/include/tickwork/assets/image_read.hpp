@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -48,9 +49,11 @@ struct StoredImage {
     ImageInfo info;
     /// The ICC profile that describes the values, or empty.
     std::vector<std::uint8_t> profile;
+    /// What the reader decided or left out, as sentences for an item's message.
+    std::vector<std::string> notes;
 };
 
-/// Reads the first image of a file and turns it upright. CMYK is converted to sRGB.
+/// Reads a file's image and turns it upright. CMYK is converted to sRGB. An animation or several pages are refused.
 [[nodiscard]] StoredImage read_image(const std::filesystem::path& file, Work& work);
 [[nodiscard]] StoredImage read_image(Bytes bytes, const std::filesystem::path& name, Work& work);
 
