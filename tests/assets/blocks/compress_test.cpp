@@ -160,12 +160,24 @@ TEST(Bc4, HoldsEightNeighbouringValuesExactly) {
               INFINITY);
 }
 
-TEST(Bc3, KeepsEveryAlphaOfZeroAndFull) {
-    const Image image = medley(128, 128);
-    const Image decoded = round_trip(image, Codec::bc3);
-    for (std::size_t i = 3; i < image.bytes().size(); i += 4) {
-        if (image.bytes()[i] % 255 != 0) continue;
-        ASSERT_EQ(decoded.bytes()[i], image.bytes()[i]) << i / 4;
+TEST(Compress, KeepsEveryAlphaOfZeroAndFull) {
+    const Image colors = medley(128, 128);
+    // Each row of blocks draws its alphas from one of these.
+    const std::vector<std::vector<int>> alphas{{0, 255}, {0, 1, 4}, {250, 254, 255}, {0, 1, 128, 254, 255}};
+    const Image speckled = paint(128, 128, [&, random = std::minstd_rand(3)](int x, int y) mutable {
+        const std::vector<int>& choices = alphas[y / 4 % alphas.size()];
+        Pixel pixel = pixel_at(colors, x, y);
+        pixel[3] = choices[random() / 16 % choices.size()];
+        return pixel;
+    });
+    for (const Codec codec : {Codec::bc1, Codec::bc3, Codec::bc7}) {
+        for (const Image* image : {&colors, &speckled}) {
+            const Image decoded = round_trip(*image, codec);
+            for (std::size_t i = 3; i < image->bytes().size(); i += 4) {
+                if (image->bytes()[i] % 255 != 0) continue;
+                ASSERT_EQ(decoded.bytes()[i], image->bytes()[i]) << codec_name(codec) << " at " << i / 4;
+            }
+        }
     }
 }
 

@@ -98,7 +98,7 @@ void encode_row(Codec codec, const CompressOptions& options, const blocks::Block
         case Codec::bc5:
             return blocks::encode_bc5(row);
         default:
-            return blocks::encode_bc7(row);
+            return blocks::encode_bc7(row, options.alpha_is_opacity);
     }
 }
 

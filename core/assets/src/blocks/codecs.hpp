@@ -25,7 +25,8 @@ void encode_bc1(const BlockRow& row, int least_alpha);
 void encode_bc3(const BlockRow& row);
 void encode_bc4(const BlockRow& row);
 void encode_bc5(const BlockRow& row);
-void encode_bc7(const BlockRow& row);
+/// With `pin_alpha`, every alpha of 0 or 255 stays exactly that.
+void encode_bc7(const BlockRow& row, bool pin_alpha);
 
 using Rgba = std::array<std::uint8_t, 4>;
 /// A block's pixels in reading order.

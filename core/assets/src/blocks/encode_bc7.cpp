@@ -13,7 +13,7 @@
 #define HWY_TARGET_INCLUDE "blocks/encode_bc7.cpp"
 #include <hwy/foreach_target.h>
 
-#include "blocks/bc7_fit-inl.hpp"
+#include "blocks/bc7_cutout-inl.hpp"
 #include "blocks/bc7_pack-inl.hpp"
 #include "blocks/bc7_partition-inl.hpp"
 HWY_BEFORE_NAMESPACE();
@@ -58,11 +58,11 @@ void encode_solid(const RgbaPlanes& planes, Best& best) {
 }
 
 /// Mode 6: one line with 16 points.
-template <std::size_t Channels>
+template <LastChannel Last, std::size_t Channels>
 HWY_INLINE void try_one_line(Planes<Channels> planes, const Shape<Channels, 1>& block, Best& best) {
     Precision precision = precision_of(bc7::modes[6]);
     precision.odd_parity = everywhere(Channels == 3);
-    const auto fit = fit_lines(planes, block, precision);
+    const auto fit = fit_shape<Last>(planes, block, precision);
     Bc7Fields fields;
     fields.endpoints[3][0].fill(word(255));
     fields.indices[0] = store_lines(fields, 0, fit.lines, fit.indices, precision.steps, whole_block, word(1));
@@ -82,11 +82,12 @@ struct Separation {
     Float expected_error;
 };
 
-template <std::size_t Channels>
+/// Only a line's last channel can be pinned, so pinned alpha is always the one apart.
+template <LastChannel Last, std::size_t Channels>
 HWY_INLINE Separation predict_separation(const Matrix<Channels>& scatter) {
     const auto variants = separate_variants();
     Separation best{all(0), all(0), all(no_error_yet)};
-    for (std::size_t apart = 0; apart < Channels; ++apart) {
+    for (std::size_t apart = Last == LastChannel::pinned_alpha ? 3 : 0; apart < Channels; ++apart) {
         Matrix<Channels - 1> rest;
         for (std::size_t a = 0; a + 1 < Channels; ++a) {
             for (std::size_t b = 0; b + 1 < Channels; ++b) rest[a][b] = scatter[a + (a >= apart)][b + (b >= apart)];
@@ -104,6 +105,7 @@ HWY_INLINE Separation predict_separation(const Matrix<Channels>& scatter) {
 }
 
 /// Modes 4 and 5: one channel trades places with alpha, and has indices of its own.
+template <LastChannel Last>
 HWY_NOINLINE void try_separate_channel(const RgbaPlanes& planes, const Separation& separation, Best& best) {
     const auto [channel, variant, expected_error] = separation;
     const Mask among = best.worth_trying(expected_error);
@@ -130,7 +132,7 @@ HWY_NOINLINE void try_separate_channel(const RgbaPlanes& planes, const Separatio
     const Planes<3> colors = Planes<4>(rotated).first<3>();
     const Planes<1> single = Planes<4>(rotated).last<1>();
     const auto color_fit = fit_lines(colors, shape_of(colors), color_precision);
-    const auto channel_fit = fit_lines(single, shape_of(single), channel_precision);
+    const auto channel_fit = fit_shape<Last>(single, shape_of(single), channel_precision);
     const Mask wins = best.accept(among, color_fit.error + channel_fit.error);
     if (!any(wins)) return;
 
@@ -149,12 +151,12 @@ HWY_NOINLINE void try_separate_channel(const RgbaPlanes& planes, const Separatio
 }
 
 /// The modes with one subset. With three channels, the blocks are opaque.
-template <std::size_t Channels>
+template <std::size_t Channels, LastChannel Last = LastChannel::any>
 void try_whole_block(const RgbaPlanes& rgba, Best& best) {
     const Planes<Channels> planes = Planes<4>(rgba).first<Channels>();
     const Shape<Channels, 1> block = shape_of(planes);
-    try_one_line(planes, block, best);
-    try_separate_channel(rgba, predict_separation(scatter_of(block.moments[0])), best);
+    try_one_line<Last>(planes, block, best);
+    try_separate_channel<Last>(rgba, predict_separation<Last>(scatter_of(block.moments[0])), best);
 }
 
 /// The main axis of what is left once the first is taken away.
@@ -168,9 +170,29 @@ HWY_INLINE Axis<Channels> second_axis(const Shape<Channels, 1>& block) {
     return main_axis(rest);
 }
 
+/// Fits a partition in mode `Fine` or, in the lanes of `use_smooth`, in mode `Smooth`.
+template <int Fine, int Smooth, LastChannel Last, std::size_t Channels>
+HWY_INLINE void try_partition(Planes<Channels> planes, const Moments<Channels>& block, Word partition, Mask use_smooth,
+                              Mask among, Best& best) {
+    constexpr std::size_t count = bc7::modes[Fine].subsets;
+    const auto shape = shape_of(planes, subsets_of<count>(partition), block);
+    const Precision precision =
+        choose_precision(use_smooth, precision_of(bc7::modes[Smooth]), precision_of(bc7::modes[Fine]));
+    const auto fit = fit_shape<Last>(planes, shape, precision);
+    const Mask wins = best.accept(among, fit.error);
+    if (!any(wins)) return;
+
+    Bc7Fields fields;
+    fields.partition = partition;
+    fields.indices[0] = store_lines(fields, 0, fit.lines, fit.indices, precision.steps, shape.subsets,
+                                    look_up(partition_table<count>.anchors, partition));
+    pack_mode<Fine>(fields, hn::AndNot(use_smooth, wins), best.bits);
+    if constexpr (Smooth != Fine) pack_mode<Smooth>(fields, hn::And(use_smooth, wins), best.bits);
+}
+
 /// Two modes with the same number of subsets, of which `Fine` has the finer endpoints and `Smooth` the finer indices.
 /// Of the partitions, one splits the block best along its main axis, and one across it.
-template <std::size_t Channels, int Fine, int Smooth>
+template <std::size_t Channels, int Fine, int Smooth, LastChannel Last = LastChannel::any>
 void try_subsets(const RgbaPlanes& rgba, Best& best) {
     constexpr std::size_t count = bc7::modes[Fine].subsets;
     const Planes<Channels> planes = Planes<4>(rgba).first<Channels>();
@@ -195,38 +217,47 @@ void try_subsets(const RgbaPlanes& rgba, Best& best) {
         use_smooth = choose(better, as_smooth < as_fine, use_smooth);
     }
     const Mask among = best.worth_trying(expected);
-    if (!any(among)) return;
+    if (any(among)) try_partition<Fine, Smooth, Last>(planes, block.moments[0], partition, use_smooth, among, best);
+}
 
-    const auto shape = shape_of(planes, subsets_of<count>(partition), block.moments[0]);
-    const Precision precision = choose_precision(use_smooth, smooth, fine);
-    const auto fit = fit_lines(planes, shape, precision);
-    const Mask wins = best.accept(among, fit.error);
-    if (!any(wins)) return;
-
-    Bc7Fields fields;
-    fields.partition = partition;
-    fields.indices[0] = store_lines(fields, 0, fit.lines, fit.indices, precision.steps, shape.subsets,
-                                    look_up(partition_table<count>.anchors, partition));
-    pack_mode<Fine>(fields, hn::AndNot(use_smooth, wins), best.bits);
-    if constexpr (Smooth != Fine) pack_mode<Smooth>(fields, hn::And(use_smooth, wins), best.bits);
+/// Mode 7, with the partition that best parts clear pixels from opaque ones. Pinned alpha favours it more than a
+/// block's statistics show.
+void try_alpha_split(const RgbaPlanes& rgba, Best& best) {
+    const Planes<4> planes(rgba);
+    Plane sides;
+    for (int i = 0; i < block_pixels; ++i)
+        sides[i] = choose(rgba[3][i] == all(0), all(-1), choose(rgba[3][i] == all(255), 1, 0));
+    Word partition;
+    best_split<2>(sides, partition);
+    try_partition<7, 7, LastChannel::pinned_alpha>(planes, block_moments(planes), partition, everywhere(false),
+                                                   everywhere(true), best);
 }
 
 /// Runs each attempt on the blocks that need it, gathered from all over the row so that no lane is idle.
 class RowEncoder {
 public:
-    enum Kind : std::uint32_t { solid, opaque, translucent };
+    /// A `cutout` has an alpha of 0 or 255 that is to be kept, and some other alpha.
+    enum Kind : std::uint32_t { solid, opaque, translucent, cutout };
     using Attempt = void(const RgbaPlanes&, Best&);
 
-    explicit RowEncoder(const BlockRow& row)
+    RowEncoder(const BlockRow& row, bool pin_alpha)
         : row_(row), kinds_(row.blocks + lanes), errors_(row.blocks, no_error_yet), chosen_(row.blocks + lanes) {
         for (int first = 0; first < row.blocks; first += lanes) {
             Word in_all = word(~0U);
             Word in_any = word(0);
+            Word least = word(~0U);
+            Word most = word(0);
             for (const Word& pixel : load_pixels(row, first)) {
                 in_all &= pixel;
                 in_any |= pixel;
+                least = hn::Min(least, pixel);
+                most = hn::Max(most, pixel);
             }
-            const Word kind = hn::IfThenElse(in_all < word(0xff000000), word(translucent), word(opaque));
+            least = hn::ShiftRight<24>(least);
+            most = hn::ShiftRight<24>(most);
+            const auto is_cutout = hn::And(least < most, hn::Or(least == word(0), most == word(255)));
+            Word kind = hn::IfThenElse(least < word(255), word(translucent), word(opaque));
+            if (pin_alpha) kind = hn::IfThenElse(is_cutout, word(cutout), kind);
             hn::StoreU(hn::IfThenElse(in_all == in_any, word(solid), kind), words, &kinds_[first]);
         }
     }
@@ -278,9 +309,9 @@ private:
 
 }  // namespace
 
-void bc7_row(const BlockRow& row) {
+void bc7_row(const BlockRow& row, bool pin_alpha) {
     // Under the errors given here, more subsets gain less than 0.1 dB over a texture.
-    RowEncoder encoder(row);
+    RowEncoder encoder(row, pin_alpha);
     encoder.run(encode_solid, RowEncoder::solid);
 
     encoder.run(try_whole_block<3>, RowEncoder::opaque);
@@ -289,6 +320,10 @@ void bc7_row(const BlockRow& row) {
 
     encoder.run(try_whole_block<4>, RowEncoder::translucent);
     encoder.run(try_subsets<4, 7, 7>, RowEncoder::translucent, 32);
+
+    encoder.run(try_whole_block<4, LastChannel::pinned_alpha>, RowEncoder::cutout);
+    encoder.run(try_subsets<4, 7, 7, LastChannel::pinned_alpha>, RowEncoder::cutout, 32);
+    encoder.run(try_alpha_split, RowEncoder::cutout, 1500);
 }
 
 }  // namespace tw::blocks::HWY_NAMESPACE
@@ -299,7 +334,7 @@ namespace tw::blocks {
 
 HWY_EXPORT(bc7_row);
 
-void encode_bc7(const BlockRow& row) { HWY_DYNAMIC_DISPATCH(bc7_row)(row); }
+void encode_bc7(const BlockRow& row, bool pin_alpha) { HWY_DYNAMIC_DISPATCH(bc7_row)(row, pin_alpha); }
 
 }  // namespace tw::blocks
 #endif

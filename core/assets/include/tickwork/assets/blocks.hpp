@@ -53,7 +53,7 @@ struct CompressOptions {
 };
 
 /// Takes an image of any size, channels and depth. The bytes are the same on every processor and with any number of
-/// workers. All channels count alike, also under zero alpha. Alpha 255 stays 255 in a block that is all opaque.
+/// workers. All channels count alike, also under zero alpha. A block that is all opaque stays so.
 [[nodiscard]] EncodedImage compress(const Image& image, Codec codec, const CompressOptions& options, Work& work);
 
 /// Returns 8-bit RGBA. Any bytes are valid. BC4 comes back as grey, and BC5 with a blue of 0.
