@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <map>
+#include <ranges>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -18,6 +20,8 @@ namespace tw {
 namespace {
 
 constexpr int max_page_size = 16384;
+/// How many problems or notes the item's message holds. Its log has them all.
+constexpr std::size_t most_named = 5;
 
 struct PackOptions : AtlasOptions {
     bool no_trim = false;
@@ -52,9 +56,15 @@ std::uint64_t estimate_memory(const PackOptions& options, std::span<const std::f
 
 /// Gives a sprite's reader the stop token alone, so that the bar counts sprites.
 Sprite read_sprite(const std::filesystem::path& file, std::string name, const PackOptions& options,
-                   const Work& parent) {
+                   std::vector<std::string>& notes, const Work& parent) {
     Work work(parent.stop_token());
-    Sprite sprite = make_sprite(std::move(name), read_texture(file, std::nullopt, work).image, !options.no_trim, work);
+    StoredImage stored = read_image(file, work);
+    notes = stored.notes;
+    Texture texture = to_texture(std::move(stored), file, std::nullopt, work);
+    if (!texture.converted_from.empty())
+        notes.push_back(std::format("Converted to sRGB from {}.", texture.converted_from));
+    if (texture.image.depth() == 16) notes.emplace_back("A page holds 8 bits a channel, so 16 were rounded.");
+    Sprite sprite = make_sprite(std::move(name), std::move(texture.image), texture.role, !options.no_trim, work);
     const auto [width, height] = sprite.pixels.size();
     if (std::max(width, height) > max_sprite_side(options)) {
         throw FileError(file, std::format("{}×{} is too large: with a max-size of {}, a side may be {} pixels", width,
@@ -67,7 +77,6 @@ Sprite read_sprite(const std::filesystem::path& file, std::string name, const Pa
 void refuse_if_any(Item& item, std::vector<std::string> problems) {
     std::erase(problems, "");
     if (problems.empty()) return;
-    constexpr std::size_t most_named = 5;
     std::string message = counted(problems.size(), "sprite") + " can't be packed.";
     for (std::size_t i = 0; i < problems.size(); ++i) {
         if (i < most_named) message += std::format(" {}.", problems[i]);
@@ -77,14 +86,31 @@ void refuse_if_any(Item& item, std::vector<std::string> problems) {
     throw std::runtime_error(message);
 }
 
+/// Says each thing once, with the first sprite that it is about.
+void report_notes(Item& item, std::span<const Sprite> sprites, std::span<const std::vector<std::string>> notes) {
+    std::map<std::string, std::vector<std::size_t>> subjects;
+    for (std::size_t i = 0; i < sprites.size(); ++i) {
+        for (const std::string& note : notes[i]) {
+            subjects[note].push_back(i);
+            item.log(std::format("{}: {}\n", sprites[i].name, note));
+        }
+    }
+    for (const auto& [note, about] : subjects | std::views::take(most_named)) {
+        const std::string others = about.size() > 1 ? std::format(" and {} more", about.size() - 1) : "";
+        item.note(std::format("{}{}: {}", sprites[about.front()].name, others, note));
+    }
+    if (subjects.size() > most_named) item.note("The log has the rest.");
+}
+
 std::vector<Sprite> read_sprites(Item& item, const PackOptions& options, Work& work) {
     const auto files = item.inputs();
     std::vector<Sprite> sprites(files.size());
     std::vector<std::string> problems(files.size());
+    std::vector<std::vector<std::string>> notes(files.size());
     work.for_range(files.size(), [&](std::size_t i) {
         const std::string name = files[i].lexically_relative(item.input_folder()).generic_string();
         try {
-            sprites[i] = read_sprite(files[i], name, options, work);
+            sprites[i] = read_sprite(files[i], name, options, notes[i], work);
         } catch (const FileError& error) {
             problems[i] = std::format("{}: {}", name, error.cause());
         }
@@ -99,12 +125,17 @@ std::vector<Sprite> read_sprites(Item& item, const PackOptions& options, Work& w
         }
     }
     refuse_if_any(item, std::move(problems));
+    report_notes(item, sprites, notes);
     return sprites;
 }
 
 void report_layout(Item& item, std::span<const AtlasPage> pages) {
     std::int64_t repeats = 0;
-    for (const AtlasPage& page : pages) repeats += std::ranges::count_if(page.frames, &AtlasFrame::repeat);
+    std::size_t turned = 0;
+    for (const AtlasPage& page : pages) {
+        repeats += std::ranges::count_if(page.frames, &AtlasFrame::repeat);
+        turned += std::ranges::count_if(page.frames, &AtlasFrame::rotated);
+    }
     const double fill = atlas_fill(pages);
     item.detail("sprites", static_cast<std::int64_t>(item.inputs().size()));
     item.detail("duplicates", repeats);
@@ -112,6 +143,7 @@ void report_layout(Item& item, std::span<const AtlasPage> pages) {
     item.detail("fill", std::round(fill * 1e4) / 1e4);
     item.note(std::format("{} on {}, {:.1f} % full.", counted(item.inputs().size(), "sprite"),
                           counted(pages.size(), "page"), fill * 100));
+    if (turned > 0) item.note(std::format("With {} turned, it is for PixiJS, not Phaser.", counted(turned, "sprite")));
 }
 
 Task<> pack(Item& item, const PackOptions& options) {
@@ -138,6 +170,7 @@ Tool pack_atlas_tool() {
                             .menu = "Images/Pack atlas",
                             .help = "Packs sprites into atlas pages, with JSON that Phaser and PixiJS load.",
                             .extensions = image_tool_extensions(),
+                            .version = 2,
                             .libraries = image_libraries()})
         .option<int>("max-size", &Options::max_size,
                      {.help = "The longest side of a page. More pages are added as needed.",
@@ -152,7 +185,10 @@ Tool pack_atlas_tool() {
                       .min = 0,
                       .max = 256})
         .option("no-trim", &Options::no_trim, {.help = "Keeps each sprite's transparent margins."})
-        .option<bool>("rotate", &Options::rotate, {.help = "Turns a sprite by a quarter where it then fits better."})
+        .option<bool>(
+            "rotate", &Options::rotate,
+            {.help =
+                 "For PixiJS only: turns a sprite by a quarter where it then fits better. Phaser draws it sideways."})
         .option<bool>("power-of-two", &Options::power_of_two, {.help = "Makes each page's sides powers of two."})
         .check(check_options)
         .plan(plan_atlas)

@@ -1,4 +1,4 @@
-"""pack-atlas, checked by cutting every sprite back out as Phaser and PixiJS do."""
+"""pack-atlas, checked by cutting every sprite back out as PixiJS does."""
 
 import json
 import os
@@ -46,7 +46,7 @@ def area_of(entry, margin=0):
 
 
 def cut_out(entry, page):
-    # Both engines take a rotated sprite's top left corner from the top right of its area.
+    # PixiJS takes a rotated sprite's top left corner from the top right of its area.
     pixels = np.rot90(page[area_of(entry)], 1 if entry["rotated"] else 0)
     if not entry["trimmed"]:
         return pixels
@@ -65,11 +65,11 @@ def check_atlas(sources, folder, extrude=1, padding=1):
             source = np.array(Image.open(sources / name).convert("RGBA"))
             cut = cut_out(entry, page)
             assert np.array_equal(cut[..., 3], source[..., 3]), name
-            visible = (source[..., 3] > 0) | (not entry["trimmed"])
+            visible = source[..., 3] > 0
             assert np.array_equal(cut[visible], source[visible]), name
             bordered = np.pad(page[area_of(entry)], ((extrude,), (extrude,), (0,)), "edge")
-            padded = np.pad(bordered, ((padding,), (padding,), (0,)))
-            assert np.array_equal(page[area_of(entry, extrude + padding)], padded), name
+            assert np.array_equal(page[area_of(entry, extrude)], bordered), name
+            assert np.array_equal(page[area_of(entry, extrude + padding)][..., 3], np.pad(bordered[..., 3], padding))
     assert set(found) == {str(path.relative_to(sources)) for path in sources.rglob("*.png")}
     return found
 
@@ -85,11 +85,30 @@ def test_every_sprite_comes_back_with_its_border_and_padding(tickwork, sprites, 
 
 
 def test_rotated_sprites_are_turned_clockwise(tickwork, sprites, tmp_path):
-    tickwork.run("pack-atlas", sprites, tmp_path / "out", "--rotate", "--extrude", 2)
+    item = tickwork.items("pack-atlas", sprites, tmp_path / "out", "--rotate", "--extrude", 2)["atlas"]
+    assert "for PixiJS, not Phaser" in item["message"]
     assert any(entry["rotated"] for entry in check_atlas(sprites, tmp_path / "out", extrude=2).values())
 
 
-def test_no_trim_keeps_margins_and_the_colour_in_them(tickwork, sprites, tmp_path):
+@pytest.mark.parametrize("options", [(), ("--extrude", 0, "--padding", 3), ("--no-trim",)])
+def test_a_white_sprite_has_no_black_to_filter_in(tickwork, tmp_path, options):
+    inside = np.hypot(*(np.indices((16, 16)) - 7.5)) < 6
+    save(tmp_path / "in/disc.png", np.dstack([inside * 255] * 4))
+    tickwork.run("pack-atlas", tmp_path / "in", tmp_path / "out", *options)
+    ((_, page),) = read_pages(tmp_path / "out")
+    assert (page[..., :3] == 255).all()
+
+
+def test_hidden_colour_that_varies_is_kept(tickwork, tmp_path):
+    pixels = sprite(1, 9, 9)
+    pixels[[0, -1], :, 3] = pixels[4, 4, 3] = 0
+    save(tmp_path / "in/a.png", pixels)
+    tickwork.run("pack-atlas", tmp_path / "in", tmp_path / "out")
+    ((frames, page),) = read_pages(tmp_path / "out")
+    assert np.array_equal(page[area_of(frames["a.png"])], pixels[1:-1])
+
+
+def test_no_trim_keeps_margins(tickwork, sprites, tmp_path):
     save(sprites / "ghost.png", np.full((5, 6, 4), (9, 8, 7, 0)))
     tickwork.run("pack-atlas", sprites, tmp_path / "out", "--no-trim")
     assert not any(entry["trimmed"] for entry in check_atlas(sprites, tmp_path / "out").values())

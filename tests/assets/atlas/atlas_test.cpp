@@ -17,7 +17,7 @@ Sprite plain_sprite(int width, int height, int id) {
     Image image(width, height, 3);
     for (std::size_t i = 0; i < image.bytes().size(); ++i) image.bytes()[i] = id >> 8 * (i % 3);
     Work work;
-    return make_sprite(std::to_string(id), std::move(image), true, work);
+    return make_sprite(std::to_string(id), std::move(image), Role::color, true, work);
 }
 
 std::vector<AtlasPage> pack(std::span<const Sprite> sprites, const AtlasOptions& options) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <tickwork/assets/hidden_color.hpp>
+
 #include "image/pixels.hpp"
 
 namespace tw {
@@ -50,30 +52,41 @@ void draw_frame(const AtlasFrame& frame, const Image& sprite, int extrude, Image
     }
 }
 
-}  // namespace
-
-Sprite make_sprite(std::string name, Image image, bool trim, Work& work) {
-    const ImageSize size = image.size();
-    Image rgba = to_rgba8(std::move(image), work);
-    const PixelRect whole{0, 0, size.width, size.height};
-    const PixelRect part = trim ? visible_part(rgba, work) : whole;
-    if (part == whole) return {std::move(name), std::move(rgba), part, size};
-
-    Image trimmed(part.width, part.height, 4);
+Image crop(const Image& rgba, const PixelRect& part, Work& work) {
+    Image cropped(part.width, part.height, 4);
     for (int y = 0; y < part.height; ++y) {
         work.check();
-        std::memcpy(trimmed.row(y), rgba.row(part.y + y) + part.x * pixel_size, trimmed.row_size());
+        std::memcpy(cropped.row(y), rgba.row(part.y + y) + part.x * pixel_size, cropped.row_size());
     }
-    return {std::move(name), std::move(trimmed), part, size};
+    return cropped;
+}
+
+}  // namespace
+
+Sprite make_sprite(std::string name, Image image, Role role, bool trim, Work& work) {
+    const ImageSize size = image.size();
+    Image rgba = to_rgba8(std::move(image), work);
+    // Judged with the margins, but filled without them, so that sprites that differ only there stay the same.
+    const bool fill = role == Role::color && has_flat_hidden_color(rgba, work);
+    const PixelRect whole{0, 0, size.width, size.height};
+    const PixelRect part = trim ? visible_part(rgba, work) : whole;
+    if (part != whole) rgba = crop(rgba, part, work);
+    if (fill) spread_visible_color(rgba, work);
+    return {std::move(name), std::move(rgba), part, size};
 }
 
 Image draw_atlas_page(const AtlasPage& page, std::span<const Sprite> sprites, const AtlasOptions& options, Work& work) {
     Image image(page.size.width, page.size.height, 4);
     for_strips(image, work, [&](int top, int bottom) { std::fill(image.row(top), image.row(bottom), 0); });
-    work.for_range(page.frames.size(), [&](std::size_t index) {
-        const AtlasFrame& frame = page.frames[index];
-        if (!frame.repeat) draw_frame(frame, sprites[frame.sprite].pixels, options.extrude, image, work);
-    });
+    const auto draw_frames = [&] {
+        work.for_range(page.frames.size(), [&](std::size_t index) {
+            const AtlasFrame& frame = page.frames[index];
+            if (!frame.repeat) draw_frame(frame, sprites[frame.sprite].pixels, options.extrude, image, work);
+        });
+    };
+    draw_frames();
+    spread_visible_color(image, work);
+    draw_frames();  // Gives the sprites their own hidden colour back.
     return image;
 }
 

@@ -21,7 +21,8 @@ struct Sprite {
 };
 
 /// Trimming drops outer rows and columns whose alpha is all zero. An image with nothing else keeps one pixel.
-[[nodiscard]] Sprite make_sprite(std::string name, Image image, bool trim, Work& work);
+/// In colour, flat hidden colour is filled from the visible edge.
+[[nodiscard]] Sprite make_sprite(std::string name, Image image, Role role, bool trim, Work& work);
 
 struct AtlasOptions {
     /// The longest side of a page.
@@ -63,7 +64,7 @@ struct AtlasPage {
 /// The share of the pages' area that sprites cover, from 0 to 1. Borders and padding don't count.
 [[nodiscard]] double atlas_fill(std::span<const AtlasPage> pages);
 
-/// Returns the page as 8-bit RGBA.
+/// Returns the page as 8-bit RGBA. The space between sprites is clear, with the colour of the nearest.
 [[nodiscard]] Image draw_atlas_page(const AtlasPage& page, std::span<const Sprite> sprites, const AtlasOptions& options,
                                     Work& work);
 
