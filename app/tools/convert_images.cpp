@@ -80,12 +80,21 @@ void remove_transparency(Item& item, Texture& texture, const ConvertOptions& opt
         std::format("JPEG has no alpha, so transparent pixels were put on a background of {}.", options.background));
 }
 
+/// Lossy WebP always halves chroma, so channels that mean different things would leak into each other.
+std::optional<int> webp_quality(Item& item, const Texture& texture, const ConvertOptions& options, Work& work) {
+    if (!options.quality || texture.role == Role::color || is_grey(texture.image, work)) return options.quality;
+    item.note(
+        std::format("Lossy WebP would mix the channels of a {} map, so it is lossless.", role_name(texture.role)));
+    return std::nullopt;
+}
+
 void write_texture(Item& item, Texture& texture, const ConvertOptions& options, Sink& sink, Work& work) {
     if (options.format == ImageFormat::png) return write_png(texture.image, sink, work);
     if (texture.image.depth() == 16) {
         item.note(std::format("{} holds 8 bits a channel, so 16 were rounded.", format_name(options.format)));
     }
-    if (options.format == ImageFormat::webp) return write_webp(texture.image, options.quality, sink, work);
+    if (options.format == ImageFormat::webp)
+        return write_webp(texture.image, webp_quality(item, texture, options, work), sink, work);
     remove_transparency(item, texture, options, work);
     write_jpeg(texture.image, texture.role, options.quality.value_or(usual_jpeg_quality), sink, work);
 }
@@ -114,6 +123,7 @@ Tool convert_images_tool() {
                 .menu = "Images/Convert images",
                 .help = "Converts and resizes images, filtering colour, data and normal maps each in its own way.",
                 .extensions = image_tool_extensions(),
+                .version = 2,
                 .is_safe_to_preview = true,
                 .libraries = image_libraries()})
         .choice("format", &Options::format,

@@ -185,7 +185,9 @@ Image take_channel(const Image& map, const ChannelSource& source, const fs::path
 
 /// Fills every channel that takes from this map.
 void add_map(Item& item, const fs::path& file, const std::vector<ChannelSource>& sources, Image& packed, Work& work) {
-    const Image map = read_image(file, work).image;
+    const StoredImage stored = read_image(file, work);
+    const Image& map = stored.image;
+    for (const std::string& note : stored.notes) item.note(std::format("{}: {}", file.filename().string(), note));
     if (map.size() != packed.size()) {
         item.note(std::format("{} was resized from {}×{} to {}×{}.", file.filename().string(), map.width(),
                               map.height(), packed.width(), packed.height()));
@@ -234,6 +236,7 @@ Tool pack_channels_tool() {
                             .menu = "Images/Pack channels",
                             .help = "Packs each material's grey maps into the channels of one texture.",
                             .extensions = image_tool_extensions(),
+                            .version = 2,
                             .libraries = image_libraries()})
         .option("red", &Options::red,
                 {.help = "The end of a map's name (_ao), its inverse (1-_gloss), one of its channels (_mask:g), or a "

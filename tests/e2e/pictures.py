@@ -2,6 +2,7 @@
 
 import itertools
 import struct
+import zlib
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -48,6 +49,10 @@ def rgba16(path):
         clear = np.zeros(values.shape[:2], bool) if key is None else (values == key).all(axis=2)
         values = np.dstack([values, np.where(clear, 0, 65535)])
     return values[..., [0, 0, 0, 1]] if values.shape[2] == 2 else values
+
+
+def png_chunk(name, data):
+    return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 
 
 def tiff(pixels, *, order="<", planar=False, tile=None, photometric=2, extra=None, more_tags=None):

@@ -2,13 +2,12 @@
 
 import csv
 import struct
-import zlib
 
 import numpy as np
 import pictures
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pictures import noise, rgba, rgba16, save
+from pictures import noise, png_chunk, rgba, rgba16, save
 from PIL import Image, PngImagePlugin
 
 
@@ -28,10 +27,6 @@ def convert(tickwork, tmp_path):
 
 def colours(path):
     return np.unique(rgba(path).reshape(-1, 4), axis=0).tolist()
-
-
-def png_chunk(name, data):
-    return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 
 
 def test_every_kind_of_file_keeps_its_pixels(convert):
@@ -176,13 +171,24 @@ def test_cmyk_becomes_srgb(convert, extension):
 def test_webp_is_lossless_until_a_quality_is_given(convert):
     pixels = noise(32, 32, 4)
     pixels[:16, :, 3] = 0
-    save(convert.source / "a_orm.png", pixels)
+    save(convert.source / "a.png", pixels)
     convert("--format", "webp")
-    assert_array_equal(rgba(convert.output / "a_orm.webp"), pixels)
-    lossless_size = (convert.output / "a_orm.webp").stat().st_size
+    assert_array_equal(rgba(convert.output / "a.webp"), pixels)
+    lossless_size = (convert.output / "a.webp").stat().st_size
     convert("--format", "webp", "--quality", 20)
-    assert (convert.output / "a_orm.webp").stat().st_size < lossless_size / 2
-    assert_array_equal(rgba(convert.output / "a_orm.webp")[..., 3], pixels[..., 3])
+    assert (convert.output / "a.webp").stat().st_size < lossless_size / 2
+    assert_array_equal(rgba(convert.output / "a.webp")[..., 3], pixels[..., 3])
+
+
+@pytest.mark.parametrize("extension", ["webp", "jpeg"])
+@pytest.mark.parametrize("role", ["data", "normal"])
+def test_a_lossy_format_keeps_the_channels_of_a_map_apart(convert, extension, role):
+    pixels = np.full((32, 32, 3), 128, np.uint8)
+    pixels[..., 0] = noise(32, 32)
+    save(convert.source / "a.png", pixels)
+    item = convert("--format", extension, "--quality", 50, "--role", role)["a.png"]
+    assert_array_equal(rgba(convert.output / item["outputs"][0])[..., 1:3], 128)
+    assert ("lossless" in item["message"]) == (extension == "webp")
 
 
 def test_jpeg_says_what_became_of_alpha_and_of_16_bits(convert):

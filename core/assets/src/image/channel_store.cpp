@@ -6,8 +6,8 @@
 
 namespace tw {
 
-ChannelStore::ChannelStore(const ImageInfo& info, std::optional<Ink> ink)
-    : ink_(ink), pixels_(info.width, info.height, ink ? 4 : info.channels, info.depth) {
+ChannelStore::ChannelStore(const ImageInfo& info, std::optional<Ink> ink, std::optional<int> alpha)
+    : ink_(ink), skipped_(alpha.value_or(0)), pixels_(info.width, info.height, ink ? 4 : info.channels, info.depth) {
     if (ink && info.channels == 4) ink_alpha_ = Image(info.width, info.height, 1, info.depth);
 }
 

@@ -14,11 +14,7 @@
 namespace tw {
 namespace {
 
-using Profile = std::unique_ptr<void, cmsBool (*)(cmsHPROFILE)>;
 using Transform = std::unique_ptr<void, void (*)(cmsHTRANSFORM)>;
-
-/// The sRGB curve as an ICC parametric curve of type 4: gamma, a, b, c, d.
-constexpr std::array<double, 5> srgb_curve = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
 
 Profile open_profile(Bytes bytes) {
     return {cmsOpenProfileFromMem(bytes.data(), static_cast<cmsUInt32Number>(bytes.size())), cmsCloseProfile};
@@ -26,8 +22,7 @@ Profile open_profile(Bytes bytes) {
 
 Profile srgb_profile(bool grey) {
     if (!grey) return {cmsCreate_sRGBProfile(), cmsCloseProfile};
-    const std::unique_ptr<cmsToneCurve, void (*)(cmsToneCurve*)> curve(
-        cmsBuildParametricToneCurve(nullptr, 4, srgb_curve.data()), cmsFreeToneCurve);
+    const ToneCurve curve(cmsBuildParametricToneCurve(nullptr, 4, srgb_curve.data()), cmsFreeToneCurve);
     return {cmsCreateGrayProfile(cmsD50_xyY(), curve.get()), cmsCloseProfile};
 }
 

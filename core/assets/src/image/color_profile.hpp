@@ -1,6 +1,10 @@
 #pragma once
 
+#include <lcms2.h>
+
+#include <array>
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include <tickwork/assets/image.hpp>
@@ -8,6 +12,13 @@
 #include "image/source.hpp"
 
 namespace tw {
+
+using Profile = std::unique_ptr<void, cmsBool (*)(cmsHPROFILE)>;
+using ToneCurve = std::unique_ptr<cmsToneCurve, void (*)(cmsToneCurve*)>;
+
+/// From a stored value to light, as an ICC parametric curve of type 4: gamma, a, b, c, d.
+using ParametricCurve = std::array<double, 5>;
+inline constexpr ParametricCurve srgb_curve = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
 
 enum class Ink { zero_is_none, zero_is_full };
 

@@ -77,16 +77,17 @@ void BitFields::unpack(const std::uint8_t* from, std::uint8_t* to, int count) co
     }
 }
 
-void fill_unused_alpha(Image& image, Work& work) {
-    if (!image.has_alpha()) return;
+bool fill_unused_alpha(Image& image, Work& work) {
+    if (!image.has_alpha()) return false;
     const int alpha = image.channels() - 1;
     for (int y = 0; y < image.height(); ++y) {
         work.check();
         for (int x = 0; x < image.width(); ++x) {
-            if (sample(image, x, y, alpha) != 0) return;
+            if (sample(image, x, y, alpha) != 0) return false;
         }
     }
     invert_channel(image, alpha, work);
+    return true;
 }
 
 }  // namespace tw

@@ -36,7 +36,7 @@ struct BitFields {
     void unpack(const std::uint8_t* from, std::uint8_t* to, int count) const;
 };
 
-/// Makes an 8-bit image opaque if its alpha is zero throughout, which in BMP and TGA means that it is unused.
-void fill_unused_alpha(Image& image, Work& work);
+/// Makes an image opaque if its alpha is zero throughout, for files in which that means unused. Returns whether it did.
+bool fill_unused_alpha(Image& image, Work& work);
 
 }  // namespace tw

@@ -169,7 +169,10 @@ Decoded decode_bmp(Source& source, const DecodeRequest& request) {
     source.seek(header.pixels_offset);
     decoded.image = (header.run_length() ? read_runs : read_rows)(source, header, decoded.info);
     if (header.indexed()) decoded.image = expand_palette(decoded.image, palette, source);
-    if (header.compression == none) fill_unused_alpha(decoded.image, source.work());
+    if (header.compression == none && !fill_unused_alpha(decoded.image, source.work()) &&
+        !is_opaque(decoded.image, source.work())) {
+        decoded.notes.emplace_back("The file doesn't say what each pixel's fourth byte holds. It was taken as alpha.");
+    }
     return decoded;
 }
 

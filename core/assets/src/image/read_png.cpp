@@ -1,31 +1,16 @@
 #include <png.h>
-#include <zlib-ng.h>
 
-#include <algorithm>
 #include <bit>
-#include <memory>
 #include <new>
 #include <string>
 
 #include "image/decoders.hpp"
 #include "image/jump_guard.hpp"
 #include "image/packed_pixels.hpp"
+#include "image/png_tags.hpp"
 
 namespace tw {
 namespace {
-
-constexpr int best_deflate_ratio = 1032;
-
-/// Unpacks an iCCP chunk: a name, a zero, the method and a zlib stream. libpng would drop a profile that it dislikes
-/// without a word. A stream that is damaged gives a damaged profile, which fails only an image that needs it.
-std::vector<std::uint8_t> unpack_profile(Bytes chunk) {
-    constexpr std::size_t largest_profile = 16 << 20;
-    const Bytes stream = chunk.subspan(std::min(to_text(chunk).find('\0') + 2, chunk.size()));
-    std::size_t size = std::min(stream.size() * best_deflate_ratio, largest_profile);
-    const auto profile = std::make_unique_for_overwrite<std::uint8_t[]>(size);
-    if (zng_uncompress(profile.get(), &size, stream.data(), stream.size()) != Z_OK) return {0};
-    return {profile.get(), profile.get() + size};
-}
 
 class PngReader {
 public:
@@ -45,7 +30,7 @@ public:
         decoded.info = checked_info(source_, png_get_image_width(png_, info_), png_get_image_height(png_, info_),
                                     palette.empty() ? stored_channels + (keyed ? 1 : 0) : channels_of(palette),
                                     bits == 16 ? 16 : 8);
-        read_tags(decoded);
+        read_png_tags(source_, decoded);
         if (request.header_only) return decoded;
 
         source_.require(decoded.info.pixels() * stored_channels * bits / 8 / best_deflate_ratio);
@@ -76,9 +61,6 @@ private:
         // By default a damaged tRNS or iCCP chunk is dropped, which would change the pixels without a word.
         png_set_crc_action(png_, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
         png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
-        for (const char* name : {"iCCP", "eXIf"}) {
-            png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS, reinterpret_cast<png_const_bytep>(name), 1);
-        }
         png_read_info(png_, info_);
     }
 
@@ -95,19 +77,6 @@ private:
             palette[i] = {colors[i].red, colors[i].green, colors[i].blue, i < alpha_count ? alphas[i] : png_byte{255}};
         }
         return palette;
-    }
-
-    void read_tags(Decoded& decoded) const {
-        png_unknown_chunkp chunks = nullptr;
-        const int count = png_get_unknown_chunks(png_, info_, &chunks);
-        for (const png_unknown_chunk& chunk : std::span(chunks, count)) {
-            const Bytes data(chunk.data, chunk.size);
-            if (to_text({chunk.name, 4}) == "eXIf") {
-                decoded.orientation = exif_orientation(data);
-            } else if (decoded.profile.empty()) {
-                decoded.profile = unpack_profile(data);
-            }
-        }
     }
 
     void read_rows(Image& image, bool indexed) {

@@ -2,11 +2,14 @@
 #include <format>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "image/channel_store.hpp"
 #include "image/decoders.hpp"
+#include "image/extra_channels.hpp"
 #include "image/packed_pixels.hpp"
+#include "image/photoshop_resources.hpp"
 #include "image/pixels.hpp"
 
 // Reads the merged image that follows a document's layers.
@@ -24,13 +27,12 @@ struct Document {
     int depth = 0;
     int mode = 0;
     Palette palette;
-    std::vector<std::uint8_t> profile;
-    bool has_saved_channel = false;
-    /// Whether the channel after the colours is the layers' transparency, and not an alpha channel that was painted.
-    bool transparent = false;
+    PhotoshopResources resources;
+    bool has_layers = false;
+    ExtraChannels extras;
 
     [[nodiscard]] int colors() const { return mode == rgb || mode == cmyk ? mode : 1; }
-    [[nodiscard]] bool has_alpha() const { return channels > colors(); }
+    [[nodiscard]] bool has_alpha() const { return extras.alpha().has_value(); }
     [[nodiscard]] int length_size() const { return large ? 8 : 4; }
 };
 
@@ -73,27 +75,9 @@ void read_palette(Source& source, Document& document) {
 }
 
 void read_resources(Source& source, Document& document) {
-    enum Resource { alpha_names = 1006, icc_profile = 1039, transparent_index = 1047, version_info = 1057 };
-    const std::uint64_t end = open_section(source, 4);
-    while (source.position() + 12 <= end) {
-        source.skip(4);
-        const std::uint64_t id = source.big(2);
-        source.skip(source.byte() | 1);  // The name, which with its length is padded to an even size.
-        const std::uint64_t size = source.big(4);
-        const std::uint64_t next = source.position() + size + size % 2;
-        if (id == alpha_names && size > 0) document.has_saved_channel = source.text(source.byte()) != "Transparency";
-        if (id == icc_profile) document.profile = source.read(size);
-        if (id == transparent_index && size == 2) {
-            if (const std::uint64_t index = source.big(2); index < document.palette.size()) {
-                document.palette[index][3] = 0;
-            }
-        }
-        if (id == version_info && size > 4 && (source.big(5) & 0xff) == 0) {
-            source.fail("is a PSD with no merged image: save it with Maximize Compatibility");
-        }
-        source.seek(std::min(next, end));
-    }
-    source.seek(end);
+    document.resources = read_photoshop_resources(source, open_section(source, 4));
+    const std::optional<std::uint64_t> index = document.resources.transparent_index;
+    if (index && *index < document.palette.size()) document.palette[*index][3] = 0;
 }
 
 /// A negative count means that the merged image has transparency.
@@ -117,7 +101,13 @@ int read_layer_count(Source& source, const Document& document, std::uint64_t end
 void skip_layers(Source& source, Document& document) {
     const std::uint64_t end = open_section(source, document.length_size());
     const int layers = read_layer_count(source, document, end);
-    document.transparent = document.has_alpha() && (layers < 0 || (layers == 0 && !document.has_saved_channel));
+    const std::vector<ExtraChannel>& saved = document.resources.channels;
+    const bool starts_saved = !saved.empty() && saved.front().name != "Transparency";
+    const bool transparent = layers < 0 || (layers == 0 && !starts_saved);
+    document.has_layers = layers != 0;
+    document.extras =
+        ExtraChannels(document.channels - document.colors(), transparent ? std::optional<std::size_t>(0) : std::nullopt,
+                      saved, ExtraChannel::Kind::painted);
     source.seek(end);
 }
 
@@ -155,12 +145,17 @@ void read_pixels(Source& source, const Document& document, const ImageInfo& info
     }
     source.require(total);
 
-    ChannelStore store(info, document.mode == cmyk ? std::optional(Ink::zero_is_full) : std::nullopt);
-    for (int i = 0; i < store.count() * info.height; ++i) {
+    ChannelStore store(info, document.mode == cmyk ? std::optional(Ink::zero_is_full) : std::nullopt,
+                       document.extras.alpha());
+    int next = 0;
+    for (int i = 0; i < store.count() * info.height; ++i, ++next) {
         rows_done(source, i, store.count() * info.height);
+        for (; next < store.place_in_file(i / info.height) * info.height; ++next) {
+            source.skip(compression == 0 ? row.size() : packed_sizes[next]);
+        }
         if (compression == 0) {
             source.read(row);
-        } else if (!unpack_runs(source.read(packed_sizes[i]), row)) {
+        } else if (!unpack_runs(source.read(packed_sizes[next]), row)) {
             source.fail("is a damaged PSD: a row's runs don't match its width");
         }
         if (info.depth == 16) swap_big_endian(row);
@@ -184,26 +179,53 @@ bool could_be_on_white(const Image& image, Work& work) {
     return true;
 }
 
+/// In place of a merged image, Photoshop saves a blank one, or a notice in black on white.
+bool is_placeholder(const Image& image, const Document& document, Work& work) {
+    if (!is_grey(image, work)) return false;
+    std::uint64_t white = 0;
+    std::uint64_t like_first = 0;
+    for (int y = 0; y < image.height(); ++y) {
+        work.check();
+        for (int x = 0; x < image.width(); ++x) {
+            white += sample(image, x, y, 0) == max_sample(image) ? 1 : 0;
+            like_first += sample(image, x, y, 0) == sample(image, 0, 0, 0) ? 1 : 0;
+        }
+    }
+    const auto pixels = static_cast<std::uint64_t>(document.width * document.height);
+    return like_first == pixels || (document.has_layers && white > pixels / 2);
+}
+
+[[noreturn]] void refuse_unmerged(const Source& source) {
+    source.fail("is a PSD with no merged image: save it with Maximize Compatibility");
+}
+
 }  // namespace
 
 Decoded decode_psd(Source& source, const DecodeRequest& request) {
     Document document = read_header(source);
-    const ImageInfo stored =
-        checked_info(source, document.width, document.height,
-                     std::min(document.colors(), 3) + (document.has_alpha() ? 1 : 0), document.depth);
+    ImageInfo stored =
+        checked_info(source, document.width, document.height, std::min(document.colors(), 3), document.depth);
     read_palette(source, document);
     read_resources(source, document);
+    skip_layers(source, document);
+    if (document.has_alpha()) ++stored.channels;
     Decoded decoded;
     decoded.info = stored;
     if (document.mode == indexed) decoded.info.channels = channels_of(document.palette, document.has_alpha());
     if (request.header_only) return decoded;
 
-    const bool profiled_inks = document.mode == cmyk && !document.profile.empty();  // These can come out darker.
-    decoded.profile = std::move(document.profile);
-    skip_layers(source, document);
+    // Other programs clear this flag and still save the image.
+    const bool doubtful = !document.resources.claims_merged_image;
+    if (doubtful && source.left() == 0) refuse_unmerged(source);
+    decoded.profile = std::move(document.resources.profile);
+    const bool profiled_inks = document.mode == cmyk && !decoded.profile.empty();  // These can come out darker.
     read_pixels(source, document, stored, decoded);
     if (document.mode == indexed) decoded.image = expand_palette(decoded.image, document.palette, source);
-    if (document.transparent && (profiled_inks || could_be_on_white(decoded.image, source.work()))) {
+    if (doubtful && is_placeholder(decoded.image, document, source.work())) refuse_unmerged(source);
+    if (doubtful)
+        decoded.notes.emplace_back("The file says that it has no merged image, but it has one, which was used.");
+    document.extras.settle(decoded, source.work());
+    if (document.extras.has_transparency() && (profiled_inks || could_be_on_white(decoded.image, source.work()))) {
         remove_matte(decoded.image, Matte::white, source.work());
     }
     return decoded;

@@ -13,6 +13,9 @@ namespace {
 constexpr std::size_t header_size = 18;
 constexpr int longest_packet = 128;
 
+/// What the extension area of a version 2 file says that the attribute bits hold.
+enum class Attributes { none, ignorable, undefined, alpha, premultiplied, unsaid };
+
 struct Header {
     enum Kind { indexed = 1, color = 2, grey = 3 };
 
@@ -34,7 +37,12 @@ struct Header {
 
     /// Many writers fill the fourth byte with alpha and declare none, but the 16th bit is often just noise.
     [[nodiscard]] BitFields fields(int color_bits) const {
-        return BitFields::usual((color_bits + 7) / 8, color_bits == 32 || (color_bits == 16 && alpha_bits > 0));
+        return BitFields::usual((color_bits + 7) / 8,
+                                color_bits == 32 || (color_bits == 16 && (alpha_bits > 0 || says_alpha())));
+    }
+
+    [[nodiscard]] bool says_alpha() const {
+        return attributes == Attributes::alpha || attributes == Attributes::premultiplied;
     }
 
     int id_size;
@@ -51,6 +59,7 @@ struct Header {
     bool from_right;
     bool from_top;
     bool interleaved;
+    Attributes attributes = Attributes::unsaid;
 };
 
 bool is_color_depth(int bits) { return bits == 15 || bits == 16 || bits == 24 || bits == 32; }
@@ -64,9 +73,6 @@ Palette read_palette(Source& source, const Header& header) {
     Palette palette(std::min(header.map_first + header.map_length, 256), {0, 0, 0, 255});
     const std::span entries = std::span(palette).subspan(header.map_first);
     for (std::size_t i = 0; i < entries.size(); ++i) fields.unpack(&map[i * fields.size], entries[i].data(), 1);
-    if (header.alpha_bits == 0 && std::ranges::all_of(entries, [](auto entry) { return entry[3] == 0; })) {
-        for (auto& entry : entries) entry[3] = 255;
-    }
     return palette;
 }
 
@@ -126,19 +132,40 @@ Image read_pixels(Source& source, const Header& header, int channels) {
     return image;
 }
 
-/// Version 2 files end in a footer, which points to an extension area that says so.
-bool is_premultiplied(Source& source) {
+/// Version 2 files end in a footer, which may point to an extension area.
+Attributes read_attributes(Source& source) {
     constexpr int footer_size = 26;
-    constexpr int alpha_type_offset = 494;
-    constexpr int premultiplied = 4;
-    if (source.left() < footer_size) return false;
+    constexpr int attributes_offset = 494;
+    if (source.left() < footer_size) return Attributes::unsaid;
     source.seek(source.size() - footer_size);
     const std::uint64_t extension = source.little(4);
     source.skip(4);
-    if (source.text(16) != "TRUEVISION-XFILE") return false;
-    if (extension == 0 || extension + alpha_type_offset >= source.size()) return false;
-    source.seek(extension + alpha_type_offset);
-    return source.byte() == premultiplied;
+    if (source.text(16) != "TRUEVISION-XFILE") return Attributes::unsaid;
+    if (extension == 0 || extension + attributes_offset >= source.size() - footer_size) return Attributes::unsaid;
+    source.seek(extension + attributes_offset);
+    return std::min(static_cast<Attributes>(source.byte()), Attributes::unsaid);
+}
+
+/// Decides whether the attribute bits, which were read as alpha, are that.
+void settle_alpha(const Header& header, Decoded& decoded, Work& work) {
+    Image& image = decoded.image;
+    if (is_opaque(image, work)) return;
+    if (header.attributes == Attributes::premultiplied) remove_matte(image, Matte::black, work);
+    // Writers of 16-bit colour declare its spare bit whether or not they use it.
+    const bool one_bit =
+        header.kind != Header::grey && (header.kind == Header::color ? header.bits : header.map_bits) == 16;
+    if (header.says_alpha()) return;
+    const bool declared = header.attributes == Attributes::unsaid && header.alpha_bits > 0;
+    if (declared && !one_bit) return;
+
+    if (header.attributes == Attributes::none || header.attributes == Attributes::ignorable) {
+        fill_channel(image, image.channels() - 1, 1, work);
+        decoded.notes.emplace_back("The file says that its attribute bits are not alpha, so the image is opaque.");
+    } else if (fill_unused_alpha(image, work)) {
+        decoded.notes.emplace_back("Its attribute bits are all zero, so the image is opaque.");
+    } else if (!declared) {
+        decoded.notes.emplace_back("The file doesn't say what its attribute bits hold. They were taken as alpha.");
+    }
 }
 
 }  // namespace
@@ -158,8 +185,9 @@ bool looks_like_tga(Bytes start) {
 Decoded decode_tga(Source& source, const DecodeRequest& request) {
     const std::vector<std::uint8_t> start = source.read(header_size);
     if (!looks_like_tga(start)) source.fail("changed while it was being read");
-    const Header header(start);
-    source.skip(header.id_size);
+    Header header(start);
+    header.attributes = read_attributes(source);
+    source.seek(header_size + header.id_size);
     const Palette palette = read_palette(source, header);
     const int stored_channels = header.kind == Header::color ? header.fields(header.bits).channels() : header.bits / 8;
 
@@ -170,9 +198,8 @@ Decoded decode_tga(Source& source, const DecodeRequest& request) {
     if (request.header_only) return decoded;
 
     decoded.image = read_pixels(source, header, stored_channels);
-    if (header.alpha_bits == 0) fill_unused_alpha(decoded.image, source.work());
     if (!palette.empty()) decoded.image = expand_palette(decoded.image, palette, source);
-    if (decoded.image.has_alpha() && is_premultiplied(source)) remove_matte(decoded.image, Matte::black, source.work());
+    settle_alpha(header, decoded, source.work());
     return decoded;
 }
 

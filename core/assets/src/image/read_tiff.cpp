@@ -7,11 +7,18 @@
 #include <exception>
 #include <format>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "image/channel_store.hpp"
 #include "image/decoders.hpp"
+#include "image/extra_channels.hpp"
 #include "image/packed_pixels.hpp"
+#include "image/photoshop_resources.hpp"
 #include "image/pixels.hpp"
 
 namespace tw {
@@ -32,8 +39,7 @@ public:
             "", "rm", this, on_read, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, on_seek,
             [](thandle_t) { return 0; }, [](thandle_t file) -> toff_t { return of(file).source_.size(); }, nullptr,
             nullptr, options.get()));
-        if (tiff_) message_.clear();  // It also reports odd tags that it has coped with.
-        check(tiff_ != nullptr);
+        check_directory(tiff_ != nullptr);
     }
     TiffFile(const TiffFile&) = delete;
     TiffFile& operator=(const TiffFile&) = delete;
@@ -51,7 +57,31 @@ public:
         if (!succeeded || !message_.empty()) source_.fail("can't be read as a TIFF: " + message_);
     }
 
+    /// Goes to another of the file's images.
+    void select(tdir_t directory) {
+        if (directory == TIFFCurrentDirectory(get())) return;
+        lacks_extra_samples_ = false;
+        check_directory(TIFFSetDirectory(get(), directory) != 0);
+    }
+
+    /// Whether the image has channels that its tags don't account for. libtiff then lists them as unspecified.
+    [[nodiscard]] bool lacks_extra_samples() const { return lacks_extra_samples_; }
+
+    /// The values of a tag that is stored with their count.
+    template <class Count, class T>
+    [[nodiscard]] std::span<const T> values(ttag_t tag) const {
+        Count count = 0;
+        T* first = nullptr;
+        TIFFGetField(get(), tag, &count, &first);
+        return {first, count};
+    }
+
 private:
+    void check_directory(bool succeeded) {
+        if (succeeded) message_.clear();  // It also reports odd tags that it has coped with.
+        check(succeeded);
+    }
+
     static TiffFile& of(void* file) { return *static_cast<TiffFile*>(file); }
 
     static int on_error(TIFF*, void* file, const char*, const char* format, std::va_list arguments) {
@@ -63,6 +93,9 @@ private:
 
     /// Damage inside JPEG compression is only a warning to libtiff.
     static int on_warning(TIFF* tiff, void* file, const char* module, const char* format, std::va_list arguments) {
+        if (std::string_view(format).find("Defining non-color channels") != std::string_view::npos) {
+            of(file).lacks_extra_samples_ = true;
+        }
         return module && std::string_view(module) == "JPEGLib" ? on_error(tiff, file, module, format, arguments) : 1;
     }
 
@@ -90,6 +123,7 @@ private:
     Source& source_;
     std::string message_;
     std::exception_ptr failure_;
+    bool lacks_extra_samples_ = false;
     std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
 };
 
@@ -101,8 +135,9 @@ struct Layout {
     bool planar = false;
     bool premultiplied = false;
     Palette palette;
+    ExtraChannels extras;
 
-    [[nodiscard]] bool has_alpha() const { return samples > colors; }
+    [[nodiscard]] bool has_alpha() const { return extras.alpha().has_value(); }
     [[nodiscard]] int interleaved() const { return planar ? 1 : samples; }
 };
 
@@ -117,6 +152,49 @@ Palette read_palette(const TiffFile& file, int bits, const Source& source) {
     Palette palette;
     for (int i = 0; i < 1 << bits; ++i) palette.push_back({high(red[i]), high(green[i]), high(blue[i]), 255});
     return palette;
+}
+
+/// Goes to the file's one page, past any thumbnails and mips, and returns whether there are such.
+bool select_page(TiffFile& file, const Source& source) {
+    std::optional<tdir_t> page;
+    std::array<std::uint32_t, 2> previous{};
+    tdir_t directory = 0;
+    for (;; file.select(++directory)) {
+        const std::array size{file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+                              file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH)};
+        const auto halves = [&](int side) {
+            return size[side] == previous[side] / 2 || size[side] == (previous[side] + 1) / 2;
+        };
+        // Not every writer marks its mips as reduced.
+        const bool reduced = (file.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0 ||
+                             (size != previous && halves(0) && halves(1));
+        if (!reduced && page) source.fail("is a TIFF of several pages, and only single images are read");
+        if (!reduced) page = directory;
+        previous = size;
+        if (TIFFLastDirectory(file.get()) != 0) break;
+    }
+    file.select(page.value_or(0));
+    if (!page && !file.values<std::uint16_t, std::uint64_t>(TIFFTAG_SUBIFD).empty()) {
+        source.fail("is a TIFF whose main image is only a preview, as in a camera's raw file");
+    }
+    return directory > 0;
+}
+
+/// An unspecified channel is no alpha, unless Photoshop lists it as a painted one, or the writer left out the tag.
+void read_extras(const TiffFile& file, const Source& source, Layout& layout) {
+    const auto kinds = file.values<std::uint16_t, std::uint16_t>(TIFFTAG_EXTRASAMPLES);
+    const std::size_t count = layout.samples - layout.colors;
+    if (count == 0) return;
+    std::optional<std::size_t> transparency;
+    for (std::size_t i = 0; i < std::min(count, kinds.size()) && !transparency; ++i) {
+        if (kinds[i] == EXTRASAMPLE_UNSPECIFIED) continue;
+        transparency = i;
+        layout.premultiplied = kinds[i] == EXTRASAMPLE_ASSOCALPHA;
+    }
+    Source resources(file.values<std::uint32_t, std::uint8_t>(TIFFTAG_PHOTOSHOP), source.name(), source.work());
+    layout.extras = ExtraChannels(
+        count, transparency, read_photoshop_resources(resources, resources.size()).channels,
+        file.lacks_extra_samples() || kinds.empty() ? ExtraChannel::Kind::painted : ExtraChannel::Kind::other);
 }
 
 Layout read_layout(const TiffFile& file, const Source& source) {
@@ -145,10 +223,7 @@ Layout read_layout(const TiffFile& file, const Source& source) {
     if (layout.samples < layout.colors || layout.samples > 64) {
         source.fail(std::format("is a damaged TIFF: it has {} channels", layout.samples));
     }
-    std::uint16_t extra_count = 0;
-    std::uint16_t* extras = nullptr;
-    TIFFGetField(file.get(), TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
-    layout.premultiplied = layout.has_alpha() && extra_count > 0 && extras[0] == EXTRASAMPLE_ASSOCALPHA;
+    read_extras(file, source, layout);
     return layout;
 }
 
@@ -174,7 +249,7 @@ public:
         for (int plane = 0; plane < planes_; ++plane) {
             for (int y = 0; y < info_.height; ++y) {
                 rows_done(source, plane * info_.height + y, planes_ * info_.height);
-                file_.check(TIFFReadScanline(file_.get(), row.data(), y, plane) > 0);
+                file_.check(TIFFReadScanline(file_.get(), row.data(), y, store_.place_in_file(plane)) > 0);
                 store_run(row.data(), plane, 0, y, info_.width);
             }
         }
@@ -191,7 +266,7 @@ public:
         for (int top = 0; top < info_.height; top += height) {
             for (int left = 0; left < info_.width; left += width) {
                 for (int plane = 0; plane < planes_; ++plane) {
-                    file_.check(TIFFReadTile(file_.get(), tile.get(), left, top, 0, plane) > 0);
+                    file_.check(TIFFReadTile(file_.get(), tile.get(), left, top, 0, store_.place_in_file(plane)) > 0);
                     for (int y = top; y < std::min(top + height, info_.height); ++y) {
                         rows_done(source, top, info_.height);
                         store_run(&tile[(y - top) * row_size], plane, left, y, std::min(width, info_.width - left));
@@ -215,7 +290,8 @@ private:
         }
         const int size = info_.depth / 8;
         for (int i = 0; i < std::min(layout_.interleaved(), store_.count()); ++i) {
-            store_.store(plane + i, x, y, values + i * size, layout_.interleaved() * size, pixels);
+            const int place = layout_.planar ? 0 : store_.place_in_file(i);
+            store_.store(plane + i, x, y, values + place * size, layout_.interleaved() * size, pixels);
         }
     }
 
@@ -230,7 +306,8 @@ private:
 }  // namespace
 
 Decoded decode_tiff(Source& source, const DecodeRequest& request) {
-    const TiffFile file(source);
+    TiffFile file(source);
+    const bool has_smaller_copies = select_page(file, source);
     const Layout layout = read_layout(file, source);
     const ImageInfo stored = checked_info(
         source, file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH), file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
@@ -241,14 +318,13 @@ Decoded decode_tiff(Source& source, const DecodeRequest& request) {
     decoded.orientation = file.field(TIFFTAG_ORIENTATION);
     if (request.header_only) return decoded;
 
-    std::uint32_t profile_size = 0;
-    std::uint8_t* profile = nullptr;
-    TIFFGetField(file.get(), TIFFTAG_ICCPROFILE, &profile_size, &profile);
-    decoded.profile.assign(profile, profile + profile_size);
+    const Bytes profile = file.values<std::uint32_t, std::uint8_t>(TIFFTAG_ICCPROFILE);
+    decoded.profile.assign(profile.begin(), profile.end());
 
     const std::uint64_t raw_size = stored.pixels() * layout.samples * layout.bits / 8;
     if (source.size() < raw_size / best_ratio(file.field(TIFFTAG_COMPRESSION))) source.fail_cut_short();
-    ChannelStore store(stored, layout.colors == 4 ? std::optional(Ink::zero_is_none) : std::nullopt);
+    ChannelStore store(stored, layout.colors == 4 ? std::optional(Ink::zero_is_none) : std::nullopt,
+                       layout.extras.alpha());
     PixelReader reader(file, layout, stored, store);
     if (TIFFIsTiled(file.get()) != 0) {
         reader.read_tiles(source);
@@ -261,6 +337,8 @@ Decoded decode_tiff(Source& source, const DecodeRequest& request) {
     if (layout.premultiplied)
         remove_matte(decoded.image, layout.colors == 4 ? Matte::white : Matte::black, source.work());
     if (layout.photometric == PHOTOMETRIC_MINISWHITE) invert_channel(decoded.image, 0, source.work());
+    layout.extras.settle(decoded, source.work());
+    if (has_smaller_copies) decoded.notes.emplace_back("Its thumbnail or mips were left out.");
     return decoded;
 }
 

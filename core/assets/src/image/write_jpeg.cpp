@@ -22,7 +22,7 @@ public:
     ~JpegWriter() { jpeg_destroy_compress(&jpeg_); }
 
     /// The image is 8-bit grey or RGB.
-    void write(const Image& image, int quality, bool halve_chroma) {
+    void write(const Image& image, Role role, int quality) {
         guard_.run([&] {
             jpeg_create_compress(&jpeg_);
             jpeg_.dest = &output_;
@@ -32,9 +32,12 @@ public:
             jpeg_.input_components = image.channels();
             jpeg_.in_color_space = image.channels() == 1 ? JCS_GRAYSCALE : JCS_RGB;
             jpeg_set_defaults(&jpeg_);
+            // Stored as luma and chroma, each channel's errors would leak into the others.
+            if (role != Role::color && image.channels() == 3) jpeg_set_colorspace(&jpeg_, JCS_RGB);
             jpeg_set_quality(&jpeg_, quality, TRUE);
             jpeg_.optimize_coding = TRUE;
-            if (!halve_chroma) jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
+            if (quality >= 90 || image.channels() == 1)
+                jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
 
             jpeg_start_compress(&jpeg_, TRUE);
             for (int y = 0; y < image.height(); ++y) {
@@ -93,7 +96,7 @@ void write_jpeg(const Image& image, Role role, int quality, Sink& sink, Work& wo
     if (image.has_alpha() || image.depth() != 8) {
         return write_jpeg(convert_pixels(image, image.channels() < 3 ? 1 : 3, 8, work), role, quality, sink, work);
     }
-    JpegWriter(sink, work).write(image, quality, role == Role::color && quality < 90 && image.channels() == 3);
+    JpegWriter(sink, work).write(image, role, quality);
 }
 
 }  // namespace tw

@@ -15,11 +15,12 @@ namespace tw {
 void write_png(const Image& image, Sink& sink, Work& work);
 
 /// Writes 8 bits a channel, and at most 16,383 pixels a side. `quality` is 1 to 100. Without it the file is
-/// lossless, also under zero alpha. The encoder may go seconds without noticing a cancel.
+/// lossless, also under zero alpha. With it, chroma is halved, which mixes the channels.
+/// The encoder may go seconds without noticing a cancel.
 void write_webp(const Image& image, std::optional<int> quality, Sink& sink, Work& work);
 
 /// Writes 8 bits a channel. `quality` is 1 to 100. Alpha is dropped, so `flatten` colour first.
-/// Only colour below quality 90 has its chroma halved.
+/// Colour below quality 90 has its chroma halved. Data and normals are stored as RGB, each channel by itself.
 void write_jpeg(const Image& image, Role role, int quality, Sink& sink, Work& work);
 
 }  // namespace tw
