@@ -95,8 +95,18 @@ def test_a_white_sprite_has_no_black_to_filter_in(tickwork, tmp_path, options):
     inside = np.hypot(*(np.indices((16, 16)) - 7.5)) < 6
     save(tmp_path / "in/disc.png", np.dstack([inside * 255] * 4))
     tickwork.run("pack-atlas", tmp_path / "in", tmp_path / "out", *options)
-    ((_, page),) = read_pages(tmp_path / "out")
-    assert (page[..., :3] == 255).all()
+    ((frames, page),) = read_pages(tmp_path / "out")
+    assert (page[area_of(frames["disc.png"], 2)][..., :3] == 255).all()
+
+
+def test_padding_has_the_colour_of_the_nearer_sprite(tickwork, tmp_path):
+    colors = {"red.png": (255, 0, 0), "blue.png": (0, 0, 255)}
+    for name, color in colors.items():
+        save(tmp_path / "in" / name, np.full((5, 5, 3), color))
+    tickwork.run("pack-atlas", tmp_path / "in", tmp_path / "out", "--extrude", 0, "--padding", 2)
+    ((frames, page),) = read_pages(tmp_path / "out")
+    for name, color in colors.items():
+        assert (page[area_of(frames[name], 1)][..., :3] == color).all()
 
 
 def test_hidden_colour_that_varies_is_kept(tickwork, tmp_path):

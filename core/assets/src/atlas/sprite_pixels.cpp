@@ -52,6 +52,20 @@ void draw_frame(const AtlasFrame& frame, const Image& sprite, int extrude, Image
     }
 }
 
+/// Gives the `reach` clear pixels around a frame's border the colour of its edge.
+void color_padding(const PixelRect& rect, int extrude, int reach, Image& page) {
+    const int margin = extrude + reach;
+    for (int y = -margin; y < rect.height + margin; ++y) {
+        const std::uint8_t* edge = page.row(rect.y + std::clamp(y, 0, rect.height - 1)) + rect.x * pixel_size;
+        std::uint8_t* row = page.row(rect.y + y) + rect.x * pixel_size;
+        const bool beside = y >= -extrude && y < rect.height + extrude;
+        for (int x = -margin; x < rect.width + margin; ++x) {
+            if (beside && x == -extrude) x = rect.width + extrude;
+            std::memcpy(row + x * pixel_size, edge + std::clamp(x, 0, rect.width - 1) * pixel_size, 3);
+        }
+    }
+}
+
 Image crop(const Image& rgba, const PixelRect& part, Work& work) {
     Image cropped(part.width, part.height, 4);
     for (int y = 0; y < part.height; ++y) {
@@ -78,15 +92,17 @@ Sprite make_sprite(std::string name, Image image, Role role, bool trim, Work& wo
 Image draw_atlas_page(const AtlasPage& page, std::span<const Sprite> sprites, const AtlasOptions& options, Work& work) {
     Image image(page.size.width, page.size.height, 4);
     for_strips(image, work, [&](int top, int bottom) { std::fill(image.row(top), image.row(bottom), 0); });
-    const auto draw_frames = [&] {
-        work.for_range(page.frames.size(), [&](std::size_t index) {
-            const AtlasFrame& frame = page.frames[index];
-            if (!frame.repeat) draw_frame(frame, sprites[frame.sprite].pixels, options.extrude, image, work);
-        });
-    };
-    draw_frames();
-    spread_visible_color(image, work);
-    draw_frames();  // Gives the sprites their own hidden colour back.
+    work.for_range(page.frames.size(), [&](std::size_t index) {
+        const AtlasFrame& frame = page.frames[index];
+        if (!frame.repeat) draw_frame(frame, sprites[frame.sprite].pixels, options.extrude, image, work);
+    });
+    // Neighbours share their padding. The second round gives each the half that is nearer to it.
+    for (const int reach : {options.padding, options.padding / 2}) {
+        for (const AtlasFrame& frame : page.frames) {
+            work.check();
+            if (!frame.repeat && reach > 0) color_padding(frame.rect, options.extrude, reach, image);
+        }
+    }
     return image;
 }
 

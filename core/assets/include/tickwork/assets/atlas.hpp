@@ -64,7 +64,7 @@ struct AtlasPage {
 /// The share of the pages' area that sprites cover, from 0 to 1. Borders and padding don't count.
 [[nodiscard]] double atlas_fill(std::span<const AtlasPage> pages);
 
-/// Returns the page as 8-bit RGBA. The space between sprites is clear, with the colour of the nearest.
+/// Returns the page as 8-bit RGBA. Padding is clear, with the colour of the edge beside it.
 [[nodiscard]] Image draw_atlas_page(const AtlasPage& page, std::span<const Sprite> sprites, const AtlasOptions& options,
                                     Work& work);
 
