@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -16,12 +17,15 @@ namespace tw {
 namespace {
 
 constexpr int cell_side = 4;
+constexpr int straight_step = 2;
+constexpr int diagonal_step = 3;
 constexpr std::uint16_t unreached = 0xfff0;
 
 struct Cell {
     std::array<std::uint16_t, 3> color{};
-    /// To the nearest cell with a visible pixel. A step counts 2, or 3 if it is diagonal.
+    /// To the nearest cell with a visible pixel.
     std::uint16_t distance = unreached;
+    bool has_hidden = false;
 };
 
 /// For an image whose pixels are `Colors` values of type `T`, and then alpha.
@@ -35,20 +39,39 @@ public:
           cells_(static_cast<std::size_t>(columns_) * rows_) {}
 
     void run(Work& work) {
-        for_strips(image_, work, [&](int top, int bottom) {
-            for (int row = (top + cell_side - 1) / cell_side; row * cell_side < bottom; ++row) measure_cells(row);
-        });
+        for_cell_rows(work, &Spreader::measure_cells);
         sweep(1, work);
         sweep(-1, work);
-        if (cells_.front().distance == unreached) return;
-        for_strips(image_, work, [&](int top, int bottom) {
-            for (int y = top; y < bottom; ++y) fill_row(y);
-        });
+        if (cells_.front().distance != unreached) for_cell_rows(work, &Spreader::fill_cells);
     }
 
 private:
     [[nodiscard]] T* pixel(int x, int y) const { return reinterpret_cast<T*>(image_.row(y)) + x * (Colors + 1); }
     [[nodiscard]] Cell& cell(int column, int row) { return cells_[row * columns_ + column]; }
+
+    void for_cell_rows(Work& work, void (Spreader::*body)(int)) {
+        for_strips(image_, work, [&](int top, int bottom) {
+            for (int row = (top + cell_side - 1) / cell_side; row * cell_side < bottom; ++row) (this->*body)(row);
+        });
+    }
+
+    /// Calls `body(values, x, y)` for each pixel of a cell.
+    template <class F>
+    void for_cell_pixels(int column, int row, F body) const {
+        const int left = column * cell_side;
+        const int top = row * cell_side;
+        const auto visit = [&](int width, int height) {
+            const std::size_t stride = image_.row_size() / sizeof(T);
+            T* const corner = pixel(left, top);
+            for (int y = 0; y < height; ++y) {
+#pragma GCC unroll 4
+                for (int x = 0; x < width; ++x) body(corner + y * stride + x * (Colors + 1), left + x, top + y);
+            }
+        };
+        // Whole cells, with their constant sides, compile to much faster code.
+        if (column + 1 < columns_ && row + 1 < rows_) return visit(cell_side, cell_side);
+        visit(std::min(cell_side, image_.width() - left), std::min(cell_side, image_.height() - top));
+    }
 
     /// Sets `color` to the mean of a square's pixels, weighted by alpha. Returns false if none is visible.
     template <class Value>
@@ -72,7 +95,17 @@ private:
     void measure_cells(int row) {
         for (int column = 0; column < columns_; ++column) {
             Cell& here = cell(column, row);
-            if (take_mean(column * cell_side, row * cell_side, cell_side, here.color.data())) here.distance = 0;
+            T least = full_scale<T>;
+            T most = 0;
+            for_cell_pixels(column, row, [&](const T* values, int, int) {
+                least = std::min(least, values[Colors]);
+                most = std::max(most, values[Colors]);
+            });
+            here.has_hidden = least == 0;
+            if (most == 0) continue;
+            here.distance = 0;
+            // Only far pixels get the colour of a cell with nothing hidden, so one of its pixels will do.
+            take_mean(column * cell_side, row * cell_side, here.has_hidden ? cell_side : 1, here.color.data());
         }
     }
 
@@ -85,34 +118,43 @@ private:
                 const auto offer = [&](int x, int y, int cost) {
                     if (x < 0 || x >= columns_ || y < 0 || y >= rows_) return;
                     const int distance = cell(x, y).distance + cost;
-                    if (distance < here.distance) here = {cell(x, y).color, static_cast<std::uint16_t>(distance)};
+                    if (distance < here.distance) here = {cell(x, y).color, static_cast<std::uint16_t>(distance), true};
                 };
                 if (here.distance == 0) continue;
-                offer(column - step, row, 2);
-                offer(column, row - step, 2);
-                offer(column - 1, row - step, 3);
-                offer(column + 1, row - step, 3);
+                offer(column - step, row, straight_step);
+                offer(column, row - step, straight_step);
+                offer(column - 1, row - step, diagonal_step);
+                offer(column + 1, row - step, diagonal_step);
             }
         }
     }
 
-    void fill_row(int y) {
-        const int width = image_.width();
-        // Whether each column has a visible pixel in this row or the ones beside it, with a spare column at each end.
-        std::vector<T> visible(width + 2);
-        for (int other = std::max(y - 1, 0); other < std::min(y + 2, image_.height()); ++other) {
-            const T* alpha = pixel(0, other) + Colors;
-            for (int x = 0; x < width; ++x) visible[x + 1] |= alpha[x * (Colors + 1)];
+    /// A quick test, which may also pass for any pixel at the image's border.
+    [[nodiscard]] bool is_beside_visible(int x, int y) const {
+        if (x == 0 || y == 0 || x + 1 == image_.width() || y + 1 == image_.height()) return true;
+        unsigned alphas = 0;
+        for (int other = y - 1; other <= y + 1; ++other) {
+            const T* alpha = pixel(x, other) + Colors;
+            alphas |= alpha[-Colors - 1] | alpha[0] | alpha[Colors + 1];
         }
-        const Cell* cells = &cell(0, y / cell_side);
-        T* values = pixel(0, y);
-        for (int x = 0; x < width; ++x, values += Colors + 1) {
-            if (values[Colors] != 0) continue;
-            if ((visible[x] | visible[x + 1] | visible[x + 2]) != 0) {
-                take_mean(x - 1, y - 1, 3, values);
-            } else {
-                for (int c = 0; c < Colors; ++c) values[c] = static_cast<T>(cells[x / cell_side].color[c]);
+        return alphas != 0;
+    }
+
+    void fill_cells(int row) {
+        for (int column = 0; column < columns_; ++column) {
+            const Cell& here = cell(column, row);
+            if (!here.has_hidden) continue;
+            std::array<T, Colors> color;
+            std::copy_n(here.color.begin(), Colors, color.begin());
+            const auto paint = [color](T* values, int, int) { std::memcpy(values, color.data(), sizeof color); };
+            if (here.distance > diagonal_step) {
+                for_cell_pixels(column, row, paint);
+                continue;
             }
+            for_cell_pixels(column, row, [&](T* values, int x, int y) {
+                if (values[Colors] == 0 && !(is_beside_visible(x, y) && take_mean(x - 1, y - 1, 3, values)))
+                    paint(values, x, y);
+            });
         }
     }
 
