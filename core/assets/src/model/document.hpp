@@ -79,6 +79,9 @@ struct Document {
     [[nodiscard]] std::vector<bool> core_images() const;
 };
 
+/// Reads only the JSON of a glTF or GLB file, unchecked.
+[[nodiscard]] Json read_json(const std::filesystem::path& file, ModelFormat format, Work& work);
+
 /// Throws `Malformed` unless every offset, count and index is in range. What comes after relies on it.
 void check(const Document& document, Work& work);
 

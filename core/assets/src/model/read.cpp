@@ -2,6 +2,7 @@
 #include <array>
 #include <cstring>
 #include <format>
+#include <fstream>
 
 #include <tickwork/base/file.hpp>
 #include <tickwork/base/text.hpp>
@@ -107,6 +108,8 @@ std::vector<std::uint8_t> decode_data_uri(std::string_view uri, const Work& work
     int bit_count = 0;
     for (const std::uint8_t digit : to_bytes(uri)) {
         if (values[digit] == 64) {
+            // FBX has long data in pieces, each with its own padding.
+            if (digit == '=') bit_count = 0;
             if (digit == '=' || digit == '\n' || digit == '\r') continue;
             throw Malformed("has a data URI that is damaged");
         }
@@ -241,6 +244,21 @@ void mend_converted(Json& json) {
 }
 
 }  // namespace
+
+Json read_json(const std::filesystem::path& file, ModelFormat format, Work& work) {
+    if (format == ModelFormat::gltf) return parse(to_text(read_file(file, work)), work);
+    std::ifstream stream(file, std::ios::binary);
+    std::array<std::uint32_t, 5> header{};
+    stream.read(reinterpret_cast<char*>(header.data()), sizeof header);
+    std::error_code error;
+    if (!stream || header[4] != json_chunk || header[3] > std::filesystem::file_size(file, error)) {
+        throw Malformed("doesn't start with a whole JSON chunk");
+    }
+    std::string source(header[3], ' ');
+    stream.read(source.data(), std::ssize(source));
+    return parse(source, work);
+}
+
 }  // namespace gltf
 
 Model read_gltf(const std::filesystem::path& file, const FileSearch& search, Work& work) {
@@ -251,7 +269,7 @@ Model read_gltf(const std::filesystem::path& file, const FileSearch& search, Wor
     gltf::blaming(file, [&] {
         std::optional<gltf::Blob> data;
         if (document.format == ModelFormat::gltf) {
-            document.json = gltf::parse(to_text(read_file(file, work)), work);
+            document.json = gltf::read_json(file, document.format, work);
         } else {
             const gltf::Chunks chunks = gltf::split_glb(document, document.keep(read_file(file, work)));
             document.json = gltf::parse(chunks.json, work);

@@ -16,25 +16,6 @@ namespace {
 
 using State = ModelReference::State;
 
-std::string_view trim(std::string_view text) {
-    constexpr std::string_view around = " \t\r\"";
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(around)));
-    return text.substr(0, text.find_last_not_of(around) + 1);
-}
-
-std::string percent_decoded(std::string_view uri) {
-    std::string text;
-    for (std::size_t index = 0; index < uri.size(); ++index) {
-        std::uint8_t byte = 0;
-        const char* const digits = &uri[index] + 1;
-        const bool is_escape = uri[index] == '%' && index + 2 < uri.size() &&
-                               std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2 && byte != 0;
-        text += is_escape ? static_cast<char>(byte) : uri[index];
-        if (is_escape) index += 2;
-    }
-    return text;
-}
-
 /// The names after each "mtllib". One line may hold several, and a name may hold spaces.
 std::vector<std::string> material_library_names(std::string_view obj, Work& work) {
     constexpr std::string_view keyword = "mtllib";
@@ -50,7 +31,7 @@ std::vector<std::string> material_library_names(std::string_view obj, Work& work
         const std::string lower = ascii_lower(line);
         for (std::size_t start = 0, end = 0; start < line.size(); start = end) {
             end = std::min(lower.find(".mtl ", start), line.size()) + 4;
-            const std::string_view name = trim(line.substr(start, end - start));
+            const std::string_view name = gltf::trim(line.substr(start, end - start));
             if (!name.empty() && seen.insert(name).second) names.emplace_back(name);
         }
     }
@@ -95,6 +76,25 @@ ForeignModel find_foreign_model(const fs::path& file, ModelFormat format, const 
 }
 
 namespace gltf {
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view around = " \t\r\"";
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(around)));
+    return text.substr(0, text.find_last_not_of(around) + 1);
+}
+
+std::string percent_decoded(std::string_view uri) {
+    std::string text;
+    for (std::size_t index = 0; index < uri.size(); ++index) {
+        std::uint8_t byte = 0;
+        const char* const digits = &uri[index] + 1;
+        const bool is_escape = uri[index] == '%' && index + 2 < uri.size() &&
+                               std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2 && byte != 0;
+        text += is_escape ? static_cast<char>(byte) : uri[index];
+        if (is_escape) index += 2;
+    }
+    return text;
+}
 
 Resolver::Resolver(const fs::path& model, ModelFormat format, const FileSearch& search)
     : model_(fs::absolute(model)), format_(format), search_(search), bases_{model_.parent_path()} {

@@ -9,6 +9,10 @@
 
 namespace tw::gltf {
 
+/// Takes spaces and quotes off both ends.
+[[nodiscard]] std::string_view trim(std::string_view text);
+[[nodiscard]] std::string percent_decoded(std::string_view uri);
+
 /// Turns the paths in one model into files, without ever opening one outside the search's folders.
 class Resolver {
 public:

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include <tickwork/assets/material_uses.hpp>
+#include <tickwork/assets/model_surface.hpp>
+#include <tickwork/base/file.hpp>
+#include <tickwork/base/text.hpp>
+
+#include "model/document.hpp"
+#include "model/references.hpp"
+
+namespace tw {
+namespace {
+
+using namespace gltf;
+
+std::optional<Role> role_of(MapSlot slot) {
+    using enum MapSlot;
+    if (slot == color || slot == emissive || slot == other_color) return Role::color;
+    if (slot == roughness || slot == metal || slot == occlusion || slot == other_data) return Role::data;
+    if (slot == normal) return Role::normal;
+    // An opacity map is often the colour map, and a specular map is either a colour or a strength.
+    return std::nullopt;
+}
+
+std::optional<Role> role_of(std::string_view gltf_slot) {
+    const std::string name = ascii_lower(gltf_slot);
+    const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
+    if (has("normal")) return Role::normal;
+    if (has("color") || name == "emissivetexture" || name == "diffusetexture" || has("specularglossiness")) {
+        return Role::color;
+    }
+    constexpr std::array data{"roughness", "occlusion", "transmission", "thickness",
+                              "clearcoat", "specular",  "iridescence",  "anisotropy"};
+    return std::ranges::any_of(data, has) ? std::optional(Role::data) : std::nullopt;
+}
+
+void add_surface(const Surface& surface, std::vector<MaterialUse>& uses) {
+    for (const SurfaceMap& map : surface.maps) {
+        if (map.content == nullptr) uses.push_back({map.path, map.slot_name, role_of(map.slot)});
+    }
+}
+
+void add_gltf(const Document& document, std::vector<MaterialUse>& uses, Work& work) {
+    for (const Json& material : list(document.json, "materials")) {
+        for_each_member(material, [&](const std::string& slot, const Json& use, bool /*in_extension*/) {
+            work.check();
+            if (!slot.ends_with("Texture") || !use.contains("index")) return;
+            // Extensions such as EXT_texture_webp give a texture more sources.
+            const Json& texture = document.get("textures", number(use, "index"));
+            for_each_member(texture, [&](const std::string& key, const Json& source, bool /*in_extension*/) {
+                if (key != "source") return;
+                const std::string_view uri = text(document.get("images", to_number(source, key)), "uri");
+                if (!uri.empty() && !uri.starts_with("data:"))
+                    uses.push_back({percent_decoded(uri), slot, role_of(slot)});
+            });
+        });
+    }
+}
+
+void add_fbx(const std::filesystem::path& path, std::vector<MaterialUse>& uses, Work& work) {
+    const std::vector<std::uint8_t> bytes = read_file(path, work);
+    try {
+        const fbx::File file(to_text(bytes), work);
+        for (const fbx::Object& object : file.objects()) {
+            work.check();
+            if (object.kind == "Material") add_surface(read_fbx_surface(file, object), uses);
+        }
+    } catch (const fbx::Unreadable& error) {
+        throw FileError(path, std::string("can't be read as FBX: ") + error.what());
+    }
+}
+
+}  // namespace
+
+std::vector<MaterialUse> read_material_uses(const std::filesystem::path& file, Work& work) {
+    std::vector<MaterialUse> uses;
+    if (equals_lower(file.extension().string(), ".mtl")) {
+        for (const Surface& surface : read_mtl_surfaces(to_text(read_file(file, work)), work))
+            add_surface(surface, uses);
+    } else if (const ModelFormat format = read_model_format(file); format == ModelFormat::fbx) {
+        add_fbx(file, uses, work);
+    } else if (format != ModelFormat::obj) {
+        blaming(file, [&] { add_gltf({.json = read_json(file, format, work)}, uses, work); });
+    }
+    std::set<std::pair<std::string, std::string>> seen;
+    std::erase_if(uses, [&](const MaterialUse& use) { return !seen.emplace(use.path, use.slot).second; });
+    return uses;
+}
+
+}  // namespace tw
