@@ -240,7 +240,12 @@ private:
         map.uv_set = texture.text("UVSet");
         map.scale = {scale[0], scale[1]};
         map.offset = {offset[0], offset[1]};
-        map.rotation = is_blender_ ? angle : angle * std::numbers::pi / 180;
+        map.rotation = angle * std::numbers::pi / 180;
+        if (is_blender_) {
+            // It writes the inverses of its Mapping node's scale and rotation, the latter in radians.
+            for (double& factor : map.scale) factor = factor != 0 ? 1 / factor : 1;
+            map.rotation = -angle;
+        }
         map.clamped = {texture.number("WrapModeU") == 1, texture.number("WrapModeV") == 1};
         if (!values_.has("Maya|uv_scale")) return;
         for (std::size_t axis = 0; axis < 2; ++axis) {
