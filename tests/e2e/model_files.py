@@ -207,6 +207,14 @@ def is_triangles(primitive):
     return primitive.get("mode", 4) == 4
 
 
+def matrix_of(node):
+    *axis, w = node.get("rotation", [0, 0, 0, 1])
+    cross, matrix = np.cross(np.eye(3), axis), np.eye(4)
+    matrix[:3, :3] = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * node.get("scale", [1, 1, 1])
+    matrix[:3, 3] = node.get("translation", [0, 0, 0])
+    return matrix
+
+
 class Gltf:
     def __init__(self, file):
         self.file, content, self.chunk = file, file.read_bytes(), b""
@@ -305,12 +313,8 @@ class Gltf:
         nodes = self.json["nodes"]
 
         def visit(index, parent):
-            node, local = nodes[index], np.eye(4)
-            *axis, w = node.get("rotation", [0, 0, 0, 1])
-            cross = np.cross(np.eye(3), axis)
-            local[:3, :3] = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * node.get("scale", [1, 1, 1])
-            local[:3, 3] = node.get("translation", [0, 0, 0])
-            world = parent @ (np.reshape(node["matrix"], (4, 4)).T if "matrix" in node else local)
+            node = nodes[index]
+            world = parent @ (np.reshape(node["matrix"], (4, 4)).T if "matrix" in node else matrix_of(node))
             primitives = self.json["meshes"][node["mesh"]]["primitives"] if "mesh" in node else []
             for primitive in filter(is_triangles, primitives):
                 yield self.corners(primitive) @ world[:3, :3].T + world[:3, 3]

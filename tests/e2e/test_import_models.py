@@ -103,7 +103,8 @@ def test_normals_uvs_and_colours_that_gltf_forbids_are_mended(optimize, tmp_path
 
     assert values("zero", "NORMAL").tolist() == values("nan", "NORMAL").tolist() == [[0, 0, 1]] * 4
     assert sorted(values("uvw", "TEXCOORD_0").tolist()) == [[0, 0], [0, 1], [1, 0], [1, 1]]
-    assert np.allclose(values("scan", "COLOR_0"), [1, 0.2, 0, 1])
+    # 51 of 255 in sRGB is 0.0331 in linear light.
+    assert np.allclose(values("scan", "COLOR_0"), [1, 0.0331, 0, 1], atol=1e-4)
 
 
 def test_obj_as_people_save_it_gives_the_same_bytes(optimize, tmp_path):

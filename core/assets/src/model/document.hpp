@@ -54,6 +54,8 @@ struct Document {
     /// The data of each image, if it could be had.
     std::vector<std::optional<Blob>> images;
     std::vector<ModelReference> references;
+    /// What the importer left out of a converted model.
+    std::vector<std::string> notes;
     /// For an image in a file of its own, its place in `references`.
     std::map<std::size_t, std::size_t> image_references;
     /// Buffer views that data has moved out of. Those that nothing uses any more can be reused, or emptied.

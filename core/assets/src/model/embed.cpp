@@ -10,6 +10,7 @@
 #include <tickwork/base/file.hpp>
 
 #include "model/document.hpp"
+#include "model/maps.hpp"
 
 namespace tw {
 namespace {
@@ -52,23 +53,30 @@ void remove_texture_uses(Json& value, const std::set<std::size_t>& textures) {
     for (Json& child : value) remove_texture_uses(child, textures);
 }
 
+void reading(const Document& document, std::size_t image, const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const FileError& error) {
+        throw Malformed(std::format("the texture \"{}\" {}", document.image_name(image), error.cause()));
+    }
+}
+
 class Embedder {
 public:
-    Embedder(Document& document, Work& work) : document_(document), work_(work), core_(document.core_images()) {}
+    Embedder(Document& document, Work& work) : document_(document), work_(work), notes_(document.notes) {}
 
     std::vector<std::string> run(bool allow_missing) {
         for (std::size_t index = 0; index < document_.images.size(); ++index) {
-            work_.check();
-            if (document_.images[index]) {
-                embed(index);
-                continue;
-            }
+            if (document_.images[index]) continue;
             if (!document_.image_references.contains(index)) throw Malformed("has an image with no data");
-            const std::string problem = document_.references[document_.image_references[index]].describe();
-            if (!allow_missing) throw Malformed(problem);
-            leave_out(index);
+            if (!allow_missing) throw Malformed(document_.references[document_.image_references[index]].describe());
         }
-        if (document_.is_converted()) drop_height_maps();
+        if (document_.is_converted()) place_maps(document_, notes_, work_);
+        core_ = document_.core_images();
+        for (std::size_t index = 0; index < document_.images.size(); ++index) {
+            work_.check();
+            document_.images[index] ? embed(index) : leave_out(index);
+        }
         return std::move(notes_);
     }
 
@@ -80,15 +88,15 @@ private:
         const bool is_standard = signature != nullptr && !signature->ending.empty();
         if (is_standard) {
             // Decoding costs more than all the rest, so it is left for files that don't end as they should.
-            reading(index, [&] { std::ignore = read_image_info(bytes, document_.file); });
-            if (!to_text(bytes).ends_with(signature->ending)) std::ignore = decode(index);
+            reading(document_, index, [&] { std::ignore = read_image_info(bytes, document_.file); });
+            if (!to_text(bytes).ends_with(signature->ending)) std::ignore = decode_image(document_, index, work_);
         }
         if (is_standard || (signature != nullptr && !core_[index])) {
             point_at(index, blob, signature->media_type);
         } else if (!core_[index] && !text(document_.get("images", index), "mimeType").empty()) {
             point_at(index, blob, std::string(text(document_.get("images", index), "mimeType")));
         } else {
-            point_at(index, keep_as_png(decode(index)), "image/png");
+            point_at(index, keep_as_png(document_, decode_image(document_, index, work_), work_), "image/png");
             notes_.push_back(std::format("the texture \"{}\" was converted to PNG", document_.image_name(index)));
         }
     }
@@ -97,55 +105,12 @@ private:
     void leave_out(std::size_t index) {
         Image white(1, 1, 3);
         std::ranges::fill(white.bytes(), 255);
-        point_at(index, keep_as_png(white), "image/png");
+        point_at(index, keep_as_png(document_, white, work_), "image/png");
         std::set<std::size_t> textures;
         for (std::size_t texture = 0; texture < list(document_.json, "textures").size(); ++texture) {
             if (optional_number(document_.get("textures", texture), "source") == index) textures.insert(texture);
         }
         if (document_.json.contains("materials")) remove_texture_uses(document_.json["materials"], textures);
-    }
-
-    /// OBJ and FBX have one slot for bump maps, in which people put both normal maps and heights.
-    void drop_height_maps() {
-        for (std::size_t index = 0; index < list(document_.json, "materials").size(); ++index) {
-            Json& material = document_.json["materials"][index];
-            if (!material.contains("normalTexture")) continue;
-            const std::size_t image =
-                number(document_.get("textures", number(material["normalTexture"], "index")), "source");
-            if (!is_grey(decode(image), work_)) continue;
-            material.erase("normalTexture");
-            notes_.push_back(
-                std::format("the height map \"{}\" is unused, as glTF has no such map", document_.image_name(image)));
-        }
-    }
-
-    void reading(std::size_t index, const std::function<void()>& action) const {
-        try {
-            action();
-        } catch (const FileError& error) {
-            throw Malformed(std::format("the texture \"{}\" {}", document_.image_name(index), error.cause()));
-        }
-    }
-
-    [[nodiscard]] Image decode(std::size_t index) const {
-        const Bytes bytes = document_.bytes(*document_.images[index]);
-        Image image;
-        reading(index, [&] {
-            if (!to_text(bytes).starts_with("DDS ")) {
-                image = read_image(bytes, document_.file, work_).image;
-                return;
-            }
-            const Dds dds = read_dds(bytes, document_.file, work_);
-            image = decompress(dds.levels.front(), work_);
-            if (dds.levels.front().codec() == Codec::bc5) rebuild_normal_z(image, work_);
-        });
-        return image;
-    }
-
-    Blob keep_as_png(const Image& image) {
-        MemorySink png;
-        write_png(image, png, work_);
-        return document_.keep(png.bytes());
     }
 
     void point_at(std::size_t index, const Blob& blob, std::string_view media_type) {
@@ -168,6 +133,27 @@ private:
 };
 
 }  // namespace
+
+Image gltf::decode_image(const Document& document, std::size_t image, Work& work) {
+    const Bytes bytes = document.bytes(*document.images[image]);
+    Image pixels;
+    reading(document, image, [&] {
+        if (!to_text(bytes).starts_with("DDS ")) {
+            pixels = read_image(bytes, document.file, work).image;
+            return;
+        }
+        const Dds dds = read_dds(bytes, document.file, work);
+        pixels = decompress(dds.levels.front(), work);
+        if (dds.levels.front().codec() == Codec::bc5) rebuild_normal_z(pixels, work);
+    });
+    return pixels;
+}
+
+Blob gltf::keep_as_png(Document& document, const Image& image, Work& work) {
+    MemorySink png;
+    write_png(image, png, work);
+    return document.keep(png.bytes());
+}
 
 std::vector<std::string> embed_textures(Model& model, bool allow_missing, Work& work) {
     Document& document = model.document();

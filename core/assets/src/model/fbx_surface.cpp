@@ -203,10 +203,10 @@ private:
         const std::string_view name = input.property.substr(input.property.rfind('|') + 1);
         const std::vector<const Object*> layers = is_layered ? input.object->all("Texture") : std::vector{input.object};
         if (layers.empty()) return;
-        if (layers.size() > 1) surface_.left_out.push_back(std::format("the upper layers of the {} map", name));
+        if (layers.size() > 1) surface_.left_out.push_back(std::format("the upper layers of the map in {}", name));
         const Object* const texture = find_image(layers.front());
         if (texture == nullptr) {
-            surface_.left_out.push_back(std::format("the procedural {} map", name));
+            surface_.left_out.push_back(std::format("the procedural map in {}", name));
             return;
         }
         SurfaceMap map{.slot_name = std::string(name), .path = std::string(file_name(*texture))};

@@ -206,43 +206,6 @@ private:
     std::map<std::filesystem::path, Blob> files_;
 };
 
-/// Assimp copies names from the source byte for byte, and JSON must be UTF-8.
-std::string replace_invalid_utf8(std::string_view source) {
-    return Json::parse(Json(source).dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
-}
-
-/// Assimp marks which triangles were one polygon, by their order, which would forbid reordering them.
-void drop_polygon_marks(Json& json) {
-    constexpr const char* name = "FB_ngon_encoding";
-    const auto drop = [&](Json& object, const char* key) {
-        if (!object.contains(key)) return;
-        Json& names = object[key];
-        names.is_array() ? std::erase(names.get_ref<Json::array_t&>(), name) : names.erase(name);
-        if (names.empty()) object.erase(key);
-    };
-    drop(json, "extensionsUsed");
-    if (!json.contains("meshes")) return;
-    for (Json& mesh : json["meshes"]) {
-        for (Json& primitive : mesh.at("primitives")) drop(primitive, "extensions");
-    }
-}
-
-/// FBX and OBJ allow colours over 1, and a shininess that Assimp turns into a negative roughness.
-void clamp_factors(Json& value, bool is_factor = false) {
-    if (value.is_number() && is_factor) value = std::clamp(value.get<double>(), 0.0, 1.0);
-    if (!value.is_structured()) return;
-    for (auto member = value.begin(); member != value.end(); ++member) {
-        clamp_factors(*member, value.is_object() ? member.key().ends_with("Factor") : is_factor);
-    }
-}
-
-void mend_converted(Json& json) {
-    drop_polygon_marks(json);
-    if (json.contains("materials")) clamp_factors(json["materials"]);
-    // It is optional, and Assimp's guess needn't be above every joint.
-    for (std::size_t skin = 0; skin < list(json, "skins").size(); ++skin) json["skins"][skin].erase("skeleton");
-}
-
 }  // namespace
 
 Json read_json(const std::filesystem::path& file, ModelFormat format, Work& work) {
@@ -294,8 +257,9 @@ Model read_converted(const ForeignModel& source, const std::filesystem::path& gl
     }
     gltf::blaming(source.file, [&] {
         const gltf::Chunks chunks = gltf::split_glb(document, document.keep(read_file(glb, work)));
-        document.json = gltf::parse(gltf::replace_invalid_utf8(chunks.json), work);
-        gltf::mend_converted(document.json);
+        document.json = gltf::parse(chunks.json, work);
+        document.notes = document.json.value("notes", document.notes);
+        document.json.erase("notes");
         gltf::Loader(document, resolver, work).load(chunks.data);
     });
     return model;

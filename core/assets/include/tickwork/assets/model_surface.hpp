@@ -65,7 +65,7 @@ struct Surface {
     bool double_sided = false;
     /// Of several for one slot, the first counts.
     std::vector<SurfaceMap> maps;
-    /// What couldn't be restated: "the procedural DiffuseColor map".
+    /// What couldn't be restated: "the procedural map in DiffuseColor".
     std::vector<std::string> left_out;
 };
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <tickwork/assets/image.hpp>
+
+#include "model/document.hpp"
+
+namespace tw::gltf {
+
+/// Throws `Malformed` if one of the document's images is damaged. It must have its data.
+[[nodiscard]] Image decode_image(const Document& document, std::size_t image, Work& work);
+[[nodiscard]] Blob keep_as_png(Document& document, const Image& image, Work& work);
+
+/// Finishes the materials of a converted model. The importer opens no image, so it lists each material's maps under
+/// "maps", by what they drive. This packs them into glTF's channels, passes over those that have no data, and removes
+/// the images that are left unused. Adds to `notes`.
+void place_maps(Document& document, std::vector<std::string>& notes, Work& work);
+
+}  // namespace tw::gltf
