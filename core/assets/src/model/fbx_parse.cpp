@@ -69,7 +69,7 @@ private:
 
     template <class T>
     T read() {
-        return load<T>(take(sizeof(T)).data(), big_endian_);
+        return load<T>(&take(sizeof(T)).front(), big_endian_);
     }
 
     std::uint64_t read_size() { return is_wide_ ? read<std::uint64_t>() : read<std::uint32_t>(); }

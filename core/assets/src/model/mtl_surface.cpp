@@ -53,9 +53,10 @@ std::vector<double> take_numbers(std::string_view& line) {
     std::vector<double> numbers;
     for (std::string_view rest = line; numbers.size() < 3; line = rest) {
         const std::string_view word = take_word(rest);
-        const char* const end = word.data() + word.size();
+        const char* const start = word.data();
+        const char* const end = start + word.size();
         double number = 0;
-        if (word.empty() || std::from_chars(word.data(), end, number).ptr != end) break;
+        if (word.empty() || std::from_chars(start, end, number).ptr != end) break;
         numbers.push_back(number);
     }
     return numbers;
