@@ -214,6 +214,7 @@ private:
         work_.check();
         Record& record = parent.children.emplace_back(Record{.name = take_word()});
         expect(':');
+        if (peek() == 0) fail();
         read_values(record);
         if (peek() != '{') return;
         ++at_;
