@@ -24,6 +24,7 @@ public:
     virtual void on_folder(const Name& real) = 0;
     virtual void on_link(std::size_t step, const Name& link, bool is_file) = 0;
     virtual void on_dependency(std::size_t step, const Name& file) = 0;
+    virtual void on_surveyed(std::size_t step, const Name& folder) = 0;
 };
 
 struct PlanOptions {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <stdexcept>
 
 #include <tickwork/platform/process.hpp>
 
@@ -61,6 +62,20 @@ Name Dependencies::locate(const Name& name) {
 std::string Dependencies::describe(const Name& name) {
     const Name file = locate(name);
     return file.empty() ? std::string(name.leaf()) : name_of_file(path_of(file)).text();
+}
+
+Survey& SurveyDependency::survey() {
+    if (!info_.start) throw std::logic_error("a tool whose items use a survey must declare survey()");
+    std::call_once(started_, [&] { survey_ = info_.start(on_folder_ ? on_folder_ : [](const Name&) {}); });
+    return *survey_;
+}
+
+Fingerprint SurveyDependency::current(const Name& input, const Fingerprint& known, Work& work) {
+    if (!info_.start) return {};
+    const Name file = paths_.input_folder / input;
+    const Stamp stamp{.changed = static_cast<std::int64_t>(survey().signature(file, work))};
+    if (stamp.changed != 0 && stamp == known.stamp) return known;
+    return {stamp, survey().digest(file, work)};
 }
 
 }  // namespace tw

@@ -3,8 +3,12 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
+
+#include <tickwork/tool/survey.hpp>
 
 #include "plan/steps.hpp"
 
@@ -44,6 +48,30 @@ private:
     std::function<void(const Name&)> on_first_read_;
     std::mutex mutex_;
     std::map<Name, Seen> seen_;
+};
+
+/// A step's survey, as a dependency of its items. Its fingerprint has the signature for a stamp.
+/// Any worker may call any member.
+class SurveyDependency {
+public:
+    /// What a record calls it. No file or program has this name.
+    static constexpr std::string_view name = "///survey";
+
+    /// `on_folder` may be empty.
+    SurveyDependency(const SurveyInfo& info, const BatchPaths& paths, std::function<void(const Name&)> on_folder)
+        : info_(info), paths_(paths), on_folder_(std::move(on_folder)) {}
+
+    /// Starts it, the first time.
+    [[nodiscard]] Survey& survey();
+    /// What it says now of an input, named from IN. The digest is computed unless `known` has the same signature.
+    [[nodiscard]] Fingerprint current(const Name& input, const Fingerprint& known, Work& work);
+
+private:
+    const SurveyInfo& info_;
+    const BatchPaths& paths_;
+    std::function<void(const Name&)> on_folder_;
+    std::once_flag started_;
+    std::unique_ptr<Survey> survey_;
 };
 
 }  // namespace tw

@@ -70,7 +70,8 @@ Task<Held<std::vector<PreviewOutput>>> make_preview(SharedEngine engine, BatchRe
 
     Held<std::vector<PreviewOutput>> outputs(engine->workers, {});
     co_await with_work([&](Work& work) {
-        for (const auto& file : context.delivery.files) outputs->push_back({file->name().text(), file->read(work)});
+        for (const auto& file : context.delivery.files)
+            outputs->push_back({file->name().text(), file->read(work), context.result.details});
     });
     co_return outputs;
 }

@@ -90,6 +90,11 @@ std::string FreshnessCheck::why_stale(const PlanItem& item, Record& record) {
         return record.inputs.size() == 1 ? "the input changed" : input.name.text() + " changed";
     }
     for (InputRecord& dependency : record.dependencies) {
+        if (dependency.name.text() == SurveyDependency::name) {
+            if (still_holds(dependency.content, files_.survey.current(item.inputs.at(0), dependency.content, work_)))
+                continue;
+            return files_.tool.survey.subject + " changed";
+        }
         const Fingerprint now = files_.dependencies.current(dependency.name, dependency.content, work_);
         if (!still_holds(dependency.content, now)) return files_.dependencies.describe(dependency.name) + " changed";
     }

@@ -108,6 +108,8 @@ void Item::Context::seal(Work& work) {
     scratch.reset();
     Record& record = delivery.record;
     for (InputRecord& dependency : record.dependencies) {
+        // A survey took its signature before it read anything, so the next run sees any change since.
+        if (dependency.name.text() == SurveyDependency::name) continue;
         // A tool may learn of a dependency only from the program that has already read it.
         const bool is_newer = status_of(step.dependencies.locate(dependency.name)).stamp.changed > started;
         const Fingerprint now = step.dependencies.current(dependency.name, dependency.content, work);
@@ -189,6 +191,16 @@ void Item::depends_on(const fs::path& file) { add_dependency(context_, context_.
 
 void Item::depends_on_program(const std::string& word) {
     add_dependency(context_, context_.step.dependencies.name_of_program(word));
+}
+
+Survey& Item::survey(Work& work) {
+    SurveyDependency& dependency = context_.step.survey;
+    const Name name(SurveyDependency::name);
+    const Fingerprint content = dependency.current(context_.planned.inputs.at(0), {}, work);
+    const std::scoped_lock lock(context_.mutex);
+    auto& known = context_.delivery.record.dependencies;
+    if (std::ranges::count(known, name, &InputRecord::name) == 0) known.push_back({name, content});
+    return dependency.survey();
 }
 
 void Item::detail(std::string name, Value value) {

@@ -21,11 +21,12 @@ namespace tw {
 /// What the items of one step, or one preview, share while their tool works on them. Make it on a worker.
 struct StepFiles {
     StepFiles(const Tool& its_tool, BatchPaths its_paths, std::shared_ptr<Staging> its_staging,
-              std::function<void(const Name&)> on_dependency = {})
+              std::function<void(const Name&)> on_dependency = {}, std::function<void(const Name&)> on_surveyed = {})
         : tool(its_tool),
           paths(std::move(its_paths)),
           staging(std::move(its_staging)),
-          dependencies(paths, input, std::move(on_dependency)) {}
+          dependencies(paths, input, std::move(on_dependency)),
+          survey(tool.survey, paths, std::move(on_surveyed)) {}
 
     const Tool& tool;
     const BatchPaths paths;
@@ -34,6 +35,7 @@ struct StepFiles {
     const Folder input{path_of(paths.input_folder)};
     const std::shared_ptr<Staging> staging;  ///< Null for a tool that writes nothing, and in a dry run.
     Dependencies dependencies;
+    SurveyDependency survey;
 };
 
 /// All that an item has made, ready to appear. `record` lacks only its key, setup and outputs.

@@ -107,10 +107,12 @@ void StepRun::start() {
     std::shared_ptr<Staging> staging;
     if (step_.output && !options().dry_run) staging = {step_.output, &step_.output->open_for_writing()};
     std::function<void(const Name&)> on_dependency;
+    std::function<void(const Name&)> on_surveyed;
     if (ReadListener* listener = plan_.options().listener) {
         on_dependency = [listener, step = index_](const Name& file) { listener->on_dependency(step, file); };
+        on_surveyed = [listener, step = index_](const Name& folder) { listener->on_surveyed(step, folder); };
     }
-    parts_->files.emplace(tool_, step_.paths, std::move(staging), std::move(on_dependency));
+    parts_->files.emplace(tool_, step_.paths, std::move(staging), std::move(on_dependency), std::move(on_surveyed));
 
     std::map<std::uint32_t, std::size_t> left_to;
     for (std::uint32_t index = 0; index < step_.items.size(); ++index) {

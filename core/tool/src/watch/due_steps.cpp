@@ -30,9 +30,25 @@ std::vector<Name> DueSteps::Step::inputs_of(const Change& change) const {
     return names;
 }
 
+SurveyReach DueSteps::Step::reach_in_survey(const Change& change) const {
+    const bool is_entry = surveyed.contains(change.name.parent());
+    if (change.is_folder && (is_entry || surveyed.contains(change.name))) {
+        return area.is_left_out(change.name) ? SurveyReach::none : SurveyReach::all;
+    }
+    return is_entry ? reach_of(change.name.leaf()) : SurveyReach::none;
+}
+
+std::vector<Name> DueSteps::Step::surveyed_inputs_of(const Change& change) const {
+    const SurveyReach reach = reach_in_survey(change);
+    if (reach == SurveyReach::none) return {};
+    if (reach == SurveyReach::all || change.name.parent() == input_folder) return {Name()};
+    return area.names_of(change.name.parent());
+}
+
 bool DueSteps::Known::concerns(const Change& change) const {
     return change.name == recipe || std::ranges::any_of(steps, [&](const Step& step) {
-               return step.followed.contains(change.name) || !step.inputs_of(change).empty();
+               return step.followed.contains(change.name) || !step.inputs_of(change).empty() ||
+                      !step.surveyed_inputs_of(change).empty();
            });
 }
 
@@ -40,6 +56,7 @@ void DueSteps::set_steps(std::span<const BatchRequest> steps, const Name& recipe
     recipe_ = recipe;
     known_.reset();
     followed_.assign(steps.size(), {});
+    surveyed_.assign(steps.size(), {});
     watch_.set_filter({});
     for (std::size_t index = 0; index < steps.size(); ++index) {
         work.check();
@@ -63,23 +80,32 @@ void DueSteps::on_link(std::size_t step, const Name& link, bool is_file) {
 
 void DueSteps::on_dependency(std::size_t step, const Name& file) { follow(step, file, Depth::itself); }
 
+void DueSteps::on_surveyed(std::size_t step, const Name& folder) {
+    if (const std::scoped_lock lock(mutex_); !surveyed_[step].insert(folder).second) return;
+    watch_.follow(path_of(folder), Depth::folder, Work());
+}
+
 void DueSteps::learn(Plan& plan) {
     list_own_changes(plan);
     auto known = std::make_shared<Known>(recipe_);
     for (PlanStep& step : plan.steps()) {
         const Tool& tool = *step.request.tool;
         known->steps.push_back({.title = step.request.title(),
+                                .input_folder = step.paths.input_folder,
                                 .output = step.paths.output,
                                 .area = std::move(step.scan.area),
                                 .selection = std::move(step.selection),
                                 .followed = followed_[known->steps.size()],
+                                .surveyed = surveyed_[known->steps.size()],
+                                .reach_of = tool.survey.reach_of,
                                 .is_large = step.items.size() > large_step && !tool.plan && !tool.conclude});
     }
     known_ = known;
     // A round may come to new folders, through a link. What lies outside every known one is judged after that round.
     watch_.set_filter([known = known_](const Change& change) {
         const auto holds_it = [&](const Step& step) {
-            return step.area.is_left_out(change.name) || !step.area.names_of(change.name).empty();
+            return step.area.is_left_out(change.name) || !step.area.names_of(change.name).empty() ||
+                   step.surveyed.contains(change.name.parent());
         };
         return known->concerns(change) || std::ranges::none_of(known->steps, holds_it);
     });
@@ -147,6 +173,10 @@ std::vector<StepChoice> DueSteps::choose(std::span<const Change> changes) const 
             const Step& step = steps[index];
             const bool is_followed = step.followed.contains(change.name);
             std::vector<Name> inputs = step.inputs_of(change);
+            for (Name& folder : step.surveyed_inputs_of(change)) {
+                due[index].is_whole |= folder.empty();
+                due[index].saved.push_back(std::move(folder));
+            }
             if (!is_followed && inputs.empty()) continue;
             const bool is_save = !is_followed && status_of(change.name).kind == FileKind::file;
             due[index].is_whole |= !is_save || !step.is_large;

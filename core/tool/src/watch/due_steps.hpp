@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -34,18 +35,25 @@ public:
     void on_folder(const Name& real) override;
     void on_link(std::size_t step, const Name& link, bool is_file) override;
     void on_dependency(std::size_t step, const Name& file) override;
+    void on_surveyed(std::size_t step, const Name& folder) override;
 
 private:
     struct Step {
         std::string title;
+        Name input_folder;
         Name output;
         ScanArea area;
         std::optional<Selection> selection;
         std::set<Name> followed;  ///< Its IN, its links and its dependencies.
+        std::set<Name> surveyed;  ///< The folders that its survey has listed.
+        std::function<SurveyReach(std::string_view)> reach_of;
         bool is_large = false;
 
         /// The names from IN that the change has, where the step would take it.
         [[nodiscard]] std::vector<Name> inputs_of(const Change& change) const;
+        [[nodiscard]] SurveyReach reach_in_survey(const Change& change) const;
+        /// The folders, from IN, whose items the change concerns through the survey. The empty name is all of IN.
+        [[nodiscard]] std::vector<Name> surveyed_inputs_of(const Change& change) const;
     };
     struct Known {
         Name recipe;
@@ -60,7 +68,8 @@ private:
     const FolderWatch& watch_;
     Name recipe_;
     std::mutex mutex_;
-    std::vector<std::set<Name>> followed_;  ///< By step.
+    std::vector<std::set<Name>> followed_;  ///< By step, as is the next.
+    std::vector<std::set<Name>> surveyed_;
     std::size_t file_links_ = 0;
     std::shared_ptr<const Known> known_;  ///< The watch's filter shares it.
     std::set<Name> unstamped_;

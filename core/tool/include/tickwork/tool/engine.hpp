@@ -36,6 +36,7 @@ struct EngineOptions {
 struct PreviewOutput {
     std::string name;
     std::vector<std::uint8_t> bytes;
+    std::vector<std::pair<std::string, Value>> details;  ///< Its item's.
 };
 
 /// Runs every tool alike: plans a build, skips what is fresh, runs the rest, writes and records.

@@ -17,6 +17,7 @@
 #include <tickwork/tool/detail/binding.hpp>
 #include <tickwork/tool/item.hpp>
 #include <tickwork/tool/parameter.hpp>
+#include <tickwork/tool/survey.hpp>
 
 namespace tw {
 
@@ -63,6 +64,7 @@ struct Tool : std::enable_shared_from_this<Tool> {
     std::function<std::uint64_t(const std::any&, std::span<const std::filesystem::path> inputs)> memory;
     std::function<Task<>(const std::any&, Item&)> process;
     std::function<Task<>(const std::any&, Batch&)> conclude;
+    SurveyInfo survey;
 
     /// Throws `std::logic_error` if the name is taken, by this tool or by a flag that every run has.
     void add(Parameter parameter);
@@ -162,6 +164,12 @@ public:
     /// Estimates an item's peak memory in bytes, on a worker; items wait until theirs is free. A throw fails the item.
     ToolOf& memory(std::function<std::uint64_t(const Options&, std::span<const std::filesystem::path> inputs)> bytes) {
         tool_.memory = untyped(std::move(bytes));
+        return *this;
+    }
+
+    /// Declares what `Item::survey` gives.
+    ToolOf& survey(SurveyInfo survey) {
+        tool_.survey = std::move(survey);
         return *this;
     }
 

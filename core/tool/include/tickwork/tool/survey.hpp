@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <tickwork/base/hash.hpp>
+#include <tickwork/base/name.hpp>
+#include <tickwork/base/work.hpp>
+
+namespace tw {
+
+/// A dependency that is computed: what a tool learns about an input from files that it has to search for.
+/// Each run of a step has one, which all its workers share. It must give one input the same answers throughout.
+class Survey {
+public:
+    virtual ~Survey() = default;
+
+    /// A cheap number that changes whenever `digest` may have, or 0 if it can't tell. `input` is a full name.
+    [[nodiscard]] virtual std::uint64_t signature(const Name& input, Work& work) = 0;
+    /// A hash of what it learns about this input, with no full path in it. The item is rebuilt when this changes.
+    [[nodiscard]] virtual Digest digest(const Name& input, Work& work) = 0;
+};
+
+/// Which inputs a change to a file may concern.
+enum class SurveyReach : std::uint8_t { none, its_folder, all };
+
+struct SurveyInfo {
+    /// For the reason of a rebuild: "the evidence for its role".
+    std::string subject;
+    /// Makes one, on a worker. It must call `on_folder` with each folder's real name before it lists that.
+    std::function<std::unique_ptr<Survey>(std::function<void(const Name&)> on_folder)> start;
+    /// Judges a file in one of those folders by its name, for a watch. Any thread may call it.
+    std::function<SurveyReach(std::string_view leaf)> reach_of;
+};
+
+}  // namespace tw
