@@ -139,6 +139,7 @@ Tool convert_images_tool() {
         .option("background", &Options::background,
                 {.help = "The colour behind transparent pixels in a JPEG, as six hex digits."})
         .check(check_options)
+        .survey(role_survey())
         .output(extension_of)
         .memory(estimate_memory)
         .each(convert);

@@ -5,7 +5,9 @@
 #include <string>
 
 #include <tickwork/assets/blocks.hpp>
+#include <tickwork/assets/codec_choice.hpp>
 #include <tickwork/assets/dds.hpp>
+#include <tickwork/assets/hidden_color.hpp>
 #include <tickwork/assets/libraries.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture.hpp>
@@ -41,33 +43,52 @@ struct Cooking {
     Dds dds;
 };
 
-Codec usual_codec(const Texture& texture, bool opaque, Item& item, Work& work) {
-    if (texture.role == Role::color) return Codec::bc7;
-    if (texture.role == Role::data && !is_grey(texture.image, work)) return Codec::bc7;
-    if (opaque) return texture.role == Role::normal ? Codec::bc5 : Codec::bc4;
-    item.note("Its alpha holds values, so it is BC7, which keeps them.");
-    return Codec::bc7;
-}
+int longest_side(const Image& image) { return std::max(image.width(), image.height()); }
+
+bool is_wide(Codec codec) { return codec == Codec::r16 || codec == Codec::rgba16; }
+bool can_be_srgb(Codec codec) { return codec != Codec::bc4 && codec != Codec::bc5 && !is_wide(codec); }
 
 /// Says what a codec that was asked for leaves out.
 void note_losses(Item& item, const Texture& texture, Codec codec, bool opaque, Work& work) {
     const bool is_color = texture.role == Role::color;
-    const bool few_channels = codec == Codec::bc4 || codec == Codec::bc5;
-    if (few_channels && is_color) item.note(std::format("{} can't be tagged sRGB.", codec_name(codec)));
-    if (codec == Codec::bc4 && !is_grey(texture.image, work)) item.note("BC4 keeps red alone.");
+    const bool is_red_alone = codec == Codec::bc4 || codec == Codec::r16;
+    if (is_color && !can_be_srgb(codec)) item.note(std::format("{} can't be tagged sRGB.", codec_name(codec)));
+    if (is_red_alone && !is_grey(texture.image, work)) item.note(std::format("{} keeps red alone.", codec_name(codec)));
     if (codec == Codec::bc5 && texture.role != Role::normal) item.note("BC5 keeps red and green alone.");
     if (opaque) return;
     if (codec == Codec::bc1 && is_color) {
         item.note("BC1 makes each pixel either opaque or transparent.");
-    } else if (codec == Codec::bc1 || few_channels) {
+    } else if (codec == Codec::bc1 || codec == Codec::bc5 || is_red_alone) {
         item.note(std::format("Alpha was left out of {}.", codec_name(codec)));
     }
+}
+
+Codec settle_codec(Item& item, const Texture& texture, const CookOptions& options, bool opaque, Work& work) {
+    if (options.codec) {
+        note_losses(item, texture, *options.codec, opaque, work);
+        return *options.codec;
+    }
+    CodecChoice choice = choose_codec(texture, longest_side(texture.image) > options.max_size, work);
+    if (!choice.note.empty()) item.note(std::move(choice.note));
+    return choice.codec;
+}
+
+/// A shader rebuilds BC5's z for a unit vector that faces outwards.
+void prepare_for_bc5(Item& item, Image& normals, Work& work) {
+    const NormalFlaws flaws = measure_normals(normals, work);
+    if (flaws.backward > 0) {
+        item.note(std::format("BC5 can't hold a z below 0, which {:.2g} % of its normals have.",
+                              std::min(flaws.backward, 0.99) * 100));
+    }
+    if (flaws.too_short < 0.5) return;
+    normalize_normals(normals, work);
+    item.note("Its normals were brought to unit length, so that BC5 keeps their directions.");
 }
 
 /// Direct3D takes a block format only if the top level is whole blocks.
 ImageSize top_size(ImageSize source, Codec codec, int max_size) {
     const ImageSize size = fit_within(source, max_size);
-    if (codec == Codec::rgba8) return size;
+    if (!has_blocks(codec)) return size;
     const auto whole_blocks = [&](int side) { return std::min(side + 3, max_size) / 4 * 4; };
     return {whole_blocks(size.width), whole_blocks(size.height)};
 }
@@ -75,8 +96,10 @@ ImageSize top_size(ImageSize source, Codec codec, int max_size) {
 Cooking read_source(Item& item, const CookOptions& options, Work& work) {
     Texture texture = read_item_texture(item, options.role, work);
     const bool opaque = is_opaque(texture.image, work);
-    const Codec codec = options.codec ? *options.codec : usual_codec(texture, opaque, item, work);
-    note_losses(item, texture, codec, opaque, work);
+    const Codec codec = settle_codec(item, texture, options, opaque, work);
+    if (texture.image.depth() == 16 && !is_wide(codec)) item.note("Its 16 bits a channel were rounded to 8.");
+    if (texture.role == Role::normal && codec == Codec::bc5) prepare_for_bc5(item, texture.image, work);
+    if (texture.role == Role::color && !opaque) fill_hidden_color(texture.image, work);
     item.detail("codec", ascii_lower(codec_name(codec)));
     item.detail("source_width", texture.image.width());
     item.detail("source_height", texture.image.height());
@@ -92,7 +115,8 @@ Cooking read_source(Item& item, const CookOptions& options, Work& work) {
     }
     // BC1 blackens what it cuts out, which only colour can bear.
     cooking.compression.alpha_cutoff = cooking.role == Role::color ? options.alpha_cutoff.value_or(0.5) : 0;
-    cooking.dds.srgb = cooking.role == Role::color && codec != Codec::bc4 && codec != Codec::bc5;
+    cooking.compression.alpha_is_opacity = cooking.role == Role::color;
+    cooking.dds.srgb = cooking.role == Role::color && can_be_srgb(codec);
     return cooking;
 }
 
@@ -109,8 +133,6 @@ void resize_top(Item& item, Cooking& cooking, ImageSize size, int max_size, Work
 void compress_level(Cooking& cooking, Work& work) {
     cooking.dds.levels.push_back(compress(cooking.level, cooking.codec, cooking.compression, work));
 }
-
-int longest_side(const Image& image) { return std::max(image.width(), image.height()); }
 
 /// Adds the next level, and after it all that are too small to be worth a stage of their own.
 void add_mips(Cooking& cooking, Work& work) {
@@ -157,6 +179,7 @@ Tool cook_textures_tool() {
                             .menu = "Images/Cook textures",
                             .help = "Makes DDS textures for the GPU, with mips and block compression.",
                             .extensions = image_tool_extensions(),
+                            .version = 2,
                             .is_safe_to_preview = true,
                             .libraries = image_libraries()})
         .choice("codec", &Options::codec,
@@ -166,8 +189,11 @@ Tool cook_textures_tool() {
                  {"bc4", Codec::bc4},
                  {"bc5", Codec::bc5},
                  {"bc7", Codec::bc7},
-                 {"rgba8", Codec::rgba8}},
-                {.help = "Auto is BC5 for normal maps, BC4 for grey data, and BC7 for the rest."})
+                 {"rgba8", Codec::rgba8},
+                 {"r16", Codec::r16},
+                 {"rgba16", Codec::rgba16}},
+                {.help = "Auto is BC5 for normal maps, BC4 for grey data, and BC7 for the rest, but leaves 16-bit "
+                         "heights and small pixel art uncompressed."})
         .option("no-mips", &Options::no_mips, {.help = "Writes the top level alone."})
         .option("max-size", &Options::max_size, std::move(max_size))
         .choice("role", &Options::role, role_choices(), about_role())
@@ -179,6 +205,7 @@ Tool cook_textures_tool() {
              .max = 0.99})
         .option("wrap", &Options::wrap, {.help = "For tiling textures: filters each edge with the opposite one."})
         .option("measure", &Options::measure, {.help = "Reports how close the top level is to its source, as PSNR."})
+        .survey(role_survey())
         .output(".dds")
         .memory([](const Options&, std::span<const std::filesystem::path> inputs) {
             return image_memory(read_image_info(inputs.front()));

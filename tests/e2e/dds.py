@@ -10,8 +10,10 @@ from PIL import Image
 
 # By DXGI format: the codec, and whether it is sRGB.
 FORMATS = {
+    11: ("rgba16", False),
     28: ("rgba8", False),
     29: ("rgba8", True),
+    56: ("r16", False),
     71: ("bc1", False),
     72: ("bc1", True),
     77: ("bc3", False),
@@ -21,6 +23,7 @@ FORMATS = {
     98: ("bc7", False),
     99: ("bc7", True),
 }
+PIXEL_BYTES = {"rgba8": 4, "r16": 2, "rgba16": 8}
 GL_FORMATS = {"bc1": 0x83F1, "bc3": 0x83F3, "bc4": 0x8DBB, "bc5": 0x8DBD, "bc7": 0x8E8C}
 GL_TEXTURE_2D, GL_RGBA, GL_UNSIGNED_BYTE = 0x0DE1, 0x1908, 0x1401
 GLFW_VISIBLE = 0x20004
@@ -37,13 +40,18 @@ class Dds:
         start = 148
         for w, h in self.sizes:
             blocks = -(-w // 4) * -(-h // 4)
-            size = 4 * w * h if self.codec == "rgba8" else blocks * (8 if self.codec in ("bc1", "bc4") else 16)
+            size = PIXEL_BYTES.get(self.codec, 0) * w * h or blocks * (8 if self.codec in ("bc1", "bc4") else 16)
             self.levels.append(data[start : start + size])
             start += size
         assert start == len(data)
 
     def pixels(self, level=0):
-        """The level as RGBA, decoded by Pillow. It takes bare blocks, as it won't open BC1 or BC3 tagged sRGB."""
+        """The level as RGBA, decoded by Pillow. It takes bare blocks, as it won't open BC1 or BC3 tagged sRGB.
+
+        A 16-bit codec gives its own channels.
+        """
+        if self.codec.endswith("16"):
+            return np.frombuffer(self.levels[level], "<u2").reshape(*self.sizes[level][::-1], -1).astype(int)
         mode = {"bc4": "L", "bc5": "RGB"}.get(self.codec, "RGBA")
         decoder = () if self.codec == "rgba8" else ("bcn", (int(self.codec[2]), self.codec.upper()))
         return np.array(Image.frombytes(mode, self.sizes[level], self.levels[level], *decoder).convert("RGBA"), int)

@@ -1,6 +1,7 @@
 """cook-textures, checked with Pillow and Mesa."""
 
 import csv
+import shutil
 import subprocess
 import sys
 
@@ -37,7 +38,7 @@ def cook(tickwork, tmp_path):
     def run(pixels, *options, name="wall"):
         folder = tmp_path / str(len(list(tmp_path.iterdir())))
         folder.mkdir()
-        Image.fromarray(np.asarray(pixels).astype(np.uint8)).save(folder / f"{name}.png")
+        Image.fromarray(pixels if pixels.dtype == np.uint16 else pixels.astype(np.uint8)).save(folder / f"{name}.png")
         item = tickwork.items("cook-textures", folder / f"{name}.png", folder / "out", *options)[f"{name}.png"]
         item["path"] = folder / "out" / f"{name}.dds"
         return Dds(item["path"]), item
@@ -109,7 +110,7 @@ def test_an_odd_size_becomes_whole_blocks_with_mips_down_to_one_pixel(cook):
 @pytest.mark.parametrize(
     ("size", "options", "expected"),
     [
-        ((1, 1), [], (4, 4)),
+        ((1, 1), ["--codec", "bc7"], (4, 4)),
         ((96, 64), ["--max-size", 30], (28, 20)),
         ((96, 64), ["--max-size", 48], (48, 32)),
         ((20000, 4), [], (16384, 4)),
@@ -119,6 +120,76 @@ def test_the_top_level_is_one_that_direct3d_loads(cook, size, options, expected)
     dds, item = cook(painting(*size), *options)
     assert (dds.sizes[0], dds.sizes[-1]) == (expected, (1, 1))
     assert "Resized" in item["message"]
+
+
+def pixel_art(width, height):
+    random = np.random.default_rng(4)
+    return random.integers(0, 256, (12, 3))[random.integers(0, 12, (height, width))]
+
+
+@pytest.mark.parametrize("source", [painting(67, 67), pixel_art(12, 17), pixel_art(16, 16), pixel_art(301, 290)])
+def test_auto_keeps_the_size_and_pixels_of_small_images_and_pixel_art(cook, source):
+    dds, item = cook(source)
+    assert np.array_equal(dds.pixels()[..., :3], source[..., :3])
+    assert dds.srgb and "RGBA8" in item["message"]
+
+
+def slope():
+    """64 levels, which all round to the same 8 bits or the next."""
+    return np.tile(30000 + 4 * np.arange(64, dtype=np.uint16), (30, 1))
+
+
+@pytest.mark.parametrize(("name", "options"), [("slope_height", []), ("rock_disp_4k", []), ("n37", ["--role", "data"])])
+def test_a_height_map_keeps_its_16_bits(cook, name, options):
+    dds, _ = cook(slope(), *options, name=name)
+    assert dds.codec == "r16" and np.array_equal(dds.pixels()[..., 0], slope())
+    assert np.abs(dds.pixels(1)[7, 4:-4, 0] - (30002 + 8 * np.arange(32))[4:-4]).max() <= 1
+
+
+def test_other_maps_say_that_they_lose_their_16_bits(cook):
+    dds, item = cook(slope()[:28], name="rock_roughness")
+    assert dds.codec == "bc4" and "rounded to 8" in item["message"]
+
+
+@pytest.mark.skipif(not shutil.which("oiiotool"), reason="OpenImageIO is not installed")
+@pytest.mark.parametrize("codec", ["r16", "rgba16"])
+def test_openimageio_reads_the_16_bit_codecs(cook, tmp_path, codec):
+    _, item = cook(slope(), "--codec", codec, name="slope_height")
+    subprocess.run(["oiiotool", item["path"], "--ch", "0", "-d", "uint16", "-o", tmp_path / "back.tif"], check=True)
+    assert np.array_equal(np.array(Image.open(tmp_path / "back.tif")), slope())
+
+
+def test_a_grey_map_with_a_little_tint_is_one_channel(cook):
+    tinted = painting()[..., :1] + np.random.default_rng(5).integers(0, 4, (64, 96, 3))
+    assert cook(tinted, name="tile_disp")[0].codec == "bc4"
+
+
+def test_normals_that_face_backwards_keep_their_z(cook):
+    source = bumps()
+    source[:8, :, 2] = 255 - source[:8, :, 2]
+    source[:8, :, 0] = np.maximum(source[:8, :, 0], 130)
+    dds, item = cook(source, name="fold_nrm")
+    assert (item["role"], dds.srgb) == ("normal", False)
+    assert dds.pixels()[:8, :, 2].max() < 64 and dds.pixels(1)[:3, :, 2].max() < 64
+    assert "z below 0" in cook(source, "--codec", "bc5", name="fold_nrm")[1]["message"]
+
+
+def test_black_padding_leaves_a_normal_map_as_bc5(cook):
+    source = bumps()
+    source[:, 60:] = 0
+    assert cook(source, name="islands_normal")[0].codec == "bc5"
+
+
+def test_short_normals_keep_their_directions_in_bc5(cook):
+    dds, _ = cook(127.5 + (bumps() - 127.5) * 0.65, name="short_normal")
+    assert dds.codec == "bc5" and psnr(bumps(), dds.pixels(), 2) > 42
+
+
+def test_flat_hidden_colour_is_filled_for_colour_alone(cook):
+    y, x = np.indices((32, 32))
+    disc = np.dstack([(np.hypot(x - 15, y - 16) < 9) * 255] * 4)
+    assert cook(disc)[0].pixels()[16, 25, :3].min() >= 250
+    assert cook(disc, "--role", "data")[0].pixels()[16, 25, :3].max() <= 5
 
 
 def test_rgba8_keeps_the_size_and_every_value(cook):

@@ -5,9 +5,11 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 
 #include <tickwork/assets/image.hpp>
 #include <tickwork/assets/model.hpp>
+#include <tickwork/assets/role_search.hpp>
 
 #include "uploader.hpp"
 
@@ -20,11 +22,14 @@ inline constexpr std::uint64_t largest_preview_bytes = 2'200'000'000;
 [[nodiscard]] std::uint64_t decoded_size(const std::filesystem::path& file);
 
 /// An atlas page gets its outlines from the JSON file beside it.
-[[nodiscard]] Preview describe_image(const std::filesystem::path& file, const Uploader& upload, Work& work);
-[[nodiscard]] Preview describe_image(Bytes bytes, const std::filesystem::path& name, const Uploader& upload,
+[[nodiscard]] Preview describe_image(const std::filesystem::path& file, const RoleCache& roles, const Uploader& upload,
                                      Work& work);
+/// For what a tool has made, with the role that the tool gave it, if any.
+[[nodiscard]] Preview describe_image(Bytes bytes, const std::filesystem::path& name, std::optional<Role> role,
+                                     const Uploader& upload, Work& work);
 /// Shows an atlas's JSON file as its page. Any other file gives an empty preview.
-[[nodiscard]] Preview describe_atlas_frames(const std::filesystem::path& file, const Uploader& upload, Work& work);
+[[nodiscard]] Preview describe_atlas_frames(const std::filesystem::path& file, const RoleCache& roles,
+                                            const Uploader& upload, Work& work);
 [[nodiscard]] Preview describe_sound(const std::filesystem::path& file, Work& work);
 [[nodiscard]] Preview describe_model(const ModelFacts& model);
 

@@ -46,7 +46,7 @@ Preview describe_dds(const Dds& dds, const Uploader& upload, Work& work) {
     return preview;
 }
 
-Preview describe_texture(Texture texture, const Uploader& upload, Work& work) {
+Preview describe_texture(Texture texture, bool with_reason, const Uploader& upload, Work& work) {
     constexpr const char* layouts[] = {"Grey", "Grey and alpha", "RGB", "RGBA"};
     constexpr const char* roles[] = {"Colour", "Data", "Normal map"};
     const ImageInfo& info = texture.info;
@@ -54,6 +54,7 @@ Preview describe_texture(Texture texture, const Uploader& upload, Work& work) {
     preview.facts = {{"Pixels", pixels_text(texture.image.size())},
                      {"Channels", std::format("{}, {} bits", layouts[info.channels - 1], info.depth)},
                      {"Role", roles[static_cast<int>(texture.role)]}};
+    if (with_reason) preview.facts.push_back({"Because", texture.role_reason});
     if (!texture.converted_from.empty())
         preview.facts.push_back({"Profile", texture.converted_from + ", shown as sRGB"});
     preview.mips.push_back(make_pyramid(std::move(texture.image), texture.role, upload, work));
@@ -77,13 +78,16 @@ std::vector<SpriteOutline> read_sprites(const fs::path& json, Work& work) {
     return sprites;
 }
 
-Preview describe_page(const fs::path& file, std::vector<SpriteOutline> sprites, const Uploader& upload, Work& work) {
+Preview describe_page(const fs::path& file, std::vector<SpriteOutline> sprites, const RoleCache& roles,
+                      const Uploader& upload, Work& work) {
     if (const std::uint64_t bytes = decoded_size(file); bytes > largest_preview_bytes) {
         throw FileError(file, "is too large to preview: decoded, it takes " + size_text(bytes));
     }
-    Preview preview = kind_by_name(file) == ContentKind::dds
-                          ? describe_dds(read_dds(file, work), upload, work)
-                          : describe_texture(read_texture(file, std::nullopt, work), upload, work);
+    Preview preview =
+        kind_by_name(file) == ContentKind::dds
+            ? describe_dds(read_dds(file, work), upload, work)
+            : describe_texture(read_texture(file, std::nullopt, work, find_role_evidence(file, roles, work)), true,
+                               upload, work);
     if (!sprites.empty()) preview.facts.push_back({"Sprites", with_commas(sprites.size())});
     preview.sprites = std::move(sprites);
     return preview;
@@ -99,22 +103,23 @@ std::uint64_t decoded_size(const fs::path& file) {
     return error ? 0 : 4 * bytes;
 }
 
-Preview describe_image(const fs::path& file, const Uploader& upload, Work& work) {
-    return describe_page(file, read_sprites(fs::path(file).replace_extension(".json"), work), upload, work);
+Preview describe_image(const fs::path& file, const RoleCache& roles, const Uploader& upload, Work& work) {
+    return describe_page(file, read_sprites(fs::path(file).replace_extension(".json"), work), roles, upload, work);
 }
 
-Preview describe_image(Bytes bytes, const fs::path& name, const Uploader& upload, Work& work) {
+Preview describe_image(Bytes bytes, const fs::path& name, std::optional<Role> role, const Uploader& upload,
+                       Work& work) {
     if (kind_by_name(name) == ContentKind::dds) return describe_dds(read_dds(bytes, name, work), upload, work);
-    return describe_texture(to_texture(read_image(bytes, name, work), name, std::nullopt, work), upload, work);
+    return describe_texture(to_texture(read_image(bytes, name, work), name, role, work), false, upload, work);
 }
 
-Preview describe_atlas_frames(const fs::path& file, const Uploader& upload, Work& work) {
+Preview describe_atlas_frames(const fs::path& file, const RoleCache& roles, const Uploader& upload, Work& work) {
     const fs::path page = fs::path(file).replace_extension(".png");
     std::error_code error;
     if (file.extension() != ".json" || !fs::is_regular_file(page, error)) return {};
     std::vector<SpriteOutline> sprites = read_sprites(file, work);
     if (sprites.empty()) return {};
-    Preview preview = describe_page(page, std::move(sprites), upload, work);
+    Preview preview = describe_page(page, std::move(sprites), roles, upload, work);
     preview.format = "Atlas frames";
     return preview;
 }
@@ -126,7 +131,7 @@ Image image_thumbnail(const fs::path& file, int side, Work& work) {
     const auto too_small = std::ranges::find_if(dds.levels, [&](const EncodedImage& level) {
         return level.size().width < size.width || level.size().height < size.height;
     });
-    return resize(decode_level(*std::prev(too_small), work), size, {.role = role_of(dds)}, work);
+    return to_rgba8(resize(decode_level(*std::prev(too_small), work), size, {.role = role_of(dds)}, work), work);
 }
 
 }  // namespace tw

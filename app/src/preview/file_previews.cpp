@@ -1,5 +1,8 @@
 #include "file_previews.hpp"
 
+#include <algorithm>
+#include <optional>
+
 #include <tickwork/assets/kind.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/import/load_model.hpp>
@@ -50,13 +53,13 @@ Task<GpuImage> make_thumbnail(Uploader upload, std::shared_ptr<std::weak_ptr<voi
     co_return GpuImage{upload(image->row(0), size), size, opaque};
 }
 
-Preview describe_file(const fs::path& file, const Uploader& upload, Work& work) {
-    if (kind_of(file) == AssetKind::image) return describe_image(file, upload, work);
+Preview describe_file(const fs::path& file, const RoleCache& roles, const Uploader& upload, Work& work) {
+    if (kind_of(file) == AssetKind::image) return describe_image(file, roles, upload, work);
     if (kind_of(file) == AssetKind::sound) return describe_sound(file, work);
-    return describe_atlas_frames(file, upload, work);
+    return describe_atlas_frames(file, roles, upload, work);
 }
 
-Task<SharedPreview> load_file(Workers workers, Uploader upload, fs::path file, fs::path project) {
+Task<SharedPreview> load_file(Workers workers, Uploader upload, RoleCache roles, fs::path file, fs::path project) {
     std::optional<ModelFacts> model;
     if (kind_of(file) == AssetKind::model) {
         const fs::path folder = !project.empty() && is_within(file, project) ? project : file.parent_path();
@@ -66,16 +69,24 @@ Task<SharedPreview> load_file(Workers workers, Uploader upload, fs::path file, f
         std::error_code error;
         const std::uint64_t size = fs::file_size(file, error);
         if (error) throw FileError(file, error.message());
-        Preview preview = model ? describe_model(*model) : describe_file(file, upload, work);
+        Preview preview = model ? describe_model(*model) : describe_file(file, roles, upload, work);
         preview.name = file.filename().string();
         preview.file_size = size;
         return share_large(workers, std::move(preview));
     });
 }
 
+std::optional<Role> role_of(const PreviewOutput& output) {
+    for (const Role role : {Role::color, Role::data, Role::normal}) {
+        const std::pair<std::string, Value> detail("role", std::string(role_name(role)));
+        if (std::ranges::count(output.details, detail) > 0) return role;
+    }
+    return std::nullopt;
+}
+
 Task<SharedPreview> decode_output(Workers workers, Uploader upload, const PreviewOutput& output) {
     co_return co_await with_work([&](Work& work) {
-        Preview preview = describe_image(output.bytes, output.name, upload, work);
+        Preview preview = describe_image(output.bytes, output.name, role_of(output), upload, work);
         preview.name = fs::path(output.name).filename().string();
         preview.file_size = output.bytes.size();
         return share_large(workers, std::move(preview));
@@ -91,7 +102,7 @@ public:
         return make_thumbnail(upload_, large_image_turn_, std::move(file), side);
     }
     Task<SharedPreview> load(fs::path file, fs::path project) override {
-        return load_file(workers_, upload_, std::move(file), std::move(project));
+        return load_file(workers_, upload_, roles_, std::move(file), std::move(project));
     }
     Task<SharedPreview> decode(const PreviewOutput& output) override {
         return decode_output(workers_, upload_, output);
@@ -100,6 +111,7 @@ public:
 private:
     Workers workers_;
     Uploader upload_;
+    RoleCache roles_;
     std::shared_ptr<std::weak_ptr<void>> large_image_turn_ = std::make_shared<std::weak_ptr<void>>();
 };
 

@@ -26,7 +26,11 @@ namespace tw {
 /// The peak memory of reading an image, with room for one changed copy of it.
 [[nodiscard]] std::uint64_t image_memory(const ImageInfo& info);
 
-/// Reads the item's input, and reports its role, the reason, and any change of colour space.
+/// For `ToolOf::survey`: the materials and siblings that say what a texture's role is.
+[[nodiscard]] SurveyInfo role_survey();
+
+/// Reads the item's input, and reports its role, the reason, the reader's notes and any change of colour space.
+/// The tool must declare `role_survey`.
 [[nodiscard]] Texture read_item_texture(Item& item, std::optional<Role> role, Work& work);
 
 }  // namespace tw

@@ -44,11 +44,12 @@ void expect_refused(const File& file, const std::string& cause) {
     EXPECT_THAT([&] { read(file); }, ThrowsMessage<FileError>(AllOf(HasSubstr("wall.dds"), HasSubstr(cause))));
 }
 
-constexpr std::array codecs{Codec::bc1, Codec::bc3, Codec::bc4, Codec::bc5, Codec::bc7, Codec::rgba8};
+constexpr std::array codecs{Codec::bc1, Codec::bc3,   Codec::bc4, Codec::bc5,
+                            Codec::bc7, Codec::rgba8, Codec::r16, Codec::rgba16};
 
 TEST(Dds, ReadsBackWhatItWrote) {
     for (const Codec codec : codecs) {
-        const bool srgb = codec != Codec::bc4 && codec != Codec::bc5;
+        const bool srgb = codec != Codec::bc4 && codec != Codec::bc5 && codec != Codec::r16 && codec != Codec::rgba16;
         const File file = dds_file(codec, srgb);
         const Dds dds = read(file);
         ASSERT_EQ(dds.levels.size(), 4U);

@@ -18,22 +18,30 @@ namespace {
 
 struct CodecFacts {
     std::string_view name;
-    std::size_t block_size;
+    std::size_t block_size;  ///< Or a pixel's, if it has no blocks and so no `decode`.
     int color_channels;
     bool has_alpha;
     blocks::Tile (*decode)(const std::uint8_t*);
 };
 
 const CodecFacts& facts_of(Codec codec) {
-    static constexpr std::array<CodecFacts, 6> facts{{
+    static constexpr std::array<CodecFacts, 8> facts{{
         {"BC1", 8, 3, true, blocks::decode_bc1},
         {"BC3", 16, 3, true, blocks::decode_bc3},
         {"BC4", 8, 1, false, blocks::decode_bc4},
         {"BC5", 16, 2, false, blocks::decode_bc5},
         {"BC7", 16, 3, true, blocks::decode_bc7},
-        {"RGBA8", 0, 3, true, nullptr},
+        {"RGBA8", 4, 3, true, nullptr},
+        {"R16", 2, 1, false, nullptr},
+        {"RGBA16", 8, 3, true, nullptr},
     }};
     return facts[static_cast<std::size_t>(codec)];
+}
+
+/// The channels of a codec with 16 bits in each, or else 0.
+int wide_channels(Codec codec) {
+    if (codec == Codec::r16) return 1;
+    return codec == Codec::rgba16 ? 4 : 0;
 }
 
 int blocks_in(int pixels) { return (pixels + 3) / 4; }
@@ -61,15 +69,19 @@ std::size_t offset_of(Band band, const EncodedImage& encoded) {
     return encoded_size(encoded.codec(), {encoded.size().width, band.top});
 }
 
+Image cut_band(const Image& image, Band band) {
+    Image part(image.width(), band.height, image.channels(), image.depth());
+    std::memcpy(part.row(0), image.row(band.top), part.bytes().size());
+    return part;
+}
+
 /// Gives the rows of one band as 8-bit RGBA.
 class BandReader {
 public:
     BandReader(const Image& image, Band band) : image_(&image), top_(band.top) {
         if (image.depth() == 8 && image.channels() >= 3) return;
-        Image part(image.width(), band.height, image.channels(), image.depth());
-        std::memcpy(part.row(0), image.row(band.top), part.bytes().size());
         Work serial;
-        converted_ = to_rgba8(std::move(part), serial);
+        converted_ = to_rgba8(cut_band(image, band), serial);
         image_ = &converted_;
         top_ = 0;
     }
@@ -130,7 +142,23 @@ void copy_band(const Image& image, Band band, EncodedImage& encoded) {
     for (int y = 0; y < band.height; ++y) reader.read(y, pixels + y * image.width());
 }
 
+void copy_wide_band(const Image& image, Band band, EncodedImage& encoded) {
+    Work serial;
+    const Image wide = convert_pixels(cut_band(image, band), wide_channels(encoded.codec()), 16, serial);
+    std::ranges::copy(wide.bytes(), &encoded.bytes()[offset_of(band, encoded)]);
+}
+
+/// Gives a band of a 16-bit codec as RGBA of this depth.
+void read_wide_band(const EncodedImage& encoded, Band band, int depth, std::uint8_t* rgba) {
+    Image wide(encoded.size().width, band.height, wide_channels(encoded.codec()), 16);
+    std::memcpy(wide.row(0), &encoded.bytes()[offset_of(band, encoded)], wide.bytes().size());
+    Work serial;
+    const Image converted = convert_pixels(wide, 4, depth, serial);
+    std::ranges::copy(converted.bytes(), rgba);
+}
+
 void decompress_band(const EncodedImage& encoded, Band band, std::uint8_t* rgba) {
+    if (wide_channels(encoded.codec()) > 0) return read_wide_band(encoded, band, 8, rgba);
     const CodecFacts& facts = facts_of(encoded.codec());
     const int width = encoded.size().width;
     const std::uint8_t* block = &encoded.bytes()[offset_of(band, encoded)];
@@ -152,8 +180,10 @@ void decompress_band(const EncodedImage& encoded, Band band, std::uint8_t* rgba)
 
 std::string_view codec_name(Codec codec) { return facts_of(codec).name; }
 
+bool has_blocks(Codec codec) { return facts_of(codec).decode != nullptr; }
+
 std::size_t encoded_size(Codec codec, ImageSize size) {
-    if (codec == Codec::rgba8) return std::size_t{4} * size.width * size.height;
+    if (!has_blocks(codec)) return facts_of(codec).block_size * size.width * size.height;
     return facts_of(codec).block_size * blocks_in(size.width) * blocks_in(size.height);
 }
 
@@ -165,6 +195,7 @@ EncodedImage::EncodedImage(Codec codec, ImageSize size)
 EncodedImage compress(const Image& image, Codec codec, const CompressOptions& options, Work& work) {
     EncodedImage encoded(codec, image.size());
     for_bands(image.size(), work, [&](Band band) {
+        if (wide_channels(codec) > 0) return copy_wide_band(image, band, encoded);
         if (codec == Codec::rgba8) return copy_band(image, band, encoded);
         compress_band(image, band, options, encoded);
     });
@@ -172,8 +203,11 @@ EncodedImage compress(const Image& image, Codec codec, const CompressOptions& op
 }
 
 Image decompress(const EncodedImage& encoded, Work& work) {
-    Image image(encoded.size().width, encoded.size().height, 4);
-    for_bands(image.size(), work, [&](Band band) { decompress_band(encoded, band, image.row(band.top)); });
+    Image image(encoded.size().width, encoded.size().height, 4, wide_channels(encoded.codec()) > 0 ? 16 : 8);
+    for_bands(image.size(), work, [&](Band band) {
+        if (image.depth() == 16) return read_wide_band(encoded, band, 16, image.row(band.top));
+        decompress_band(encoded, band, image.row(band.top));
+    });
     return image;
 }
 

@@ -66,7 +66,7 @@ struct Format {
     std::array<std::uint32_t, 2> older_codes;
 };
 
-constexpr std::array<Format, 10> formats{{
+constexpr std::array<Format, 12> formats{{
     {Codec::rgba8, false, 28, {}},
     {Codec::rgba8, true, 29, {}},
     {Codec::bc1, false, 71, {four_cc("DXT1")}},
@@ -77,6 +77,8 @@ constexpr std::array<Format, 10> formats{{
     {Codec::bc5, false, 83, {four_cc("ATI2"), four_cc("BC5U")}},
     {Codec::bc7, false, 98, {}},
     {Codec::bc7, true, 99, {}},
+    {Codec::r16, false, 56, {}},
+    {Codec::rgba16, false, 11, {}},
 }};
 
 /// Calls `body(offset, size)` for pieces that are copied between two looks at the stop token.
@@ -141,7 +143,7 @@ const Format& read_format(const Header& header, Reader& reader) {
             return std::ranges::count(format.older_codes, header.format_code) > 0;
         });
     }
-    if (found == formats.end()) reader.fail("the pixel format is not BC1, BC3, BC4, BC5, BC7 or RGBA8");
+    if (found == formats.end()) reader.fail("the pixel format is not BC1, BC3, BC4, BC5, BC7, RGBA8, R16 or RGBA16");
     return *found;
 }
 
@@ -152,14 +154,14 @@ void write_dds(const Dds& dds, Sink& sink, Work& work) {
     const EncodedImage& top = dds.levels.front();
     const auto format = std::ranges::find_if(
         formats, [&](const Format& known) { return known.codec == top.codec() && known.srgb == dds.srgb; });
-    assert(format != formats.end() && "BC4 and BC5 can't be tagged sRGB");
+    assert(format != formats.end() && "this codec can't be tagged sRGB");
 
-    const bool plain = top.codec() == Codec::rgba8;
+    const bool plain = !has_blocks(top.codec());
     Header header;
     header.flags = required_flags | has_levels | (plain ? has_pitch : has_size);
     header.height = top.size().height;
     header.width = top.size().width;
-    header.pitch_or_size = plain ? 4 * header.width : top.bytes().size();
+    header.pitch_or_size = plain ? encoded_size(top.codec(), {top.size().width, 1}) : top.bytes().size();
     header.levels = dds.levels.size();
     header.format_flags = format_has_code;
     header.format_code = four_cc("DX10");

@@ -1,122 +1,204 @@
+#include <tickwork/assets/role.hpp>
+
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <format>
-#include <string>
-#include <vector>
+#include <optional>
 
-#include <tickwork/assets/texture.hpp>
-#include <tickwork/base/text.hpp>
-
-#include "image/pixels.hpp"
+#include "image/role_name.hpp"
+#include "image/role_pixels.hpp"
 
 namespace tw {
 namespace {
 
-// Each list is words between spaces.
-constexpr std::string_view normal_words = " n nm nml nor norm normal normals nrm nrml ddn ddna bump ";
-constexpr std::string_view single_words =
-    " ao occ occlusion ambientocclusion rough roughness rgh gloss glossiness smoothness metal metallic metalness"
-    " height depth disp displacement bump cavity curvature thickness opacity alpha mask ";
-constexpr std::string_view packed_words =
-    " channels orm arm rma mra rmo mro mrao rmao ormh maskmap metalrough roughmetal metallicroughness "
-    "metallicsmoothness"
-    " metallicgloss occlusionroughnessmetallic ";
-/// What may follow the telling word: a convention, a colour space, a resolution, a variant.
-constexpr std::string_view filler_words =
-    " gl dx ogl opengl directx unity unreal ue raw utility linear map tex texture k x px lod v bit png jpg copy ";
+/// Weighs a file's siblings, name and pixels.
+class OwnEvidence {
+public:
+    OwnEvidence(const RoleName& name, const PixelSurvey& pixels, Siblings siblings)
+        : name_(name), pixels_(pixels), siblings_(siblings) {}
 
-bool is_in(std::string_view list, const std::string& word) { return list.find(' ' + word + ' ') != list.npos; }
-bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-bool is_lower(char c) { return (c >= 'a' && c <= 'z') || static_cast<unsigned char>(c) >= 0x80; }
-
-/// Splits at punctuation, digits and changes of case: "WallAOMap_2k" gives wall, ao, map, k.
-std::vector<std::string> words_of(const std::string& stem) {
-    std::vector<std::string> words;
-    for (std::size_t i = 0; i < stem.size(); ++i) {
-        if (!is_upper(stem[i]) && !is_lower(stem[i])) continue;
-        const char before = i == 0 ? ' ' : stem[i - 1];
-        const bool continues =
-            is_lower(stem[i]) ? is_lower(before) || is_upper(before) : is_upper(before) && !is_lower(stem[i + 1]);
-        if (!continues) words.emplace_back();
-        words.back() += ascii_lower({&stem[i], 1});
-    }
-    return words;
-}
-
-struct Ending {
-    std::string word;
-    /// The word joined with the one before or the filler after, if that names a packed map.
-    std::string packed;
-};
-
-Ending ending_of(const std::filesystem::path& name) {
-    std::vector<std::string> words = words_of(name.stem().string());
-    std::string filler;
-    for (; !words.empty() && is_in(filler_words, words.back()); words.pop_back()) filler = words.back();
-    if (words.empty()) return {};
-
-    Ending ending{words.back()};
-    for (const std::string& joined : {ending.word, ending.word + filler}) {
-        if (is_in(packed_words, joined)) ending.packed = joined;
-    }
-    // "metal_height" is the height of a metal, but these pairs are two maps in one.
-    constexpr std::string_view packable = " ao occlusion rough roughness smoothness gloss metal metallic metalness ";
-    if (words.size() > 1 && is_in(packable, ending.word) && is_in(packable, words.end()[-2])) {
-        ending.packed = words.end()[-2] + ' ' + ending.word;
-    }
-    for (const std::string_view suffix : {"map", "gl", "dx"}) {
-        if (ending.word.ends_with(suffix)) ending.word.resize(ending.word.size() - suffix.size());
-    }
-    return ending;
-}
-
-/// Whether most pixels decode to unit vectors that face outwards and, on average, straight out.
-bool looks_like_normals(const Image& image, bool skip_transparent) {
-    // Odd steps, so that the grid doesn't fall in with a pattern that repeats at a power of two.
-    const int step_x = image.width() / 128 | 1;
-    const int step_y = image.height() / 128 | 1;
-    const double scale = 2.0 / max_sample(image);
-    std::array<double, 3> sum{};
-    int seen = 0;
-    int unit = 0;
-    for (int y = step_y / 2; y < image.height(); y += step_y) {
-        for (int x = step_x / 2; x < image.width(); x += step_x) {
-            if (skip_transparent && sample(image, x, y, 3) == 0) continue;
-            std::array<double, 3> v{};
-            for (int c = 0; c < 3; ++c) sum[c] += v[c] = sample(image, x, y, c) * scale - 1;
-            ++seen;
-            if (std::abs(std::sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]) - 1) <= 0.2 && v[2] > -0.05) ++unit;
+    [[nodiscard]] RoleChoice choose() const {
+        switch (name_.meaning) {
+            case Meaning::color:
+            case Meaning::maybe_color:
+                if (pixels_.is_surely_normals()) return disputed(Role::color, "the pixels are like a normal map's");
+                return agreed(Role::color, "");
+            case Meaning::normal:
+            case Meaning::maybe_normal:
+                return by_normal_word();
+            case Meaning::packed:
+            case Meaning::map:
+                return by_data_word();
+            case Meaning::maybe_map:
+                return by_everyday_word();
+            case Meaning::arm:
+                return by_arm();
+            case Meaning::mask:
+            case Meaning::letter:
+                return by_set_alone();
+            default:
+                return by_pixels();
         }
     }
-    return 4 * unit >= 3 * seen && std::abs(sum[0]) <= 0.25 * seen && std::abs(sum[1]) <= 0.25 * seen &&
-           sum[2] > 0.6 * seen;
+
+private:
+    static constexpr std::string_view in_a_set = "other maps of its set lie beside it";
+    static constexpr std::string_view like_normals = "the pixels are a normal map's";
+
+    [[nodiscard]] RoleChoice agreed(Role role, std::string_view finding) const {
+        return {role, std::format("the name has \"{}\"{}{}", name_.word, finding.empty() ? "" : " and ", finding)};
+    }
+    [[nodiscard]] RoleChoice disputed(Role role, std::string_view finding) const {
+        return {role, std::format("the name has \"{}\", but {}", name_.word, finding), true};
+    }
+    [[nodiscard]] bool is_in_a_set() const { return siblings_ == Siblings::maps; }
+
+    /// A button may be any plain colour.
+    [[nodiscard]] bool is_surely_normals() const {
+        return pixels_.is_surely_normals() && !(name_.has_widget_word && pixels_.is_one_color());
+    }
+
+    [[nodiscard]] RoleChoice by_pixels() const {
+        if (is_surely_normals()) return {Role::normal, std::string(like_normals)};
+        return {Role::color, "nothing suggests another role"};
+    }
+
+    [[nodiscard]] RoleChoice by_normal_word() const {
+        if (siblings_ == Siblings::states) return disputed(Role::color, "other states of a button lie beside it");
+        const bool is_meant = is_in_a_set() || (name_.meaning == Meaning::normal && !name_.has_widget_word);
+        if (name_.has_widget_word ? is_surely_normals() : pixels_.is_likely_normals()) {
+            return agreed(Role::normal, like_normals);
+        }
+        if (is_meant && pixels_.may_be_normals()) return agreed(Role::normal, is_in_a_set() ? in_a_set : like_normals);
+        if (pixels_.is_two_channel_normals() && !name_.has_widget_word && !pixels_.is_one_color()) {
+            return disputed(Role::data, "blue is empty, so only x and y are stored");
+        }
+        return disputed(is_meant && name_.is_last ? Role::data : Role::color, "the pixels are not a normal map's");
+    }
+
+    /// Such a map is named for what its alpha holds, or by a program that calls every normal map a bump map.
+    [[nodiscard]] bool is_normals_after_all() const {
+        if (name_.has_normal_word || name_.word.starts_with("bump")) return pixels_.is_likely_normals();
+        return name_.has_height_word && pixels_.is_surely_normals();
+    }
+
+    [[nodiscard]] RoleChoice by_data_word() const {
+        if (is_normals_after_all()) return disputed(Role::normal, like_normals);
+        if (name_.has_widget_word && pixels_.is_cut_out()) return disputed(Role::color, "it is cut out, as an icon is");
+        if (pixels_.is_grey()) return agreed(Role::data, "the pixels are grey");
+        if (pixels_.has_unused_channel()) return agreed(Role::data, "a channel is unused");
+        if (name_.is_last || name_.meaning == Meaning::packed) return agreed(Role::data, "");
+        return is_surely_normals() ? by_pixels() : disputed(Role::color, "the pixels are a picture's");
+    }
+
+    [[nodiscard]] RoleChoice by_everyday_word() const {
+        if (is_normals_after_all() || is_surely_normals()) {
+            return name_.is_last && name_.word != "bump" ? disputed(Role::normal, like_normals)
+                                                         : RoleChoice{Role::normal, std::string(like_normals)};
+        }
+        const bool is_picture = pixels_.is_cut_out() && !is_in_a_set();
+        if (pixels_.has_unused_channel() && !is_picture &&
+            (name_.is_last || !pixels_.is_one_color() || is_technical())) {
+            return agreed(Role::data, "a channel is unused");
+        }
+        if (!name_.is_last) {
+            const bool is_height = name_.has_height_word && pixels_.is_grey() && !is_picture;
+            return is_height ? agreed(Role::data, "the pixels are grey") : by_pixels();
+        }
+        if (is_picture) return disputed(Role::color, "it is cut out, as a sprite is");
+        if (pixels_.is_grey()) return agreed(Role::data, "the pixels are grey");
+        return is_in_a_set() ? agreed(Role::data, in_a_set) : disputed(Role::color, "the pixels are not grey");
+    }
+
+    /// A swatch may be named for a metal, but hardly for this.
+    [[nodiscard]] bool is_technical() const { return name_.word.starts_with("aniso"); }
+
+    [[nodiscard]] RoleChoice by_arm() const {
+        if (siblings_ == Siblings::limbs) return agreed(Role::color, "other parts of a body lie beside it");
+        if (pixels_.is_cut_out()) return disputed(Role::color, "it is cut out, as a sprite is");
+        if (is_in_a_set()) return agreed(Role::data, in_a_set);
+        if (pixels_.is_occlusion_roughness_metal()) return agreed(Role::data, "the pixels are a packed map's");
+        return disputed(Role::color, "the pixels are not occlusion, roughness and metal");
+    }
+
+    [[nodiscard]] RoleChoice by_set_alone() const {
+        const bool is_mask = name_.meaning == Meaning::mask;
+        if (is_in_a_set() && (is_mask || pixels_.is_grey())) return agreed(Role::data, in_a_set);
+        if (!is_mask || is_surely_normals()) return by_pixels();
+        return disputed(Role::color, "no other map of its set lies beside it");
+    }
+
+    const RoleName& name_;
+    const PixelSurvey& pixels_;
+    Siblings siblings_;
+};
+
+std::string describe(const RoleEvidence::Use& use) {
+    constexpr std::array kinds{"colour", "a normal map", "a bump map", "a height map", "data", "opacity"};
+    return std::format("{} uses it as {}", use.material, kinds.at(static_cast<std::size_t>(use.kind)));
 }
 
-bool looks_like_normals(const Image& image) {
-    if (image.channels() < 3) return false;
-    return looks_like_normals(image, false) || (image.has_alpha() && looks_like_normals(image, true));
+RoleChoice by_use(const RoleEvidence::Use& use, const PixelSurvey& pixels) {
+    const std::string reason = describe(use);
+    switch (use.kind) {
+        case MapKind::color:
+            return {Role::color, reason};
+        case MapKind::normal:
+            if (pixels.may_be_normals()) return {Role::normal, reason};
+            if (pixels.is_grey()) return {Role::data, reason + ", but the pixels are grey, as heights are", true};
+            if (pixels.is_two_channel_normals()) return {Role::data, reason + ", but blue is empty", true};
+            return {Role::normal, reason + ", though the pixels are not like one", true};
+        case MapKind::bump:
+            return {pixels.may_be_normals() ? Role::normal : Role::data, reason};
+        case MapKind::opacity:
+            return {pixels.is_cut_out() && !pixels.is_grey() ? Role::color : Role::data, reason};
+        default:
+            return {Role::data, reason};
+    }
+}
+
+RoleChoice by_materials(const RoleEvidence& evidence, const PixelSurvey& pixels, const RoleChoice& own) {
+    // Colour often serves as a bump or a gloss map too, so it comes first, unless the file is plainly normals.
+    const auto gives_normals = [&](const auto& use) { return by_use(use, pixels).role == Role::normal; };
+    auto chosen = own.role == Role::normal ? std::ranges::find_if(evidence.uses, gives_normals) : evidence.uses.end();
+    if (chosen == evidence.uses.end()) chosen = evidence.uses.begin();
+
+    RoleChoice choice = by_use(*chosen, pixels);
+    for (const RoleEvidence::Use& use : evidence.uses) {
+        if (use.kind == MapKind::opacity || by_use(use, pixels).role == choice.role) continue;
+        return {choice.role, std::format("{}, though {}", describe(*chosen), describe(use)), true};
+    }
+    if (!choice.is_disputed && own.role != choice.role && own.role != Role::color) {
+        return {choice.role, std::format("{}, though {}", choice.reason, own.reason), true};
+    }
+    return choice;
 }
 
 }  // namespace
 
-RoleChoice detect_role(const std::filesystem::path& name, const Image& image, Work& work) {
-    const auto [word, packed] = ending_of(name);
-    const auto choice = [](Role role, std::string_view ending, std::string_view finding) {
-        return RoleChoice{role, std::format("the name ends in \"{}\"{}", ending, finding)};
-    };
-    // A sprite of an arm is cut out; a map of occlusion, roughness and metal is not.
-    if (packed == "arm" && !is_opaque(image, work)) return choice(Role::color, packed, ", but it has transparency");
-    if (!packed.empty()) return choice(Role::data, packed, ", as a packed map's does");
-
-    const bool normal_name = is_in(normal_words, word) || word.ends_with("normal");
-    if (normal_name && looks_like_normals(image)) return choice(Role::normal, word, " and the pixels are unit vectors");
-    if (is_in(single_words, word)) {
-        if (is_grey(image, work)) return choice(Role::data, word, " and the pixels are grey");
-        return choice(Role::color, word, ", but the pixels are not grey");
+RoleChoice detect_role(const std::filesystem::path& name, const Image& image, const RoleEvidence& evidence) {
+    const RoleName words = read_role_name(name.filename().string());
+    const PixelSurvey pixels = survey_pixels(image);
+    RoleChoice choice = OwnEvidence(words, pixels, evidence.siblings).choose();
+    if (evidence.uses.empty()) {
+        if (evidence.is_cut_short) choice.reason += "; the folders around it are too large to search for materials";
+        return choice;
     }
-    if (normal_name) return choice(Role::color, word, ", but the pixels are not a normal map's");
-    return {Role::color, "the name suggests no other role"};
+    choice = by_materials(evidence, pixels, choice);
+    const bool is_named_normal = words.has_normal_word && words.is_last && words.as_sibling() != Siblings::states;
+    const bool is_named_otherwise =
+        words.meaning == Meaning::color ? choice.role != Role::color : is_named_normal && choice.role == Role::color;
+    if (!is_named_otherwise || choice.is_disputed) return choice;
+    return {choice.role, std::format("{}, though the name has \"{}\"", choice.reason, words.word), true};
+}
+
+bool may_be_height(const std::filesystem::path& name, const RoleEvidence& evidence) {
+    const RoleName words = read_role_name(name.filename().string());
+    const auto holds_heights = [](const RoleEvidence::Use& use) {
+        return use.kind == MapKind::height || use.kind == MapKind::bump || use.kind == MapKind::normal;
+    };
+    if (words.has_height_word || std::ranges::any_of(evidence.uses, holds_heights)) return true;
+    return evidence.uses.empty() && (words.meaning == Meaning::none || !words.is_last);
 }
 
 }  // namespace tw

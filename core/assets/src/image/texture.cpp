@@ -1,5 +1,6 @@
 #include <tickwork/assets/texture.hpp>
 
+#include <format>
 #include <utility>
 
 #include <tickwork/assets/resample.hpp>
@@ -11,9 +12,20 @@
 namespace tw {
 namespace {
 
-Texture with_role(StoredImage& stored, const std::filesystem::path& name, std::optional<Role> role, Work& work) {
-    RoleChoice choice = role ? RoleChoice{*role, "it was given"} : detect_role(name, stored.image, work);
-    return {std::move(stored.image), stored.info, choice.role, std::move(choice.reason)};
+Texture with_role(StoredImage& stored, const std::filesystem::path& name, std::optional<Role> role,
+                  const RoleEvidence& evidence) {
+    RoleChoice choice = role ? RoleChoice{*role, "it was given"} : detect_role(name, stored.image, evidence);
+    if (choice.is_disputed) {
+        constexpr std::array roles{"colour", "data", "a normal map"};
+        stored.notes.push_back(
+            std::format("Taken as {}: {}.", roles.at(static_cast<std::size_t>(choice.role)), choice.reason));
+    }
+    return {.image = std::move(stored.image),
+            .info = stored.info,
+            .role = choice.role,
+            .role_reason = std::move(choice.reason),
+            .may_be_height = choice.role == Role::data && may_be_height(name, evidence),
+            .notes = std::move(stored.notes)};
 }
 
 void apply_profile(Texture& texture, Bytes profile, const std::filesystem::path& name, Work& work) {
@@ -22,20 +34,22 @@ void apply_profile(Texture& texture, Bytes profile, const std::filesystem::path&
 
 }  // namespace
 
-Texture to_texture(StoredImage stored, const std::filesystem::path& name, std::optional<Role> role, Work& work) {
-    Texture texture = with_role(stored, name, role, work);
+Texture to_texture(StoredImage stored, const std::filesystem::path& name, std::optional<Role> role, Work& work,
+                   const RoleEvidence& evidence) {
+    Texture texture = with_role(stored, name, role, evidence);
     apply_profile(texture, stored.profile, name, work);
     return texture;
 }
 
-Texture read_texture(const std::filesystem::path& file, std::optional<Role> role, Work& work) {
-    return to_texture(read_image(file, work), file, role, work);
+Texture read_texture(const std::filesystem::path& file, std::optional<Role> role, Work& work,
+                     const RoleEvidence& evidence) {
+    return to_texture(read_image(file, work), file, role, work, evidence);
 }
 
 Texture read_thumbnail(const std::filesystem::path& file, int max_side, Work& work) {
     Source source(file, work);
     StoredImage stored = decode_image(source, {.enough_side = 2 * max_side});
-    Texture texture = with_role(stored, file, std::nullopt, work);
+    Texture texture = with_role(stored, file, std::nullopt, {});
     const ImageSize size = fit_within({stored.info.width, stored.info.height}, max_side);
     if (size != texture.image.size()) {
         texture.image = resize(texture.image, size, {.role = texture.role, .filter = Filter::box}, work);

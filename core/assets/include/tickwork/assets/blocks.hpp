@@ -12,7 +12,7 @@
 
 namespace tw {
 
-/// How a GPU stores a texture. All but `rgba8` work in blocks of 4×4 pixels.
+/// How a GPU stores a texture. The BC ones work in blocks of 4×4 pixels.
 enum class Codec {
     bc1,  ///< RGB, and an alpha that is on or off. 4 bits a pixel.
     bc3,  ///< RGBA. 8 bits a pixel.
@@ -20,7 +20,11 @@ enum class Codec {
     bc5,  ///< Red and green. 8 bits a pixel.
     bc7,  ///< RGBA, much closer to the source than BC3. 8 bits a pixel.
     rgba8,
+    r16,  ///< Red alone, uncompressed.
+    rgba16,
 };
+
+[[nodiscard]] bool has_blocks(Codec codec);
 
 /// "BC1", "RGBA8" and so on.
 [[nodiscard]] std::string_view codec_name(Codec codec);
@@ -56,7 +60,8 @@ struct CompressOptions {
 /// workers. All channels count alike, also under zero alpha. A block that is all opaque stays so.
 [[nodiscard]] EncodedImage compress(const Image& image, Codec codec, const CompressOptions& options, Work& work);
 
-/// Returns 8-bit RGBA. Any bytes are valid. BC4 comes back as grey, and BC5 with a blue of 0.
+/// Returns RGBA, of 8 bits unless the codec has 16. Any bytes are valid. BC4 and R16 come back as grey, and BC5 with a
+/// blue of 0.
 [[nodiscard]] Image decompress(const EncodedImage& encoded, Work& work);
 
 /// Sets the blue of an 8-bit RGBA normal map from its red and green, as a shader does after reading BC5.

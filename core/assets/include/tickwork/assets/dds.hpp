@@ -13,7 +13,7 @@ namespace tw {
 struct Dds {
     /// Never empty, and all of one codec. Each level has half the sides of the one before, rounded down.
     std::vector<EncodedImage> levels;
-    /// Whether a GPU is to read the colours as sRGB. BC4 and BC5 can't be.
+    /// Whether a GPU is to read the colours as sRGB. BC4, BC5 and the 16-bit codecs can't be.
     bool srgb = false;
 };
 

@@ -5,21 +5,14 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <tickwork/assets/image.hpp>
 #include <tickwork/assets/image_read.hpp>
+#include <tickwork/assets/role.hpp>
 #include <tickwork/base/work.hpp>
 
 namespace tw {
-
-struct RoleChoice {
-    Role role = Role::color;
-    /// For reports, such as `the name ends in "ao" and the pixels are grey`.
-    std::string reason;
-};
-
-/// The end of the file's name suggests a role, and the pixels must agree. Anything else is colour.
-[[nodiscard]] RoleChoice detect_role(const std::filesystem::path& name, const Image& image, Work& work);
 
 /// An image that is ready to be filtered by its role: colour is sRGB, and the rest is as stored.
 struct Texture {
@@ -28,17 +21,22 @@ struct Texture {
     ImageInfo info;
     Role role = Role::color;
     std::string role_reason;
+    /// As `may_be_height` says, for data.
+    bool may_be_height = false;
     /// The description of the profile that the colours were converted from, or empty.
     std::string converted_from;
+    /// Sentences for the user: the reader's, and why a disputed role was chosen.
+    std::vector<std::string> notes;
 };
 
 /// Detects the role, unless one is given, and converts colour that has another profile to sRGB.
 /// Throws `FileError` if colour's profile is damaged.
 [[nodiscard]] Texture to_texture(StoredImage stored, const std::filesystem::path& name, std::optional<Role> role,
-                                 Work& work);
+                                 Work& work, const RoleEvidence& evidence = {});
 
 /// `read_image`, then `to_texture`.
-[[nodiscard]] Texture read_texture(const std::filesystem::path& file, std::optional<Role> role, Work& work);
+[[nodiscard]] Texture read_texture(const std::filesystem::path& file, std::optional<Role> role, Work& work,
+                                   const RoleEvidence& evidence = {});
 
 /// Reads a texture as 8-bit RGBA that fits a square of `max_side`, and is never enlarged.
 /// It is faster than reading and resizing, most of all for JPEG.

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <tickwork/assets/image.hpp>
+#include <tickwork/base/work.hpp>
+
+namespace tw {
+
+/// What a material takes a texture for.
+enum class MapKind : std::uint8_t {
+    color,
+    normal,
+    bump,  ///< A slot that programs fill with either heights or normals.
+    height,
+    data,
+    opacity,  ///< Often the alpha of a colour texture.
+};
+
+/// What the images beside a texture are, of those whose names start as its own does.
+enum class Siblings : std::uint8_t {
+    none,
+    maps,    ///< `wall_albedo` beside `wall_mask`.
+    states,  ///< `play_pressed` beside `play_normal`.
+    limbs,   ///< `knight_leg` beside `knight_arm`.
+};
+
+/// What other files say about a texture. `RoleSearch` finds it.
+struct RoleEvidence {
+    struct Use {
+        MapKind kind = MapKind::color;
+        std::string material;  ///< The name of the first file that uses it so, without its folder.
+    };
+
+    std::vector<Use> uses;  ///< One for each kind, in the order of `MapKind`.
+    Siblings siblings = Siblings::none;
+    /// The folders around it were too large to search for materials.
+    bool is_cut_short = false;
+};
+
+struct RoleChoice {
+    Role role = Role::color;
+    /// For reports, such as `the name has "ao" and the pixels are grey`.
+    std::string reason;
+    /// Some of the evidence points to another role, so the user should hear the reason.
+    bool is_disputed = false;
+};
+
+/// Goes by the materials that use the file, then its siblings, then its name and its pixels.
+[[nodiscard]] RoleChoice detect_role(const std::filesystem::path& name, const Image& image,
+                                     const RoleEvidence& evidence = {});
+
+/// Whether data is a height or displacement map, or else of no known kind.
+[[nodiscard]] bool may_be_height(const std::filesystem::path& name, const RoleEvidence& evidence);
+
+}  // namespace tw

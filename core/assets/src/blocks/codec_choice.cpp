@@ -1,0 +1,150 @@
+#include <tickwork/assets/codec_choice.hpp>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <cstdint>
+#include <set>
+#include <string_view>
+
+#include "image/pixels.hpp"
+
+namespace tw {
+namespace {
+
+/// Up to this many pixels, an image is stored whole rather than resampled to whole blocks.
+constexpr int small_image = 256 * 256;
+/// The same for pixel art, which resampling ruins at any size.
+constexpr int pixel_art_sheet = 1024 * 1024;
+/// Up to this many pixels, pixel art is stored whole if compression would change it.
+constexpr int small_pixel_art = 128 * 128;
+constexpr std::size_t pixel_art_colors = 64;
+
+/// Calls `body(pixel)` for each pixel of some rows, with a pointer to its 8- or 16-bit values.
+template <class F>
+void read_rows(const Image& image, int top, int bottom, F body) {
+    const auto visit = [&, channels = image.channels()]<class T>(const T* pixel) {
+        const T* const end = pixel + static_cast<std::size_t>(bottom - top) * image.width() * channels;
+        for (; pixel != end; pixel += channels) body(pixel);
+    };
+    if (image.depth() == 8) return visit(image.row(top));
+    visit(reinterpret_cast<const std::uint16_t*>(image.row(top)));
+}
+
+/// Lossy formats tint a grey map a little, so this is more lenient than `is_grey`.
+bool holds_one_map(const Image& image, Work& work) {
+    if (image.channels() < 3) return true;
+    const std::uint64_t step = max_sample(image) / 255;
+    std::uint64_t total = 0;
+    int widest = 0;
+    for (int y = 0; y < image.height(); ++y) {
+        work.check();
+        read_rows(image, y, y + 1, [&](const auto* pixel) {
+            const int gap = std::max({pixel[0], pixel[1], pixel[2]}) - std::min({pixel[0], pixel[1], pixel[2]});
+            total += gap;
+            widest = std::max(widest, gap);
+        });
+        if (widest > static_cast<int>(16 * step)) return false;
+    }
+    return total <= 3 * step * image.width() * image.height();
+}
+
+bool is_pixel_art(const Texture& texture, Work& work) {
+    if (texture.role != Role::color) return false;
+    const Image& image = texture.image;
+    std::set<std::string_view> colors;
+    for (int y = 0; y < image.height() && colors.size() <= pixel_art_colors; ++y) {
+        work.check();
+        read_rows(image, y, y + 1, [&](const auto* pixel) {
+            if (image.has_alpha() && pixel[image.channels() - 1] == 0) return;
+            colors.emplace(reinterpret_cast<const char*>(pixel), image.pixel_size());
+        });
+    }
+    return colors.size() <= pixel_art_colors;
+}
+
+/// Why the image should stay uncompressed, or empty.
+std::string why_kept_whole(const Texture& texture, Work& work) {
+    const Image& image = texture.image;
+    const int pixels = image.width() * image.height();
+    if (image.width() % 4 != 0 || image.height() % 4 != 0) {
+        if (pixels > small_image && (pixels > pixel_art_sheet || !is_pixel_art(texture, work))) return {};
+        return "Its sides aren't multiples of 4, so it is RGBA8, which keeps its size and pixels.";
+    }
+    if (pixels > small_pixel_art || !is_pixel_art(texture, work)) return {};
+    if (std::isinf(measure_psnr(image, compress(image, Codec::bc7, {}, work), work))) return {};
+    return "It is small and has few colours, so it is RGBA8, which keeps its pixels.";
+}
+
+struct Normal {
+    std::array<float, 3> xyz{};
+    float square = 0;
+
+    template <class T>
+    explicit Normal(const T* pixel) {
+        for (int c = 0; c < 3; ++c) {
+            xyz[c] = static_cast<float>(pixel[c]) * (2.0F / full_scale<T>)-1;
+            square += xyz[c] * xyz[c];
+        }
+    }
+
+    /// Padding is mid grey, which is too short, or black or white, which are too long.
+    [[nodiscard]] bool is_padding() const { return square < 0.2F * 0.2F || square > 1.3F * 1.3F; }
+};
+
+}  // namespace
+
+NormalFlaws measure_normals(const Image& normals, Work& work) {
+    if (normals.channels() < 3) return {};
+    std::atomic<std::int64_t> vectors = 0;
+    std::atomic<std::int64_t> backward = 0;
+    std::atomic<std::int64_t> too_short = 0;
+    for_strips(normals, work, [&](int top, int bottom) {
+        std::array<int, 3> counts{};
+        read_rows(normals, top, bottom, [&](const auto* pixel) {
+            const Normal normal(pixel);
+            if (normal.is_padding()) return;
+            ++counts[0];
+            // An edge that fades to black padding passes through vectors whose x, y and z are all below 0.
+            const bool is_fading = normal.xyz[0] < 0 && std::abs(normal.xyz[0] - normal.xyz[1]) < 0.1F;
+            counts[1] += normal.xyz[2] < -0.05F && !is_fading ? 1 : 0;
+            counts[2] += normal.square < 0.85F * 0.85F ? 1 : 0;
+        });
+        vectors += counts[0];
+        backward += counts[1];
+        too_short += counts[2];
+    });
+    const auto count = static_cast<double>(std::max<std::int64_t>(vectors, 1));
+    return {static_cast<double>(backward) / count, static_cast<double>(too_short) / count};
+}
+
+void normalize_normals(Image& normals, Work& work) {
+    for_pixels(normals, work, []<class T>(T* pixel) {
+        const Normal normal(pixel);
+        if (normal.is_padding()) return;
+        const float scale = 0.5F / std::sqrt(normal.square);
+        for (int c = 0; c < 3; ++c)
+            pixel[c] = static_cast<T>(std::lround((normal.xyz[c] * scale + 0.5F) * full_scale<T>));
+    });
+}
+
+CodecChoice choose_codec(const Texture& texture, bool is_shrunk, Work& work) {
+    const Image& image = texture.image;
+    if (texture.may_be_height && image.depth() == 16) {
+        const Codec codec = holds_one_map(image, work) && is_opaque(image, work) ? Codec::r16 : Codec::rgba16;
+        return {codec, "It is uncompressed, to keep its 16 bits."};
+    }
+    if (std::string note = is_shrunk ? "" : why_kept_whole(texture, work); !note.empty()) {
+        return {Codec::rgba8, std::move(note)};
+    }
+    if (texture.role == Role::color || (texture.role == Role::data && !holds_one_map(image, work))) return {Codec::bc7};
+    if (!is_opaque(image, work)) return {Codec::bc7, "Its alpha holds values, so it is BC7, which keeps them."};
+    if (texture.role == Role::data) return {Codec::bc4};
+    // A few stray pixels aren't worth the precision that BC5 has over BC7.
+    constexpr double stray = 0.001;
+    if (measure_normals(image, work).backward <= stray) return {Codec::bc5};
+    return {Codec::bc7, "Some of its normals face backwards, so it is BC7, which keeps their z."};
+}
+
+}  // namespace tw

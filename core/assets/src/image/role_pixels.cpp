@@ -1,0 +1,134 @@
+#include "image/role_pixels.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "image/pixels.hpp"
+
+namespace tw {
+namespace {
+
+/// Lossy formats leave a value this far from 0 or 255.
+constexpr double noise = 4;
+/// A channel that varies less than this, on the scale of -1 to 1, is flat.
+constexpr double flat = 0.01;
+
+/// Red, green, blue and alpha, from 0 to 255.
+using Values = std::array<double, 4>;
+
+Values values_at(const Image& image, int x, int y) {
+    const double scale = 255.0 / max_sample(image);
+    Values values{};
+    for (int c = 0; c < 3; ++c) values[c] = sample(image, x, y, image.channels() < 3 ? 0 : c) * scale;
+    values[3] = image.has_alpha() ? sample(image, x, y, image.channels() - 1) * scale : 255;
+    return values;
+}
+
+class Sums {
+public:
+    void add(const Values& values) {
+        const auto [lowest, highest] = std::minmax({values[0], values[1], values[2]});
+        if (highest <= noise) return;
+        ++count_;
+        sums_.channel_difference += highest - lowest;
+        std::array<double, 3> vector{};
+        double square = 0;
+        for (int c = 0; c < 3; ++c) {
+            vector[c] = values[c] / 127.5 - 1;
+            sums_.mean[c] += vector[c];
+            sums_.deviation[c] += vector[c] * vector[c];
+            square += vector[c] * vector[c];
+            sums_.low_share[c] += values[c] <= noise ? 1 : 0;
+            sums_.high_share[c] += values[c] >= 255 - noise ? 1 : 0;
+        }
+        sums_.correlation += vector[0] * vector[1];
+        sums_.unit_share += square >= 0.9 * 0.9 && square <= 1.1 * 1.1 ? 1 : 0;
+        sums_.front_share += vector[2] > -0.05 ? 1 : 0;
+    }
+
+    [[nodiscard]] PixelSurvey averages() const {
+        PixelSurvey survey = sums_;
+        const double count = std::max(count_, 1);
+        for (double* sum : {&survey.unit_share, &survey.front_share, &survey.channel_difference}) *sum /= count;
+        for (int c = 0; c < 3; ++c) {
+            for (auto* sum : {&survey.mean, &survey.deviation, &survey.low_share, &survey.high_share})
+                (*sum)[c] /= count;
+            survey.deviation[c] = std::sqrt(std::max(survey.deviation[c] - survey.mean[c] * survey.mean[c], 0.0));
+        }
+        const double covariance = sums_.correlation / count - survey.mean[0] * survey.mean[1];
+        const bool both_vary = std::min(survey.deviation[0], survey.deviation[1]) >= flat;
+        survey.correlation = both_vary ? std::abs(covariance) / (survey.deviation[0] * survey.deviation[1]) : 0;
+        return survey;
+    }
+
+private:
+    PixelSurvey sums_;
+    int count_ = 0;
+};
+
+/// How far the mean vector leans from straight out.
+double lean(const PixelSurvey& pixels) { return std::max(std::abs(pixels.mean[0]), std::abs(pixels.mean[1])); }
+
+}  // namespace
+
+PixelSurvey survey_pixels(const Image& image) {
+    // Odd steps, so that the grid doesn't fall in with a pattern that repeats at a power of two.
+    const int step_x = image.width() / 96 | 1;
+    const int step_y = image.height() / 96 | 1;
+    Sums visible;
+    Sums hidden;
+    int all = 0;
+    int clear = 0;
+    for (int y = step_y / 2; y < image.height(); y += step_y) {
+        for (int x = step_x / 2; x < image.width(); x += step_x, ++all) {
+            const Values values = values_at(image, x, y);
+            clear += values[3] == 0 ? 1 : 0;
+            (values[3] == 0 ? hidden : visible).add(values);
+        }
+    }
+    // Where nothing shows, alpha is just an unused channel.
+    PixelSurvey survey = (clear == all ? hidden : visible).averages();
+    survey.clear_share = static_cast<double>(clear) / all;
+    return survey;
+}
+
+bool PixelSurvey::is_grey() const { return channel_difference <= 3; }
+bool PixelSurvey::is_cut_out() const { return clear_share > 0.02 && clear_share < 1; }
+bool PixelSurvey::is_one_color() const { return std::ranges::max(deviation) < flat; }
+
+bool PixelSurvey::has_unused_channel() const {
+    return !is_grey() && std::max(std::ranges::max(low_share), std::ranges::max(high_share)) >= 0.95;
+}
+
+bool PixelSurvey::is_occlusion_roughness_metal() const {
+    return !is_grey() && mean[0] > 0.4 && low_share[2] + high_share[2] >= 0.7;
+}
+
+bool PixelSurvey::is_two_channel_normals() const { return low_share[2] >= 0.95 && lean(*this) <= 0.1; }
+
+bool PixelSurvey::is_surely_normals() const {
+    // Of all plain colours, only the one that points straight out.
+    if (is_one_color()) return lean(*this) <= 0.02 && mean[2] >= 0.98 && !is_cut_out();
+    if (unit_share >= 0.9 && lean(*this) <= 0.1 && mean[2] >= 0.75 && correlation < 0.7) return true;
+    // Lossy formats and painting spoil the lengths, but not the balance.
+    return unit_share >= 0.6 && lean(*this) <= 0.04 && mean[2] >= 0.75 && front_share >= 0.98 && correlation < 0.4;
+}
+
+bool PixelSurvey::is_likely_normals() const {
+    if (is_surely_normals()) return true;
+    // In a picture, shading moves red and green together.
+    const bool is_shaded = correlation >= 0.9;
+    if (lean(*this) <= 0.1 && mean[2] >= 0.4 && front_share >= 0.95) return !is_shaded || unit_share >= 0.9;
+    if (unit_share < 0.9 || is_shaded) return false;
+    // Unit vectors that lean, or that point every way, as in object space.
+    const double spread = std::min(deviation[0], deviation[1]);
+    if (spread >= 0.25 && correlation < 0.5) return true;
+    return spread >= 0.04 && lean(*this) <= 0.25 && mean[2] >= 0.6 && !is_cut_out();
+}
+
+bool PixelSurvey::may_be_normals() const {
+    if (is_grey()) return false;
+    return is_likely_normals() || unit_share >= 0.9 || (lean(*this) <= 0.3 && mean[2] >= 0.3 && front_share >= 0.75);
+}
+
+}  // namespace tw

@@ -1,0 +1,244 @@
+#include <tickwork/assets/role_search.hpp>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include <tickwork/assets/material_uses.hpp>
+#include <tickwork/base/text.hpp>
+
+#include "image/role_name.hpp"
+#include "image/search_area.hpp"
+
+namespace tw {
+namespace {
+
+using Uses = std::vector<MaterialUse>;
+
+/// The kinds that settle more come first.
+constexpr std::array sibling_kinds{Siblings::states, Siblings::limbs, Siblings::maps};
+
+/// Nothing for a slot that says nothing, as a specular map is either a colour or a strength.
+std::optional<MapKind> kind_of(const MaterialUse& use) {
+    if (use.role == Role::color) return MapKind::color;
+    if (use.role == Role::normal) return MapKind::normal;
+    const std::string slot = ascii_lower(use.slot);
+    const auto has = [&](std::string_view word) { return slot.find(word) != std::string::npos; };
+    if (has("displ") || slot.ends_with("disp") || has("height")) return MapKind::height;
+    if (use.role == Role::data) return MapKind::data;
+    if (has("bump") || has("normal")) return MapKind::bump;
+    const bool is_opacity = slot == "map_d" || slot == "map_tr" || has("opacity") || has("transparen") || has("cutout");
+    return is_opacity ? std::optional(MapKind::opacity) : std::nullopt;
+}
+
+/// A folder's name without links, or as it is if it can't be reached.
+Name real_folder(const Name& folder) {
+    try {
+        return name_of(real_path(path_of(folder)));
+    } catch (const FileError&) {
+        return folder;
+    }
+}
+
+/// The uses that the materials of one area make of its images. Letter case is ignored, as where most were made.
+class UseIndex {
+public:
+    UseIndex(const SearchArea& area, StampedCache<Uses>& cache, Work& work) : area_(area) {
+        for (const SearchArea::Material& material : area.materials) {
+            work.check();
+            const std::shared_ptr<const Uses> uses = read(material, cache, work);
+            for (const MaterialUse& use : *uses) add(material.file, use);
+        }
+    }
+
+    [[nodiscard]] std::vector<RoleEvidence::Use> uses_of(const Name& folder, std::string_view leaf) const {
+        if (area_.materials.empty()) return {};
+        Users users;
+        const auto take = [&](const ByImage& index, const Name& in) {
+            const auto found = index.find(fold_case(in.joined(leaf).text()));
+            if (found != index.end()) users.insert(found->second.begin(), found->second.end());
+        };
+        take(exact_, folder);
+        if (users.empty()) take(astray_, folder);
+        if (users.empty() && is_texture_folder_name(folder.leaf())) take(astray_, folder.parent());
+        if (users.empty() && is_texture_folder_name(folder.leaf())) take(astray_from_below_, folder.parent());
+
+        std::vector<RoleEvidence::Use> uses;
+        for (const auto& [kind, material] : users) uses.push_back({kind, std::string(material->leaf())});
+        return uses;
+    }
+
+private:
+    using Users = std::map<MapKind, const Name*>;
+    using ByImage = std::unordered_map<std::string, Users>;
+
+    static std::shared_ptr<const Uses> read(const SearchArea::Material& material, StampedCache<Uses>& cache,
+                                            Work& work) {
+        if (auto known = cache.find(material.file, material.stamp)) return known;
+        std::shared_ptr<const Uses> uses;
+        try {
+            uses = std::make_shared<Uses>(read_material_uses(path_of(material.file), work));
+        } catch (const FileError&) {
+            uses = std::make_shared<Uses>();  // The tools for models report it.
+        }
+        if (material.stamp.changed != 0) cache.keep(material.file, material.stamp, uses);
+        return uses;
+    }
+
+    void add(const Name& material, const MaterialUse& use) {
+        std::string text = use.path;
+        std::ranges::replace(text, '\\', '/');
+        const bool is_absolute = text.starts_with('/') || text.find(':') != std::string::npos;
+        const std::string leaf = text.substr(text.rfind('/') + 1);
+        text.resize(text.size() - leaf.size());
+        const std::optional<MapKind> kind = kind_of(use);
+        if (!kind || !is_image_name(leaf)) return;
+
+        const Name beside = material.parent();
+        const Name written = text.starts_with('/') ? Name(text) : beside.joined(text);
+        const auto [entry, is_new] = real_folders_.try_emplace(written);
+        if (is_new) entry->second = real_folder(name_of(tidy(path_of(written))));
+        const Name& folder = entry->second;
+
+        const auto note = [&](ByImage& index, const Name& in) {
+            index[fold_case(in.joined(leaf).text())].try_emplace(*kind, &material);
+        };
+        if (images().contains(fold_case(folder.joined(leaf).text()))) return note(exact_, folder);
+        // It may well exist, out of sight.
+        if (!is_absolute && !area_.folders.contains(folder) && status_of(folder.joined(leaf)).kind == FileKind::file)
+            return;
+        note(astray_, beside);
+        note(astray_from_below_, beside.parent());
+    }
+
+    const std::unordered_set<std::string>& images() {
+        if (!images_.empty()) return images_;
+        for (const auto& [folder, listing] : area_.folders) {
+            for (const std::string& leaf : listing->images) images_.insert(fold_case(folder.joined(leaf).text()));
+        }
+        return images_;
+    }
+
+    const SearchArea& area_;
+    std::map<Name, Name> real_folders_;
+    std::unordered_set<std::string> images_;
+    ByImage exact_;
+    /// Paths that lead to no file, as from another machine: as if in the material's folder, and in the one above.
+    ByImage astray_;
+    ByImage astray_from_below_;
+};
+
+bool needs_siblings(const RoleName& name) {
+    return std::ranges::any_of(sibling_kinds, [&](Siblings kind) { return name.is_settled_by(kind); });
+}
+
+}  // namespace
+
+struct RoleCache::Shared {
+    StampedCache<Listing> listings;
+    StampedCache<Uses> materials;
+};
+
+RoleCache::RoleCache() : shared_(std::make_shared<Shared>()) {}
+
+class RoleSearch::State {
+public:
+    State(RoleCache cache, std::function<void(const Name&)> on_folder)
+        : cache_(std::move(cache)), areas_(cache_.shared_->listings, std::move(on_folder)) {}
+
+    RoleEvidence evidence(const Name& file, Work& work) {
+        const RoleName name = read_role_name(file.leaf());
+        const std::scoped_lock lock(mutex_);
+        TextureFolder& folder = folder_of(file, work);
+        const SearchArea& area = *folder.found.area;
+        const UseIndex& index = indexes_.try_emplace(&area, area, cache_.shared_->materials, work).first->second;
+
+        RoleEvidence evidence{.uses = index.uses_of(folder.real, file.leaf())};
+        if (!evidence.uses.empty()) return evidence;
+        evidence.is_cut_short = folder.found.is_cut_short;
+        if (needs_siblings(name)) evidence.siblings = siblings_of(name, folder, work);
+        return evidence;
+    }
+
+    std::uint64_t signature(const Name& file, Work& work) {
+        const bool with_siblings = needs_siblings(read_role_name(file.leaf()));
+        const std::scoped_lock lock(mutex_);
+        const TextureFolder& folder = folder_of(file, work);
+        if (folder.found.area->signature == 0) return 0;
+        // An area's signature is odd, so this is never 0.
+        return folder.found.area->signature + (with_siblings ? folder.listing->images_hash << 2 : 0) +
+               (folder.found.is_cut_short ? 2 : 0);
+    }
+
+private:
+    using Sets = std::set<std::pair<std::string, Siblings>>;
+
+    struct TextureFolder {
+        Name real;
+        SearchAreas::Found found;
+        const Listing* listing = nullptr;
+        std::optional<Sets> sets;
+    };
+
+    TextureFolder& folder_of(const Name& file, Work& work) {
+        static const Listing unreadable;
+        const std::string_view key = std::string_view(file.text()).substr(0, file.text().size() - file.leaf().size());
+        if (const auto known = folders_.find(key); known != folders_.end()) return known->second;
+        TextureFolder folder{.real = real_folder(file.parent())};
+        folder.found = areas_.around(folder.real, work);
+        const auto listed = folder.found.area->folders.find(folder.real);
+        folder.listing = listed == folder.found.area->folders.end() ? &unreadable : listed->second.get();
+        return folders_.emplace(key, std::move(folder)).first->second;
+    }
+
+    static Sets read_sets(const Listing& listing, Work& work) {
+        Sets sets;
+        for (const std::string& leaf : listing.images) {
+            work.check();
+            const RoleName name = read_role_name(leaf);
+            if (name.as_sibling() != Siblings::none) sets.emplace(name.set, name.as_sibling());
+        }
+        return sets;
+    }
+
+    static Siblings siblings_of(const RoleName& name, TextureFolder& folder, Work& work) {
+        if (!folder.sets) folder.sets = read_sets(*folder.listing, work);
+        for (const Siblings kind : sibling_kinds) {
+            if (name.is_settled_by(kind) && folder.sets->contains({name.set, kind})) return kind;
+        }
+        return Siblings::none;
+    }
+
+    RoleCache cache_;
+    std::mutex mutex_;
+    SearchAreas areas_;
+    std::map<std::string, TextureFolder, std::less<>> folders_;
+    std::map<const SearchArea*, UseIndex> indexes_;
+};
+
+RoleSearch::RoleSearch(RoleCache cache, std::function<void(const Name&)> on_folder)
+    : state_(std::make_unique<State>(std::move(cache), std::move(on_folder))) {}
+
+RoleSearch::~RoleSearch() = default;
+
+RoleEvidence RoleSearch::evidence(const Name& file, Work& work) { return state_->evidence(file, work); }
+std::uint64_t RoleSearch::signature(const Name& file, Work& work) { return state_->signature(file, work); }
+
+bool is_evidence_far_off(std::string_view leaf) { return is_material_name(leaf) || is_project_name(leaf); }
+
+bool is_evidence_for_siblings(std::string_view leaf) {
+    return is_image_name(leaf) && read_role_name(leaf).as_sibling() != Siblings::none;
+}
+
+RoleEvidence find_role_evidence(const std::filesystem::path& file, const RoleCache& cache, Work& work) {
+    return RoleSearch(cache).evidence(name_of(std::filesystem::absolute(file)), work);
+}
+
+}  // namespace tw

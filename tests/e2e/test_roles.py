@@ -1,0 +1,171 @@
+"""Roles that come from materials and siblings, and the rebuilds that follow from those."""
+
+import csv
+import json
+import shutil
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from dds import Dds
+from PIL import Image
+
+
+def save(path):
+    """A grey image, which says nothing of its role."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(np.arange(256, dtype=np.uint8).reshape(16, 16)).save(path)
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def gltf(uri, slot="occlusionTexture"):
+    model = {"asset": {"version": "2.0"}, "images": [{"uri": uri}], "textures": [{"source": 0}]}
+    return json.dumps(model | {"materials": [{slot: {"index": 0}}]})
+
+
+def mtl(path, slot="map_Pr"):
+    return f"newmtl m\n{slot} {path}\n"
+
+
+@pytest.fixture
+def art(tickwork, tmp_path):
+    """A folder in the home folder, above which the search doesn't climb."""
+    tickwork.env["HOME"] = str(tmp_path)
+    return tmp_path / "art"
+
+
+def role_of(tickwork, file):
+    return tickwork.items("cook-textures", file, tickwork.home / "out", "--overwrite")[file.name]["role"]
+
+
+@pytest.mark.parametrize(
+    ("texture", "material", "text"),
+    [
+        ("1.png", "a.gltf", gltf("1.png")),
+        ("textures/my 1.png", "models/a.gltf", gltf("../textures/my%201.png")),
+        ("p/q/r/1.png", "x/y/z/a.gltf", gltf("../../../p/q/r/1.png")),
+        ("textures/a/b/c/d/1.png", "a.mtl", mtl("textures\\a\\b\\c\\d\\1.png")),
+        ("maps/one.png", "a.mtl", mtl("Maps/ONE.PNG")),
+        ("textures/1.png", "models/a.mtl", mtl("C:\\Users\\kim\\1.png")),
+        ("1.png", "a.mtl", mtl("/Users/kim/1.png")),
+    ],
+)
+def test_a_material_gives_one_role_alone_and_in_any_batch(tickwork, art, texture, material, text):
+    save(art / texture)
+    assert role_of(tickwork, art / texture) == "color"
+    write(art / material, text)
+    assert role_of(tickwork, art / texture) == "data"
+    for tool in ("cook-textures", "convert-images"):
+        item = tickwork.items(tool, art, art.parent / tool, "--include", "*.png")[texture]
+        assert item["role"] == "data" and item["role_reason"].startswith(material.split("/")[-1])
+
+
+def test_a_material_speaks_only_for_the_file_that_it_names(tickwork, art):
+    for name in ("1.png", "textures/1.png", "other/1.png"):
+        save(art / name)
+    write(art / "a.mtl", mtl("other/1.png"))
+    write(art / "damaged.gltf", "{")
+    roles = {name: item["role"] for name, item in tickwork.items("cook-textures", art, art.parent / "out").items()}
+    assert roles == {"1.png": "color", "textures/1.png": "color", "other/1.png": "data"}
+
+
+def test_the_search_covers_a_project_but_not_the_home_folder_or_outputs(tickwork, art):
+    texture = art / "a/b/c/d/1.png"
+    save(texture)
+    write(art.parent / "a.mtl", mtl("art/a/b/c/d/1.png"))
+    write(art / "built/a.mtl", mtl("../a/b/c/d/1.png"))
+    assert role_of(tickwork, texture) == "color"
+    write(art / "tickwork.toml", "")
+    assert role_of(tickwork, texture) == "data"
+    (art / "built/.tickwork").mkdir()
+    assert role_of(tickwork, texture) == "color"
+    save(art / "2.png")
+    write(art.parent / "a.mtl", mtl("art/2.png"))
+    (art / "tickwork.toml").unlink()
+    assert role_of(tickwork, art / "2.png") == "color"
+
+
+def test_only_textures_whose_evidence_changes_are_rebuilt(tickwork, art):
+    def built(*options):
+        items = tickwork.items("cook-textures", art / "textures", art.parent / "out", "--exclude", "*albedo*", *options)
+        return {name: item["role"] for name, item in items.items() if item["status"] != "fresh"}
+
+    for name in ("1", "2", "wall_mask", "ninja_mask"):
+        save(art / f"textures/{name}.png")
+    assert set(built().values()) == {"color"}
+    write(art / "models/a.mtl", mtl("../textures/1.png"))
+    assert built() == {"1.png": "data"}
+    write(art / "models/a.mtl", mtl("../textures/1.png") + "Ns 10\n")
+    assert built() == {}
+    write(art / "models/a.mtl", mtl("../textures/2.png"))
+    assert built() == {"1.png": "color", "2.png": "data"}
+    save(art / "textures/wall_albedo.png")
+    assert built() == {"wall_mask.png": "data"}
+    (art / "textures/wall_albedo.png").unlink()
+    shutil.rmtree(art / "models")
+    assert built() == {"wall_mask.png": "color", "2.png": "color"}
+
+    assert len(built("--role", "color")) == 4
+    write(art / "a.mtl", mtl("textures/1.png"))
+    assert built("--role", "color") == {}
+
+
+def test_a_copied_project_stays_fresh(tickwork, art):
+    save(art / "textures/1.png")
+    write(art / "models/a.gltf", gltf("../textures/1.png"))
+    tickwork.run("cook-textures", "textures", "out", cwd=art)
+    copy = shutil.copytree(art, art.with_name("copy"))
+    item = tickwork.items("cook-textures", "textures", "out", cwd=copy)["1.png"]
+    assert (item["status"], item["role"]) == ("fresh", "data")
+    assert all(str(art).encode() not in file.read_bytes() for file in (art / "out/.tickwork").glob("records*"))
+
+
+def test_a_disputed_role_is_in_the_message(tickwork, art):
+    for name in ("play_normal", "wall_ao", "wall_diffuse"):
+        save(art / f"{name}.png")
+    write(art / "a.gltf", gltf("wall_diffuse.png"))
+    items = tickwork.items("convert-images", art, art.parent / "out")
+    assert items["play_normal.png"]["message"].startswith('Taken as colour: the name has "normal", but')
+    assert items["wall_diffuse.png"]["message"].endswith('a.gltf uses it as data, though the name has "diffuse".')
+    assert not items["wall_ao.png"]["message"]
+
+
+@pytest.mark.parametrize("source", ["textures", "textures/wall_mask.png"])
+def test_a_watch_follows_materials_and_siblings_that_it_does_not_build(tickwork, art, source):
+    output = art / "out/wall_mask.dds"
+
+    def until_srgb(wanted):
+        deadline = time.monotonic() + 60
+        while not (output.exists() and Dds(output).srgb == wanted):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    save(art / "textures/wall_mask.png")
+    command = ("cook-textures", source, "out", "--watch", "--include", "*mask*")
+    with tickwork.start(*command, cwd=art, stdout=subprocess.DEVNULL) as process:
+        try:
+            until_srgb(True)
+            write(art / "models/new/a.mtl", mtl("../../textures/wall_mask.png"))
+            until_srgb(False)
+            write(art / "models/new/a.mtl", mtl("../../textures/other.png"))
+            until_srgb(True)
+            save(art / "textures/wall_albedo.png")
+            until_srgb(False)
+            (art / "textures/wall_albedo.png").unlink()
+            until_srgb(True)
+        finally:
+            process.terminate()
+
+
+def test_real_textures_get_their_roles_and_no_sprite_is_a_normal_map(tickwork, assets, tmp_path):
+    items = tickwork.items("convert-images", assets / "roles", tmp_path)
+    with (assets / "roles/roles.tsv").open() as table:
+        labels = {row["file"]: row["role"] for row in csv.DictReader(table, delimiter="\t")}
+    wrong = {name: items[name]["role"] for name, role in labels.items() if items[name]["role"] != role}
+    assert len(wrong) <= 0.02 * len(labels), wrong
+    assert not [name for name, role in wrong.items() if name.startswith("ui_") and role == "normal"]
