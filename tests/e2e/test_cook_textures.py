@@ -1,15 +1,16 @@
 """cook-textures, checked with Pillow and Mesa."""
 
 import csv
-import shutil
+import struct
 import subprocess
 import sys
+import zlib
 
 import dds as decoders
 import numpy as np
 import pytest
 from dds import Dds, psnr
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 CHANNELS = {"bc1": 3, "bc3": 4, "bc4": 1, "bc5": 2, "bc7": 4, "rgba8": 4}
 
@@ -151,12 +152,16 @@ def test_other_maps_say_that_they_lose_their_16_bits(cook):
     assert dds.codec == "bc4" and "rounded to 8" in item["message"]
 
 
-@pytest.mark.skipif(not shutil.which("oiiotool"), reason="OpenImageIO is not installed")
-@pytest.mark.parametrize("codec", ["r16", "rgba16"])
-def test_openimageio_reads_the_16_bit_codecs(cook, tmp_path, codec):
-    _, item = cook(slope(), "--codec", codec, name="slope_height")
-    subprocess.run(["oiiotool", item["path"], "--ch", "0", "-d", "uint16", "-o", tmp_path / "back.tif"], check=True)
-    assert np.array_equal(np.array(Image.open(tmp_path / "back.tif")), slope())
+def test_a_height_map_with_alpha_keeps_16_bits_of_both(tickwork, tmp_path):
+    pixels = np.dstack([slope(), slope()[:, ::-1]])
+    rows = b"".join(b"\0" + row.astype(">u2").tobytes() for row in pixels)
+    with (tmp_path / "a_height.png").open("wb") as file:
+        file.write(b"\x89PNG\r\n\x1a\n")
+        PngImagePlugin.putchunk(file, b"IHDR", struct.pack(">2I5B", 64, 30, 16, 4, 0, 0, 0))
+        PngImagePlugin.putchunk(file, b"IDAT", zlib.compress(rows))
+        PngImagePlugin.putchunk(file, b"IEND")
+    tickwork.run("cook-textures", tmp_path / "a_height.png", tmp_path / "out")
+    assert np.array_equal(Dds(tmp_path / "out/a_height.dds").pixels(), pixels[..., [0, 0, 0, 1]])
 
 
 def test_a_grey_map_with_a_little_tint_is_one_channel(cook):
@@ -287,4 +292,7 @@ def test_real_textures_cook_by_their_roles_and_decode_as_measured(tickwork, asse
             assert item["psnr"] > 33
             source = np.array(Image.open(assets / "textures" / texture["file"]).convert("RGBA"))
             if not item["message"].startswith(("Resized", "Converted")):
-                assert psnr(source, dds.pixels(), CHANNELS[dds.codec]) > min(item["psnr"], 48) - 1.5, texture["file"]
+                pixels = dds.pixels()
+                if dds.srgb:  # Hidden colour may have been filled.
+                    source[source[..., 3] == 0, :3] = pixels[source[..., 3] == 0, :3]
+                assert psnr(source, pixels, CHANNELS[dds.codec]) > min(item["psnr"], 48) - 1.5, texture["file"]

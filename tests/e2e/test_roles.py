@@ -122,7 +122,26 @@ def test_a_copied_project_stays_fresh(tickwork, art):
     copy = shutil.copytree(art, art.with_name("copy"))
     item = tickwork.items("cook-textures", "textures", "out", cwd=copy)["1.png"]
     assert (item["status"], item["role"]) == ("fresh", "data")
-    assert all(str(art).encode() not in file.read_bytes() for file in (art / "out/.tickwork").glob("records*"))
+    assert all(str(art).encode() not in file.read_bytes() for file in (art / "out/.tickwork").glob("[rs]*") if file.is_file())
+
+
+def test_remembered_listings_hide_no_change(tickwork, art):
+    def status_and_role():
+        item = tickwork.items("cook-textures", art / "textures", art / "out")["1.png"]
+        return item["status"], item["role"]
+
+    save(art / "textures/1.png")
+    write(art / "models/a/a.mtl", mtl("../../textures/2.png"))
+    time.sleep(2.1)  # Only folders that have been left alone are remembered.
+    assert status_and_role() == ("done", "color")
+    (memo,) = (art / "out/.tickwork").glob("survey-*")
+    assert b"a.mtl" in memo.read_bytes() and str(art).encode() not in memo.read_bytes()
+    write(art / "models/a/a.mtl", mtl("../../textures/1.png"))
+    assert status_and_role() == ("done", "data")
+    memo.write_bytes(memo.read_bytes().replace(b"a.mtl", b"x.mtl"))
+    assert status_and_role() == ("fresh", "data")
+    write(art / "models/a/b.mtl", mtl("../../textures/1.png", "map_Kd"))
+    assert status_and_role() == ("done", "color")
 
 
 def test_a_disputed_role_is_in_the_message(tickwork, art):

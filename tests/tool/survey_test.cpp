@@ -22,6 +22,8 @@ protected:
             return digest_of(to_bytes(test_.facts.at(std::string(input.leaf()))));
         }
 
+        std::string memo() override { return "a note"; }
+
     private:
         Surveyed& test_;
     };
@@ -31,8 +33,10 @@ protected:
     }
 
     Surveyed() {
-        shout.survey = {.subject = "the gossip",
-                        .start = [this](const auto&) { return std::make_unique<Answers>(*this); }};
+        shout.survey = {.subject = "the gossip", .start = [this](std::string_view memo, const auto&) {
+                            last_memo = memo;
+                            return std::make_unique<Answers>(*this);
+                        }};
         before_end = consult;
         folder.write("in/a.txt", "a");
         folder.write("in/b.txt", "b");
@@ -42,6 +46,7 @@ protected:
 
     const Statuses all_fresh{{"a.txt", "fresh"}, {"b.txt", "fresh"}};
     std::map<std::string, std::string> facts{{"a.txt", "old"}, {"b.txt", "old"}};
+    std::string last_memo;
     std::uint64_t signature = 1;
     std::atomic<int> digests = 0;
 };
@@ -64,6 +69,14 @@ TEST_F(Surveyed, OnlyAnItemWithOtherFactsIsRebuilt) {
     const Batch& batch = run();
     EXPECT_EQ(batch.item(0).status, ItemStatus::fresh);
     EXPECT_EQ(batch.item(1).reason, "the gossip changed");
+}
+
+TEST_F(Surveyed, TheNextRunGetsTheMemoUnlessTheVersionHasChanged) {
+    run();
+    EXPECT_EQ(last_memo, "a note");
+    ++shout.info.version;
+    run();
+    EXPECT_EQ(last_memo, "");
 }
 
 TEST_F(Surveyed, ASignatureOfZeroIsNeverTrusted) {

@@ -17,6 +17,8 @@ public:
     RoleEvidence evidence(const Name& input, Work& work) { return search_.evidence(input, work); }
     std::uint64_t signature(const Name& input, Work& work) override { return search_.signature(input, work); }
 
+    std::string memo() override { return search_.memo(); }
+
     Digest digest(const Name& input, Work& work) override {
         const RoleEvidence found = evidence(input, work);
         std::string text = std::format("{} {}", static_cast<int>(found.siblings), found.is_cut_short);
@@ -62,7 +64,8 @@ std::uint64_t image_memory(const ImageInfo& info) {
 SurveyInfo role_survey() {
     return {.subject = "the evidence for its role",
             .start =
-                [cache = RoleCache()](std::function<void(const Name&)> on_folder) {
+                [cache = RoleCache()](std::string_view memo, std::function<void(const Name&)> on_folder) {
+                    cache.restore(memo);
                     return std::make_unique<RoleSurvey>(cache, std::move(on_folder));
                 },
             .reach_of = reach_of_evidence};

@@ -47,7 +47,7 @@ TEST(Roles, ANormalWordCountsAnywhereIfThePixelsAgree) {
          {"wall_n.png", "hull_nor_gl_1k.jpg", "Bricks076_2K-JPG_NormalGL.jpg", "T_Rock_N.TGA", "wallNormalMap.png",
           "wall-normaldx.png", "normal.png", "skin_Normal.1001.png", "Mat_Normal_Utility - Raw.png", "NMRipples.png",
           "rock_normal copy 2.png", "rock_nrm_unity.png", "rocknormalmap.png", "hull_Normal_Tangent.png",
-          "normal_metal_plate.png", "grass_normal_height.png"}) {
+          "normal_metal_plate.png", "grass_normal_height.png", "normal_body.png"}) {
         EXPECT_EQ(role_of(name, normals), Role::normal) << name;
         EXPECT_EQ(role_of(name, {32768, 32768, 65535}, 16), Role::normal) << name;
         EXPECT_NE(role_of(name, picture()), Role::normal) << name;
@@ -85,7 +85,7 @@ TEST(Roles, NormalsWithNoBlueAreData) {
 
 TEST(Roles, ASingleMapIsGreyOrLeavesAChannelUnused) {
     for (const char* name : {"rock_ao.png", "Rock_Roughness.png", "RockAO.png", "sword_metal.png", "a_heightmap_4k.png",
-                             "Mat_Roughness_Raw.png", "tile_disp.png", "RoughnessStripes.png"}) {
+                             "Mat_Roughness_Raw.png", "tile_disp.png", "RoughnessStripes.png", "roughness_arm.png"}) {
         EXPECT_EQ(role_of(name, {90}), Role::data) << name;
         EXPECT_EQ(role_of(name, {90, 93, 91}), Role::data) << name;
         EXPECT_EQ(role_of(name, {255, 120, 255}), Role::data) << name;
@@ -95,7 +95,7 @@ TEST(Roles, ASingleMapIsGreyOrLeavesAChannelUnused) {
 
 TEST(Roles, APackedMapNeedNotBeGrey) {
     for (const char* name : {"a_orm.png", "hull_arm_1k.jpg", "Mat_OcclusionRoughMetal.png", "a_metallicRoughness.png",
-                             "a_MaskMap.png", "rock_channels.png"}) {
+                             "a_MaskMap.png", "rock_channels.png", "cup_ao-cup_rough.png"}) {
         EXPECT_EQ(role_of(name, {255, 120, 0}), Role::data) << name;
     }
     EXPECT_EQ(role_of("a_orm.png", {255, 120, 0, 0}), Role::data);

@@ -97,8 +97,9 @@ private:
                                                          : RoleChoice{Role::normal, std::string(like_normals)};
         }
         const bool is_picture = pixels_.is_cut_out() && !is_in_a_set();
-        if (pixels_.has_unused_channel() && !is_picture &&
-            (name_.is_last || !pixels_.is_one_color() || is_technical())) {
+        // Such a map holds directions, so it is never grey.
+        if (name_.word.starts_with("aniso") && !pixels_.is_grey() && !is_picture) return agreed(Role::data, "");
+        if (pixels_.has_unused_channel() && !is_picture && (name_.is_last || !pixels_.is_one_color())) {
             return agreed(Role::data, "a channel is unused");
         }
         if (!name_.is_last) {
@@ -109,9 +110,6 @@ private:
         if (pixels_.is_grey()) return agreed(Role::data, "the pixels are grey");
         return is_in_a_set() ? agreed(Role::data, in_a_set) : disputed(Role::color, "the pixels are not grey");
     }
-
-    /// A swatch may be named for a metal, but hardly for this.
-    [[nodiscard]] bool is_technical() const { return name_.word.starts_with("aniso"); }
 
     [[nodiscard]] RoleChoice by_arm() const {
         if (siblings_ == Siblings::limbs) return agreed(Role::color, "other parts of a body lie beside it");
@@ -198,7 +196,10 @@ bool may_be_height(const std::filesystem::path& name, const RoleEvidence& eviden
         return use.kind == MapKind::height || use.kind == MapKind::bump || use.kind == MapKind::normal;
     };
     if (words.has_height_word || std::ranges::any_of(evidence.uses, holds_heights)) return true;
-    return evidence.uses.empty() && (words.meaning == Meaning::none || !words.is_last);
+    using enum Meaning;
+    const bool names_a_map =
+        std::ranges::count(std::array{packed, map, maybe_map, arm, mask, letter}, words.meaning) > 0;
+    return evidence.uses.empty() && !(words.is_last && names_a_map);
 }
 
 }  // namespace tw

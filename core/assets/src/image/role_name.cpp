@@ -41,14 +41,14 @@ Dictionary make_dictionary() {
          "metallicgloss occlusionroughnessmetallic"},
         {{packed}, "channels"},
         {{map, anywhere | packable},
-         "ao occlusion ambientocclusion roughness roughnes glossiness smoothness metalness"},
+         "ao occlusion ambientocclusion roughness roughnes roughtness glossiness smoothness metalness metallness"},
         {{map, anywhere}, "rgh curvature thickness opacity"},
         {{map, anywhere | height}, "displacement heightmap heightfield bumpmap depthmap"},
         {{maybe_map, anywhere | packable}, "rough gloss metal metallic metalic met"},
-        {{maybe_map, anywhere}, "aniso anisotropy"},
+        {{maybe_map, anywhere}, "aniso anisotropy iridescence transmission clearcoat"},
         {{maybe_map, anywhere | height}, "height disp displace elevation bump"},
         {{maybe_map, height}, "depth"},
-        {{maybe_map}, "occ cavity alpha transmission"},
+        {{maybe_map}, "occ cavity alpha"},
         {{arm}, "arm"},
         {{mask}, "mask"},
         {{letter}, "r m"},
@@ -133,6 +133,17 @@ std::size_t read_phrase(const std::vector<Word>& words, std::size_t index, RoleN
     return index;
 }
 
+/// Whether an earlier word says more than what has been read of the name's end.
+bool gives_way(const RoleName& name, const Word& earlier) {
+    using enum Meaning;
+    const Meaning meaning = earlier.entry.meaning;
+    if (name.meaning == none) return true;
+    if (meaning == maybe_map || meaning == state) return false;
+    // In "normal_metal_plate" and "roughness_arm", the later word is only what the map is for.
+    if (name.meaning == maybe_map) return !name.is_last || meaning == map || meaning == packed;
+    return name.meaning == limb || name.meaning == arm || name.meaning == mask || name.meaning == letter;
+}
+
 }  // namespace
 
 Siblings RoleName::as_sibling() const {
@@ -164,12 +175,8 @@ RoleName read_role_name(std::string_view leaf) {
         if (word.entry.meaning != Meaning::none && (is_last || word.has(anywhere))) {
             name.has_normal_word |= word.is_normal();
             name.has_height_word |= word.has(height);
-            // In "normal_metal_plate", the metal is only what it shows.
-            const bool is_open =
-                name.meaning == Meaning::none ||
-                (name.meaning == Meaning::maybe_map && !name.is_last && word.entry.meaning != Meaning::maybe_map);
-            if (is_open) {
-                name.is_last = is_last;
+            if (gives_way(name, word)) {
+                name.is_last = is_last || (name.is_last && name.meaning == Meaning::maybe_map);
                 name.set.assign(lower.data(), words[read_phrase(words, index, name)].text.data());
             }
         }

@@ -97,7 +97,7 @@ bool PixelSurvey::is_cut_out() const { return clear_share > 0.02 && clear_share 
 bool PixelSurvey::is_one_color() const { return std::ranges::max(deviation) < flat; }
 
 bool PixelSurvey::has_unused_channel() const {
-    return !is_grey() && std::max(std::ranges::max(low_share), std::ranges::max(high_share)) >= 0.95;
+    return !is_grey() && std::max(std::ranges::max(low_share), std::ranges::max(high_share)) >= 0.9;
 }
 
 bool PixelSurvey::is_occlusion_roughness_metal() const {

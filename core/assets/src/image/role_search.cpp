@@ -51,10 +51,11 @@ Name real_folder(const Name& folder) {
 class UseIndex {
 public:
     UseIndex(const SearchArea& area, StampedCache<Uses>& cache, Work& work) : area_(area) {
+        for (const auto& [folder, listing] : area.folders) folders_.emplace(fold_case(folder.text()), &folder);
         for (const SearchArea::Material& material : area.materials) {
             work.check();
             const std::shared_ptr<const Uses> uses = read(material, cache, work);
-            for (const MaterialUse& use : *uses) add(material.file, use);
+            for (const MaterialUse& use : *uses) add(material.file, use, work);
         }
     }
 
@@ -81,18 +82,19 @@ private:
 
     static std::shared_ptr<const Uses> read(const SearchArea::Material& material, StampedCache<Uses>& cache,
                                             Work& work) {
-        if (auto known = cache.find(material.file, material.stamp)) return known;
+        const FileVersion version = FileVersion::of(material.file, material.stamp);
+        if (auto known = cache.find(version)) return known;
         std::shared_ptr<const Uses> uses;
         try {
             uses = std::make_shared<Uses>(read_material_uses(path_of(material.file), work));
         } catch (const FileError&) {
             uses = std::make_shared<Uses>();  // The tools for models report it.
         }
-        if (material.stamp.changed != 0) cache.keep(material.file, material.stamp, uses);
+        if (material.stamp.changed != 0) cache.keep(version, uses);
         return uses;
     }
 
-    void add(const Name& material, const MaterialUse& use) {
+    void add(const Name& material, const MaterialUse& use, Work& work) {
         std::string text = use.path;
         std::ranges::replace(text, '\\', '/');
         const bool is_absolute = text.starts_with('/') || text.find(':') != std::string::npos;
@@ -110,7 +112,7 @@ private:
         const auto note = [&](ByImage& index, const Name& in) {
             index[fold_case(in.joined(leaf).text())].try_emplace(*kind, &material);
         };
-        if (images().contains(fold_case(folder.joined(leaf).text()))) return note(exact_, folder);
+        if (is_in_area(folder, leaf, work)) return note(exact_, folder);
         // It may well exist, out of sight.
         if (!is_absolute && !area_.folders.contains(folder) && status_of(folder.joined(leaf)).kind == FileKind::file)
             return;
@@ -118,17 +120,22 @@ private:
         note(astray_from_below_, beside.parent());
     }
 
-    const std::unordered_set<std::string>& images() {
-        if (!images_.empty()) return images_;
-        for (const auto& [folder, listing] : area_.folders) {
-            for (const std::string& leaf : listing->images) images_.insert(fold_case(folder.joined(leaf).text()));
+    bool is_in_area(const Name& folder, std::string_view leaf, Work& work) {
+        const auto [entry, is_new] = images_.try_emplace(fold_case(folder.text()));
+        std::unordered_set<std::string>& leaves = entry->second;
+        if (is_new) {
+            const auto [first, last] = folders_.equal_range(entry->first);
+            for (auto real = first; real != last; ++real) {
+                list_images(*real->second, work, [&](std::string_view image) { leaves.insert(fold_case(image)); });
+            }
         }
-        return images_;
+        return leaves.contains(fold_case(leaf));
     }
 
     const SearchArea& area_;
     std::map<Name, Name> real_folders_;
-    std::unordered_set<std::string> images_;
+    std::multimap<std::string, const Name*> folders_;  ///< These two are by a folder's folded name.
+    std::map<std::string, std::unordered_set<std::string>> images_;
     ByImage exact_;
     /// Paths that lead to no file, as from another machine: as if in the material's folder, and in the one above.
     ByImage astray_;
@@ -147,6 +154,8 @@ struct RoleCache::Shared {
 };
 
 RoleCache::RoleCache() : shared_(std::make_shared<Shared>()) {}
+
+void RoleCache::restore(std::string_view memo) const { restore_listings(memo, shared_->listings); }
 
 class RoleSearch::State {
 public:
@@ -177,6 +186,11 @@ public:
                (folder.found.is_cut_short ? 2 : 0);
     }
 
+    std::string memo() {
+        const std::scoped_lock lock(mutex_);
+        return areas_.memo();
+    }
+
 private:
     using Sets = std::set<std::pair<std::string, Siblings>>;
 
@@ -198,18 +212,17 @@ private:
         return folders_.emplace(key, std::move(folder)).first->second;
     }
 
-    static Sets read_sets(const Listing& listing, Work& work) {
+    static Sets read_sets(const Name& folder, Work& work) {
         Sets sets;
-        for (const std::string& leaf : listing.images) {
-            work.check();
+        list_images(folder, work, [&](std::string_view leaf) {
             const RoleName name = read_role_name(leaf);
             if (name.as_sibling() != Siblings::none) sets.emplace(name.set, name.as_sibling());
-        }
+        });
         return sets;
     }
 
     static Siblings siblings_of(const RoleName& name, TextureFolder& folder, Work& work) {
-        if (!folder.sets) folder.sets = read_sets(*folder.listing, work);
+        if (!folder.sets) folder.sets = read_sets(folder.real, work);
         for (const Siblings kind : sibling_kinds) {
             if (name.is_settled_by(kind) && folder.sets->contains({name.set, kind})) return kind;
         }
@@ -228,6 +241,7 @@ RoleSearch::RoleSearch(RoleCache cache, std::function<void(const Name&)> on_fold
 
 RoleSearch::~RoleSearch() = default;
 
+std::string RoleSearch::memo() { return state_->memo(); }
 RoleEvidence RoleSearch::evidence(const Name& file, Work& work) { return state_->evidence(file, work); }
 std::uint64_t RoleSearch::signature(const Name& file, Work& work) { return state_->signature(file, work); }
 

@@ -4,11 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
-#include <span>
 #include <system_error>
 
-#include <tickwork/assets/image_read.hpp>
-#include <tickwork/base/text.hpp>
 #include <tickwork/platform/user.hpp>
 
 namespace tw {
@@ -22,42 +19,8 @@ constexpr std::size_t most_levels = 3;
 /// No file system's clock has a longer tick, in nanoseconds.
 constexpr std::int64_t longest_tick = 2'000'000'000;
 
-struct TooLarge {};
-
-bool is_among(std::string_view text, std::span<const std::string_view> words) {
-    return std::ranges::any_of(words, [&](std::string_view word) { return equals_lower(text, word); });
-}
-
-std::string_view extension_of(std::string_view leaf) { return leaf.substr(std::min(leaf.size(), leaf.rfind('.'))); }
-
-bool is_never_entered(std::string_view leaf) {
-    return leaf.starts_with('.') || leaf == "node_modules" || leaf == "__MACOSX";
-}
-
 bool holds(const Name& folder, std::string_view leaf) {
     return status_of(folder.joined(leaf)).kind != FileKind::absent;
-}
-
-Listing read_listing(const Name& folder, std::size_t most, Work& work) {
-    Listing listing;
-    try {
-        list_folder(path_of(folder), [&](std::string_view leaf, FileKind kind) {
-            work.check();
-            if (is_never_entered(leaf)) return;
-            if (++listing.entries > most) throw TooLarge();
-            if (kind == FileKind::folder) {
-                listing.folders.emplace_back(leaf);
-            } else if (is_image_name(leaf)) {
-                listing.images.emplace_back(leaf);
-                listing.images_hash += hash_of(leaf);
-            } else if (is_material_name(leaf)) {
-                listing.materials.emplace_back(leaf);
-            }
-        });
-    } catch (const FileError&) {
-        return {};
-    }
-    return listing;
 }
 
 /// Nothing for what is no file, or can't be read.
@@ -80,14 +43,14 @@ void complete(SearchArea& area, Work& work) {
     std::uint64_t sum = 0;
     bool is_too_new = false;
     for (const auto& [folder, listing] : area.folders) {
-        if (!listing->images.empty()) sum += hash_in_area(folder, listing->images_hash);
+        if (listing->images_hash != 0) sum += hash_in_area(folder, listing->images_hash);
         for (const std::string& leaf : listing->materials) {
             work.check();
             const Name file = folder.joined(leaf);
             const std::optional<Stamp> stamp = stamp_of_material(file, work);
             if (!stamp) continue;
             area.materials.push_back({file, *stamp});
-            sum += hash_in_area(file, hash_of({reinterpret_cast<const char*>(&*stamp), sizeof *stamp}));
+            sum += hash_in_area(file, FileVersion::of(file, *stamp).stamp);
             is_too_new = is_too_new || stamp->changed == 0;
         }
     }
@@ -108,18 +71,12 @@ std::vector<Name> find_shared_folders() {
 
 }  // namespace
 
-bool is_material_name(std::string_view leaf) {
-    return is_among(extension_of(leaf), std::to_array<std::string_view>({".gltf", ".glb", ".mtl", ".fbx"}));
-}
-
-bool is_image_name(std::string_view leaf) { return is_among(extension_of(leaf), image_extensions()); }
-
 bool is_project_name(std::string_view leaf) { return leaf == recipe_file; }
 
 bool is_texture_folder_name(std::string_view leaf) {
     constexpr auto names =
         std::to_array<std::string_view>({"textures", "texture", "tex", "maps", "images", "sourceimages", "materials"});
-    return is_among(leaf, names) || equals_lower(extension_of(leaf), ".fbm");
+    return is_among(leaf, names) || leaf.ends_with(".fbm");
 }
 
 SearchAreas::SearchAreas(StampedCache<Listing>& cache, std::function<void(const Name&)> on_folder)
@@ -149,21 +106,28 @@ SearchAreas::Climb SearchAreas::climb_from(const Name& folder) {
     return climb;
 }
 
-std::shared_ptr<const Listing> SearchAreas::list(const Name& folder, std::size_t most, Work& work) {
-    std::shared_ptr<const Listing>& listing = listings_[folder];
-    if (!listing) {
-        if (on_folder_) on_folder_(folder);
+std::shared_ptr<const Listing> SearchAreas::list(const Name& folder, std::size_t most, bool is_root, Work& work) {
+    const auto will_do = [&](const std::shared_ptr<const Listing>& known) {
+        return known && (!known->is_partial || known->entries > most || (known->is_output && !is_root));
+    };
+    std::shared_ptr<const Listing>& listing = listings_[folder.text()];
+    if (!will_do(listing)) {
+        const bool is_heard = on_folder_ && (is_root || !holds(folder, records_folder));
+        if (is_heard) on_folder_(folder);
         const Stamp stamp = status_of(folder).stamp;
+        const FileVersion version = FileVersion::of(folder, stamp);
         const bool is_settled = stamp_time() - stamp.changed > longest_tick;
-        listing = cache_.find(folder, stamp);
-        try {
-            if (!listing) listing = std::make_shared<Listing>(read_listing(folder, most, work));
-        } catch (const TooLarge&) {
-            return nullptr;
+        listing = cache_.find(version);
+        if (!will_do(listing)) {
+            const bool is_output = holds(folder, records_folder);
+            Listing fresh = is_output && !is_root ? Listing{.is_partial = true} : read_listing(folder, most, work);
+            fresh.is_output = is_output;
+            listing = std::make_shared<Listing>(std::move(fresh));
+            if (is_settled) cache_.keep(version, listing);
         }
-        if (is_settled) cache_.keep(folder, stamp, listing);
+        if (is_settled) save_listing(version, *listing, memo_);
     }
-    return listing->entries <= most ? listing : nullptr;
+    return listing->entries <= most || (listing->is_output && !is_root) ? listing : nullptr;
 }
 
 const SearchArea* SearchAreas::tree(const Name& root, Limits limits, Work& work) {
@@ -173,8 +137,8 @@ const SearchArea* SearchAreas::tree(const Name& root, Limits limits, Work& work)
         for (std::size_t next = 0; next < folders.size(); ++next) {
             work.check();
             const Name folder = folders[next];
-            if (next > 0 && holds(folder, records_folder)) continue;
-            const auto listing = list(folder, limits.entries - area.entries, work);
+            const auto listing = list(folder, limits.entries - area.entries, next == 0, work);
+            if (listing && listing->is_output && next > 0) continue;
             if (!listing || folders.size() + listing->folders.size() > limits.folders) return std::nullopt;
             area.entries += listing->entries;
             area.folders[folder] = listing;
@@ -200,7 +164,7 @@ SearchAreas::Found SearchAreas::around(const Name& folder, Work& work) {
         found.is_cut_short = found.is_cut_short || found.area == nullptr;
     }
     if (found.area == nullptr) {
-        SearchArea alone{.root = folder, .folders = {{folder, list(folder, SIZE_MAX, work)}}};
+        SearchArea alone{.root = folder, .folders = {{folder, list(folder, SIZE_MAX, true, work)}}};
         complete(alone, work);
         found.area = &lone_folders_.try_emplace(folder, std::move(alone)).first->second;
     }

@@ -6,52 +6,23 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include <tickwork/base/work.hpp>
 #include <tickwork/platform/files.hpp>
 
+#include "image/listings.hpp"
+
 namespace tw {
 
-[[nodiscard]] bool is_material_name(std::string_view leaf);
-[[nodiscard]] bool is_image_name(std::string_view leaf);
 /// Whether a file of this name makes its folder a project.
 [[nodiscard]] bool is_project_name(std::string_view leaf);
 /// Such as "textures".
 [[nodiscard]] bool is_texture_folder_name(std::string_view leaf);
-
-/// Values that were made from files, each kept while its file has the same stamp. Any thread may use it.
-template <class T>
-class StampedCache {
-public:
-    [[nodiscard]] std::shared_ptr<const T> find(const Name& file, const Stamp& stamp) {
-        const std::scoped_lock lock(mutex_);
-        const auto found = entries_.find(file);
-        return found != entries_.end() && found->second.first == stamp ? found->second.second : nullptr;
-    }
-
-    void keep(const Name& file, const Stamp& stamp, std::shared_ptr<const T> value) {
-        const std::scoped_lock lock(mutex_);
-        entries_[file] = {stamp, std::move(value)};
-    }
-
-private:
-    std::mutex mutex_;
-    std::map<Name, std::pair<Stamp, std::shared_ptr<const T>>> entries_;
-};
-
-/// A folder's entries, by their leaves and in no order.
-struct Listing {
-    std::vector<std::string> folders;
-    std::vector<std::string> materials;
-    std::vector<std::string> images;
-    std::uint64_t images_hash = 0;
-    std::size_t entries = 0;
-};
 
 struct SearchArea {
     struct Material {
@@ -79,6 +50,8 @@ public:
 
     /// The area for the textures in a folder, which is always part of it.
     [[nodiscard]] Found around(const Name& folder, Work& work);
+    /// The listings that were used, for `restore_listings`.
+    [[nodiscard]] const std::string& memo() const { return memo_; }
 
 private:
     struct Limits {
@@ -94,15 +67,16 @@ private:
 
     [[nodiscard]] Climb climb_from(const Name& folder);
     [[nodiscard]] bool is_project(const Name& folder);
-    /// These two give null for more than is allowed.
+    /// These two give null for more than is allowed. An output folder is listed only as a root.
     [[nodiscard]] const SearchArea* tree(const Name& root, Limits limits, Work& work);
-    [[nodiscard]] std::shared_ptr<const Listing> list(const Name& folder, std::size_t most, Work& work);
+    [[nodiscard]] std::shared_ptr<const Listing> list(const Name& folder, std::size_t most, bool is_root, Work& work);
 
     StampedCache<Listing>& cache_;
     std::function<void(const Name&)> on_folder_;
     std::vector<Name> shared_folders_;  ///< These, and all above them, hold unrelated things.
     std::map<Name, bool> projects_;
-    std::map<Name, std::shared_ptr<const Listing>> listings_;
+    std::unordered_map<std::string, std::shared_ptr<const Listing>> listings_;
+    std::string memo_;
     std::map<std::pair<Name, Limits>, std::optional<SearchArea>> trees_;
     std::map<Name, SearchArea> lone_folders_;
 };

@@ -1,10 +1,12 @@
 #include "run/dependencies.hpp"
 
 #include <algorithm>
+#include <format>
 #include <iterator>
 #include <stdexcept>
 
 #include <tickwork/platform/process.hpp>
+#include <tickwork/platform/whole_file.hpp>
 
 namespace tw {
 namespace {
@@ -64,14 +66,50 @@ std::string Dependencies::describe(const Name& name) {
     return file.empty() ? std::string(name.leaf()) : name_of_file(path_of(file)).text();
 }
 
+fs::path SurveyDependency::memo_file() const {
+    // Steps that share an output folder each have their own.
+    const fs::path source = path_of(paths_.input_folder).lexically_relative(path_of(paths_.output));
+    const std::uint64_t id = hash_of(name_of(source).text(), hash_of(tool_.info.name));
+    return path_of(paths_.output) / own_folder_name / std::format("survey-{:016x}", id);
+}
+
+std::string SurveyDependency::checksum_of(std::string_view memo) const {
+    return std::format("{:016x}", hash_of(memo, tool_.info.version));
+}
+
+std::string SurveyDependency::read_memo() const {
+    try {
+        Work work;
+        const std::vector<std::uint8_t> bytes = read_file(memo_file(), work);
+        const std::string_view text = to_text(bytes);
+        const std::string_view memo = text.substr(std::min(text.size(), checksum_of("").size()));
+        return std::string(text.starts_with(checksum_of(memo)) ? memo : "");
+    } catch (const FileError&) {
+        return {};
+    }
+}
+
+void SurveyDependency::save_memo() {
+    const std::string memo = survey_ ? survey_->memo() : "";
+    if (memo.empty() || memo == memo_) return;
+    try {
+        write_whole_file(memo_file(), checksum_of(memo) + memo);
+    } catch (const FileError&) {
+        return;  // The next run only takes longer.
+    }
+}
+
 Survey& SurveyDependency::survey() {
-    if (!info_.start) throw std::logic_error("a tool whose items use a survey must declare survey()");
-    std::call_once(started_, [&] { survey_ = info_.start(on_folder_ ? on_folder_ : [](const Name&) {}); });
+    if (!tool_.survey.start) throw std::logic_error("a tool whose items use a survey must declare survey()");
+    std::call_once(started_, [&] {
+        memo_ = read_memo();
+        survey_ = tool_.survey.start(memo_, on_folder_);
+    });
     return *survey_;
 }
 
 Fingerprint SurveyDependency::current(const Name& input, const Fingerprint& known, Work& work) {
-    if (!info_.start) return {};
+    if (!tool_.survey.start) return {};
     const Name file = paths_.input_folder / input;
     const Stamp stamp{.changed = static_cast<std::int64_t>(survey().signature(file, work))};
     if (stamp.changed != 0 && stamp == known.stamp) return known;

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include <tickwork/tool/survey.hpp>
+#include <tickwork/tool/tool.hpp>
 
 #include "plan/steps.hpp"
 
@@ -58,18 +58,27 @@ public:
     static constexpr std::string_view name = "///survey";
 
     /// `on_folder` may be empty.
-    SurveyDependency(const SurveyInfo& info, const BatchPaths& paths, std::function<void(const Name&)> on_folder)
-        : info_(info), paths_(paths), on_folder_(std::move(on_folder)) {}
+    SurveyDependency(const Tool& tool, const BatchPaths& paths, std::function<void(const Name&)> on_folder)
+        : tool_(tool), paths_(paths), on_folder_(std::move(on_folder)) {}
 
     /// Starts it, the first time.
     [[nodiscard]] Survey& survey();
     /// What it says now of an input, named from IN. The digest is computed unless `known` has the same signature.
     [[nodiscard]] Fingerprint current(const Name& input, const Fingerprint& known, Work& work);
 
+    /// Keeps its memo beside the records, if that has changed and can be written.
+    void save_memo();
+
 private:
-    const SurveyInfo& info_;
+    [[nodiscard]] std::filesystem::path memo_file() const;
+    /// What the file starts with, so that a damaged memo, or another version's, isn't used.
+    [[nodiscard]] std::string checksum_of(std::string_view memo) const;
+    [[nodiscard]] std::string read_memo() const;
+
+    const Tool& tool_;
     const BatchPaths& paths_;
     std::function<void(const Name&)> on_folder_;
+    std::string memo_;
     std::once_flag started_;
     std::unique_ptr<Survey> survey_;
 };

@@ -26,7 +26,7 @@ struct StepFiles {
           paths(std::move(its_paths)),
           staging(std::move(its_staging)),
           dependencies(paths, input, std::move(on_dependency)),
-          survey(tool.survey, paths, std::move(on_surveyed)) {}
+          survey(tool, paths, std::move(on_surveyed)) {}
 
     const Tool& tool;
     const BatchPaths paths;

@@ -88,6 +88,7 @@ Task<> StepRun::run() {
         co_await tool_.conclude(step_.settings.options, batch_);
     }
     co_await in_background("Finishing", [&](Work& work) {
+        if (parts_->files->staging) parts_->files->survey.save_memo();
         parts_->files.reset();
         plan_.finish(index_, work);
     });

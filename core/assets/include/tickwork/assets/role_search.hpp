@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include <tickwork/assets/role.hpp>
@@ -17,6 +18,9 @@ namespace tw {
 class RoleCache {
 public:
     RoleCache();
+
+    /// Takes in what `RoleSearch::memo` gave in an earlier run.
+    void restore(std::string_view memo) const;
 
 private:
     friend class RoleSearch;
@@ -39,6 +43,9 @@ public:
 
     /// Changes whenever the evidence may have, and opens no file. It is 0 if a material is too new to tell.
     [[nodiscard]] std::uint64_t signature(const Name& file, Work& work);
+
+    /// Bytes that spare a later run from listing the folders that haven't changed.
+    [[nodiscard]] std::string memo();
 
 private:
     class State;

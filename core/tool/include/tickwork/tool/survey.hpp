@@ -22,6 +22,8 @@ public:
     [[nodiscard]] virtual std::uint64_t signature(const Name& input, Work& work) = 0;
     /// A hash of what it learns about this input, with no full path in it. The item is rebuilt when this changes.
     [[nodiscard]] virtual Digest digest(const Name& input, Work& work) = 0;
+    /// Bytes for the next run's `start`, to save it time. They may be lost, and are when the tool's version changes.
+    [[nodiscard]] virtual std::string memo() { return {}; }
 };
 
 /// Which inputs a change to a file may concern.
@@ -30,8 +32,9 @@ enum class SurveyReach : std::uint8_t { none, its_folder, all };
 struct SurveyInfo {
     /// For the reason of a rebuild: "the evidence for its role".
     std::string subject;
-    /// Makes one, on a worker. It must call `on_folder` with each folder's real name before it lists that.
-    std::function<std::unique_ptr<Survey>(std::function<void(const Name&)> on_folder)> start;
+    /// Makes one, on a worker. In a watch `on_folder` isn't empty, and must get each folder's real name before that is
+    /// read.
+    std::function<std::unique_ptr<Survey>(std::string_view memo, std::function<void(const Name&)> on_folder)> start;
     /// Judges a file in one of those folders by its name, for a watch. Any thread may call it.
     std::function<SurveyReach(std::string_view leaf)> reach_of;
 };
