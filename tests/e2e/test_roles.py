@@ -122,7 +122,9 @@ def test_a_copied_project_stays_fresh(tickwork, art):
     copy = shutil.copytree(art, art.with_name("copy"))
     item = tickwork.items("cook-textures", "textures", "out", cwd=copy)["1.png"]
     assert (item["status"], item["role"]) == ("fresh", "data")
-    assert all(str(art).encode() not in file.read_bytes() for file in (art / "out/.tickwork").glob("[rs]*") if file.is_file())
+    assert all(
+        str(art).encode() not in file.read_bytes() for file in (art / "out/.tickwork").glob("[rs]*") if file.is_file()
+    )
 
 
 def test_remembered_listings_hide_no_change(tickwork, art):

@@ -18,7 +18,9 @@ Role role_of(const char* name, const Image& image, Siblings siblings = Siblings:
     return detect_role(name, image, {.siblings = siblings}).role;
 }
 
-Role role_of(const char* name, const Pixel& pixel, int depth = 8) { return role_of(name, flat(8, 8, pixel, depth)); }
+Role role_of(const char* name, std::initializer_list<int> pixel, int depth = 8) {
+    return role_of(name, flat(8, 8, pixel, depth));
+}
 
 /// Ripples whose normals lean up to `tilt` radians, and have this length.
 Pixel ripple(int x, int y, double tilt = 0.5, double length = 1) {

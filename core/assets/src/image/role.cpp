@@ -88,6 +88,7 @@ private:
         if (pixels_.is_grey()) return agreed(Role::data, "the pixels are grey");
         if (pixels_.has_unused_channel()) return agreed(Role::data, "a channel is unused");
         if (name_.is_last || name_.meaning == Meaning::packed) return agreed(Role::data, "");
+        if (pixels_.is_occlusion_roughness_metal()) return agreed(Role::data, "the pixels are a packed map's");
         return is_surely_normals() ? by_pixels() : disputed(Role::color, "the pixels are a picture's");
     }
 

@@ -177,7 +177,8 @@ RoleName read_role_name(std::string_view leaf) {
             name.has_height_word |= word.has(height);
             if (gives_way(name, word)) {
                 name.is_last = is_last || (name.is_last && name.meaning == Meaning::maybe_map);
-                name.set.assign(lower.data(), words[read_phrase(words, index, name)].text.data());
+                const Word& first = words[read_phrase(words, index, name)];
+                name.set = lower.substr(0, first.text.data() - lower.data());
             }
         }
         is_last = is_last && word.has(filler);
