@@ -134,7 +134,10 @@ def test_remembered_listings_hide_no_change(tickwork, art):
 
     save(art / "textures/1.png")
     write(art / "models/a/a.mtl", mtl("../../textures/2.png"))
-    time.sleep(2.1)  # Only folders that have been left alone are remembered.
+    # Folders are remembered only if they hold many files, and have been left alone.
+    for number in range(2000):
+        (art / f"{number}.txt").touch()
+    time.sleep(2.1)
     assert status_and_role() == ("done", "color")
     (memo,) = (art / "out/.tickwork").glob("survey-*")
     assert b"a.mtl" in memo.read_bytes() and str(art).encode() not in memo.read_bytes()

@@ -153,6 +153,13 @@ const SearchArea* SearchAreas::tree(const Name& root, Limits limits, Work& work)
     return area ? &*area : nullptr;
 }
 
+std::string SearchAreas::memo() const {
+    constexpr std::size_t worth_keeping = 2'000;
+    std::size_t entries = 0;
+    for (const SearchArea* area : near_areas_) entries += area->entries;
+    return entries < worth_keeping ? "" : memo_;
+}
+
 SearchAreas::Found SearchAreas::around(const Name& folder, Work& work) {
     constexpr Limits near_limits{.folders = 20'000, .entries = 500'000};
     constexpr Limits far_limits{.folders = 1'000, .entries = 20'000};
@@ -165,9 +172,11 @@ SearchAreas::Found SearchAreas::around(const Name& folder, Work& work) {
     }
     if (found.area == nullptr) {
         SearchArea alone{.root = folder, .folders = {{folder, list(folder, SIZE_MAX, true, work)}}};
+        alone.entries = alone.folders.begin()->second->entries;
         complete(alone, work);
         found.area = &lone_folders_.try_emplace(folder, std::move(alone)).first->second;
     }
+    near_areas_.insert(found.area);
     for (std::size_t level = climb.near; level < climb.folders.size() && !found.is_cut_short; ++level) {
         if (found.area->entries > far_limits.entries || found.area->folders.size() > far_limits.folders) break;
         const SearchArea* wider = tree(climb.folders[level], far_limits, work);

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -50,8 +51,8 @@ public:
 
     /// The area for the textures in a folder, which is always part of it.
     [[nodiscard]] Found around(const Name& folder, Work& work);
-    /// The listings that were used, for `restore_listings`.
-    [[nodiscard]] const std::string& memo() const { return memo_; }
+    /// The listings that were used, for `restore_listings`. Empty if listing again would cost next to nothing.
+    [[nodiscard]] std::string memo() const;
 
 private:
     struct Limits {
@@ -77,6 +78,7 @@ private:
     std::map<Name, bool> projects_;
     std::unordered_map<std::string, std::shared_ptr<const Listing>> listings_;
     std::string memo_;
+    std::set<const SearchArea*> near_areas_;
     std::map<std::pair<Name, Limits>, std::optional<SearchArea>> trees_;
     std::map<Name, SearchArea> lone_folders_;
 };
