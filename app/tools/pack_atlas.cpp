@@ -119,7 +119,12 @@ std::vector<Sprite> read_sprites(Item& item, const PackOptions& options, Work& w
     std::unordered_map<std::string, std::size_t> keys;
     for (std::size_t i = 0; i < sprites.size(); ++i) {
         if (!problems[i].empty()) continue;
-        if (const auto [other, is_new] = keys.emplace(atlas_key(sprites[i].name), i); !is_new) {
+        const std::string key = atlas_key(sprites[i].name);
+        constexpr std::string_view replacement = "\xEF\xBF\xBD";
+        if (key.find(replacement) != std::string::npos && sprites[i].name.find(replacement) == std::string::npos) {
+            notes[i].emplace_back("Its name isn't UTF-8, so its key has U+FFFD in place of the other bytes.");
+        }
+        if (const auto [other, is_new] = keys.emplace(key, i); !is_new) {
             problems[i] = std::format("{}: its name isn't UTF-8, and in JSON it would read the same as {}",
                                       sprites[i].name, sprites[other->second].name);
         }

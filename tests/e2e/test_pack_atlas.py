@@ -176,6 +176,15 @@ def test_names_that_json_cannot_tell_apart_are_refused(tickwork, tmp_path):
     assert "UTF-8" in tickwork.items("pack-atlas", tmp_path / "in", tmp_path / "out", status=1)["atlas"]["message"]
 
 
+def test_a_key_that_differs_from_its_files_name_is_named(tickwork, tmp_path):
+    for name, said in {b"caf\xe9.png": True, "café.png".encode(): False}.items():
+        file = tmp_path / str(said) / os.fsdecode(name)
+        save(file, sprite(1, 3, 3))
+        assert (
+            "U+FFFD" in tickwork.items("pack-atlas", file.parent, tmp_path / f"{said}-out")["atlas"]["message"]
+        ) == said
+
+
 def test_bad_sprites_are_all_named_and_the_previous_atlas_stays(tickwork, sprites, tmp_path):
     out = tmp_path / "out"
     save(sprites / "just fits.png", sprite(1, 252, 2, ((0, 0), (30, 30))))
