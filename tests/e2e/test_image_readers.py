@@ -182,6 +182,8 @@ def test_a_whole_profile_in_an_unclosed_stream_is_used(read):
         ((1, 13, 0, 1), [200, 100, 50], [200, 100, 50]),
         ((12, 13, 0, 1), [200, 100, 50], [215, 93, 31]),  # By the matrices of CSS Color 4.
         ((1, 8, 0, 1), [128, 0, 255], [188, 0, 255]),
+        ((1, 7, 0, 1), [128, 0, 255], [141, 0, 255]),  # SMPTE 240's curve makes 128 into 0.267 of full light.
+        ((4, 8, 0, 1), [128, 128, 128], [188, 188, 188]),
         ((1, 13, 0, 0), [16, 126, 235], [0, 128, 255]),
     ],
 )
@@ -200,6 +202,29 @@ def test_hdr_and_unknown_colour_codes_are_refused(read):
 def test_an_ignored_gamma_is_named(read):
     assert "gamma" in read("a.png", png([RED], png_chunk(b"gAMA", struct.pack(">I", 100000))))[1]
     assert read("b.png", png([RED], png_chunk(b"gAMA", struct.pack(">I", 45455))))[1] == ""
+
+
+def test_an_ignored_white_point_is_named(read):
+    def said(name, *white):
+        numbers = struct.pack(">8I", *white, 64000, 33000, 30000, 60000, 15000, 6000)
+        return read(name, png([RED], png_chunk(b"cHRM", numbers)))[1]
+
+    assert "chromaticity" in said("d50.png", 34570, 35850)
+    assert said("d65.png", 31270, 32900) == ""
+
+
+def test_further_images_in_a_jpeg_are_named(read, tmp_path):
+    first, second = (Image.new("RGB", (8, 8), color) for color in ("red", "blue"))
+    first.save(tmp_path / "two.mpo", save_all=True, append_images=[second])
+    pixels, message = read("two.jpg", (tmp_path / "two.mpo").read_bytes())
+    assert_allclose(pixels[0, 0], [*RED, 255], atol=2)
+    assert "further images" in message
+    assert read("one.jpg", save(tmp_path / "one.jpg", first).read_bytes())[1] == ""
+
+
+def test_a_tiff_whose_zero_is_white_inverts_its_grey_but_not_its_alpha(read):
+    pixels, _ = read("a.tif", pictures.tiff(np.uint8([[[45, 66]]]), more_tags={262: [0], 338: [2]}))
+    assert pixels.tolist() == [[[210, 210, 210, 66]]]
 
 
 def test_an_orientation_after_the_pixels_turns_a_png(read, tickwork, tmp_path):

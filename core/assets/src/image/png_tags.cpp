@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <format>
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <new>
@@ -68,15 +69,17 @@ std::vector<std::uint8_t> unpack_profile(Bytes chunk) {
 
 /// Many programs write gAMA and cHRM without meaning them, so like game engines we take the values as stored.
 void note_ignored_color(const Chunks& chunks, Decoded& decoded) {
-    const auto differs = [&](const char* name, std::size_t index, std::int64_t of_srgb) {
+    const auto note_unless = [&](const char* name, const char* what, std::initializer_list<std::int64_t> of_srgb) {
         const auto chunk = chunks.find(name);
-        return chunk != chunks.end() && std::abs(number_at(chunk->second, index) - of_srgb) > 1500;
+        if (chunk == chunks.end()) return;
+        for (std::size_t index = 0; const std::int64_t value : of_srgb) {
+            if (std::abs(number_at(chunk->second, index++) - value) <= 1500) continue;
+            decoded.notes.push_back(std::format("Its {} chunk, which is not sRGB's, was ignored.", what));
+            return;
+        }
     };
-    const auto note = [&](const char* what) {
-        decoded.notes.push_back(std::format("Its {} chunk, which is not sRGB's, was ignored.", what));
-    };
-    if (differs("gAMA", 0, 45455)) note("gamma");
-    if (differs("cHRM", 2, 64000) || differs("cHRM", 4, 30000)) note("chromaticity");  // The x of red and of green.
+    note_unless("gAMA", "gamma", {45455});
+    note_unless("cHRM", "chromaticity", {31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000});  // White, R, G, B.
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include <string_view>
 #include <utility>
 
 #include "image/color_profile.hpp"
@@ -35,13 +36,12 @@ public:
         Decoded decoded;
         decoded.info = checked_info(source_, jpeg_.image_width, jpeg_.image_height, jpeg_.num_components == 1 ? 1 : 3);
         if (jpeg_.out_color_space == JCS_UNKNOWN) source_.fail("is a JPEG that is not grey, RGB or CMYK");
-        for (jpeg_saved_marker_ptr marker = jpeg_.marker_list; marker; marker = marker->next) {
-            const Bytes data(marker->data, marker->data_length);
-            if (!to_text(data).starts_with("Exif")) continue;
-            decoded.orientation = exif_orientation(data);
-            break;
-        }
+        if (const Bytes exif = marker_starting("Exif"); !exif.empty()) decoded.orientation = exif_orientation(exif);
         if (request.header_only) return decoded;
+        if (!marker_starting("MPF").empty()) {
+            decoded.notes.emplace_back(
+                "Its further images, such as a preview, a gain map or a second view, were left out.");
+        }
 
         // Huffman coding spends at least one bit on each block of 64 pixels. Arithmetic coding may spend none, so it
         // is taken at its word up to a size that does no harm.
@@ -108,8 +108,17 @@ private:
         jpeg_.src = &input_;
         jpeg_.progress = &progress_;
         jpeg_save_markers(&jpeg_, JPEG_APP0 + 1, 0xffff);  // EXIF
-        jpeg_save_markers(&jpeg_, JPEG_APP0 + 2, 0xffff);  // ICC
+        jpeg_save_markers(&jpeg_, JPEG_APP0 + 2, 0xffff);  // ICC, and MPF for further images
         jpeg_read_header(&jpeg_, TRUE);
+    }
+
+    /// The data of the first saved marker with this signature, or nothing.
+    [[nodiscard]] Bytes marker_starting(std::string_view signature) const {
+        for (jpeg_saved_marker_ptr marker = jpeg_.marker_list; marker; marker = marker->next) {
+            const Bytes data(marker->data, marker->data_length);
+            if (to_text(data).starts_with(signature)) return data;
+        }
+        return {};
     }
 
     void read_profile(std::vector<std::uint8_t>& profile) {
