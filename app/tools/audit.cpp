@@ -148,6 +148,22 @@ void audit_reference(Item& item, const ModelReference& reference) {
     }
 }
 
+std::uint64_t audit_embedded(Item& item, const ModelTexture& texture, const AuditOptions& options, Work& work) {
+    const std::string subject = std::format("the texture \"{}\" ", texture.name);
+    if (texture.needs_extension && to_text(texture.bytes).substr(0, 12).ends_with("ftypavif")) {
+        warn(item, "unchecked", subject + "is an AVIF, so it wasn't checked or counted");
+        return 0;
+    }
+    try {
+        return read_container_format(texture.bytes)
+                   ? measure(item, subject, check_container(texture.bytes, item.input(), work), options)
+                   : measure(item, subject, read_image(texture.bytes, item.input(), work).info, options);
+    } catch (const FileError& error) {
+        fail(item, "unreadable", subject + error.cause());
+        return 0;
+    }
+}
+
 /// A texture in a file of its own is an item too, and is checked and counted there.
 std::uint64_t audit_model(Item& item, const Model& model, const AuditOptions& options, Work& work) {
     const ModelFacts facts = model_facts(model);
@@ -157,14 +173,8 @@ std::uint64_t audit_model(Item& item, const Model& model, const AuditOptions& op
     std::uint64_t size = facts.geometry_bytes;
     for (const ModelTexture& texture : model_textures(model)) {
         if (!texture.embedded) continue;
-        const std::string subject = std::format("the texture \"{}\" ", texture.name);
-        try {
-            size += read_container_format(texture.bytes)
-                        ? measure(item, subject, check_container(texture.bytes, item.input(), work), options)
-                        : measure(item, subject, read_image(texture.bytes, item.input(), work).info, options);
-        } catch (const FileError& error) {
-            fail(item, "unreadable", subject + error.cause());
-        }
+        const std::uint64_t texture_size = audit_embedded(item, texture, options, work);
+        if (!texture.is_fallback) size += texture_size;
     }
     return size;
 }

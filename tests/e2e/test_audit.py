@@ -1,12 +1,13 @@
 """audit."""
 
+import base64
 import json
 import struct
 import zlib
 
 import numpy as np
 import pytest
-from model_files import OBJ, fbx, picture, textured
+from model_files import OBJ, Builder, fbx, grid, picture, textured
 from peers import ffmpeg
 from sound_files import tone, wav
 from texture_files import dds, exr, ktx, ktx2, radiance
@@ -144,14 +145,46 @@ def test_texture_containers_have_their_true_size_and_fail_when_cut(audit):
 def test_a_damaged_container_is_an_error_and_an_unknown_format_is_named(audit):
     files = {"levels.dds": dds(999, bits=8, levels=9), "huge.dds": dds(9, (1 << 31, 1 << 31), dxgi=2, layers=1 << 31)}
     files |= {"short.ktx2": ktx2([bytes(255)]), "row.hdr": radiance(b"\2\2\0\x08" + b"\x89\x80" * 4)}
+    files["long.ktx2"] = ktx2([zlib.compress(bytes(256))], scheme=3, unpacked=1 << 40)
     expected = {name: [("error", "unreadable")] for name in files} | {"new.dds": [("warning", "unchecked")]}
     assert audit(files | {"new.dds": dds(64, code=b"NEW1")}, status=1) == expected
+
+
+def test_a_texture_that_an_extension_shows_is_checked_and_counted_in_place_of_its_fallback(audit, tmp_path):
+    def save(name, extension, content, fallback=None):
+        model = Builder()
+        model.mesh(grid(1))
+
+        def image(data):
+            return model.add("images", uri="data:application/octet-stream;base64," + base64.b64encode(data).decode())
+
+        texture = {"source": image(fallback)} if fallback else {}
+        model.add("textures", extensions={extension: {"source": image(content) if content else 7}}, **texture)
+        model.json["extensionsUsed"] = [extension]
+        model.save(tmp_path / f"{name}.gltf")
+
+    basis = ktx2([bytes(9)], scheme=1, unpacked=0, model=163)
+    save("basis", "KHR_texture_basisu", basis)
+    save("both", "KHR_texture_basisu", basis, picture())
+    save("webp", "EXT_texture_webp", picture(size=(2, 2), kind="WEBP"))
+    save("avif", "EXT_texture_avif", b"\0\0\0\x10ftypavif\0\0\0\0")
+    save("cut", "KHR_texture_basisu", basis[:-1], picture())
+    save("cut-fallback", "KHR_texture_basisu", basis, picture()[:50])
+    save("no-image", "KHR_texture_basisu", None)
+    expected = {f"{name}.gltf": [("error", "unreadable")] for name in ("cut", "cut-fallback", "no-image")}
+    assert audit({}, status=1) == expected | {"avif.gltf": [("warning", "unchecked")]}
+    geometry = 6 * 20
+    sizes = {"basis": 4 * 8, "both": 4 * 8, "webp": 4 * (4 + 1), "avif": 0}
+    assert {name: audit.items[f"{name}.gltf"]["gpu_bytes"] - geometry for name in sizes} == sizes
 
 
 def test_real_containers_have_their_true_size_and_fail_when_cut(audit, assets):
     files = {file.name: file.read_bytes() for folder in ("gpu", "hdr") for file in (assets / folder).iterdir()}
     sizes = {name: len(content) - 128 for name, content in files.items() if name.lower().endswith(".dds")}
     sizes |= {"pisa_diffuse_rgb9e5_zstd.ktx2": 32 * 32 * 6 * 4, "Example.vxgi.ktx2": 8 * 16 * 9 * 4}
+    sizes["AnisotropyBarnLamp_normalbump.ktx2"] = 1024 * 1024 * 3  # R8G8B8
+    sizes["CornellBox-Small.zstd.ktx2"] = 1024 * 1024 * 4  # B10G11R11
+    sizes["mars_mie_phase.ktx2"] = 1024 * 16  # Four floats
     check_whole_and_cut(audit, files, sizes)
 
 

@@ -49,6 +49,12 @@ Block read_block(Source& source, std::uint64_t offset, std::uint64_t length) {
     return block;
 }
 
+/// The most that a level can take. PVRTC pads a small one to 2×2 blocks, and no format has a block of over 32 bytes.
+std::uint64_t most_bytes(const TextureShape& shape, Block block, std::uint32_t level) {
+    block.bytes = block.bytes > 0 ? 4 * block.bytes : 32;
+    return level_bytes(shape, block, level);
+}
+
 }  // namespace
 
 ContainerInfo check_ktx(Source& source) {
@@ -80,7 +86,7 @@ ContainerInfo check_ktx(Source& source) {
 
 ContainerInfo check_ktx2(Source& source) {
     constexpr std::uint32_t plain = 0, zstandard = 2, zlib = 3;
-    constexpr std::uint64_t level_index = 80, largest_level = std::uint64_t{1} << 48;
+    constexpr std::uint64_t level_index = 80;
     const auto next = [&] { return static_cast<std::uint32_t>(source.little(4)); };
     source.seek(20);
     const TextureShape shape = read_shape(source, next);
@@ -98,7 +104,7 @@ ContainerInfo check_ktx2(Source& source) {
         const std::uint64_t declared = source.little(8);
         const std::uint64_t needed = level_bytes(shape, block, level);
         const std::uint64_t unpacked = scheme == plain ? length : declared;
-        const bool fits = !is_unpacked_as_is || (unpacked >= needed && unpacked <= largest_level);
+        const bool fits = !is_unpacked_as_is || (unpacked >= needed && unpacked <= most_bytes(shape, block, level));
         if (length == 0 || offset < level_index || !fits) fail_level(source, level);
         bytes += is_unpacked_as_is ? unpacked : needed;
     }

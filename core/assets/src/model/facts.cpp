@@ -44,6 +44,18 @@ void count_meshes(const Document& document, ModelFacts& facts) {
     }
 }
 
+/// The images that a texture may show. Those of its extensions come first, as a viewer prefers them.
+std::vector<std::size_t> sources_of(const Document& document, const Json& texture) {
+    std::vector<std::size_t> sources;
+    for_each_member(texture, [&](const std::string& key, const Json& value, bool in_extension) {
+        if (key != "source" || !value.is_number()) return;
+        const std::size_t image = to_number(value, key);
+        if (image >= document.images.size()) throw Malformed("has a texture whose image doesn't exist");
+        sources.insert(in_extension ? sources.begin() : sources.end(), image);
+    });
+    return sources;
+}
+
 }  // namespace
 
 ModelFacts model_facts(const Model& model) {
@@ -72,11 +84,20 @@ std::vector<ModelTexture> model_textures(const Model& model) {
     std::vector<ModelTexture> textures;
     blaming(document.file, [&] {
         const std::vector<bool> core = document.core_images();
-        for (std::size_t image = 0; image < core.size(); ++image) {
-            if (!core[image] || !document.images[image]) continue;
+        std::set<std::size_t> shown;
+        std::set<std::size_t> preferred;
+        for (const Json& texture : list(document.json, "textures")) {
+            const std::vector<std::size_t> sources = sources_of(document, texture);
+            shown.insert(sources.begin(), sources.end());
+            if (!sources.empty()) preferred.insert(sources.front());
+        }
+        for (const std::size_t image : shown) {
+            if (!document.images[image]) continue;
             textures.push_back({.name = document.image_name(image),
                                 .bytes = document.bytes(*document.images[image]),
-                                .embedded = !document.image_references.contains(image)});
+                                .embedded = !document.image_references.contains(image),
+                                .needs_extension = !core[image],
+                                .is_fallback = !preferred.contains(image)});
         }
     });
     return textures;

@@ -124,9 +124,11 @@ struct ModelTexture {
     std::string name;  ///< For people: its path, its name, or "image 2".
     Bytes bytes;       ///< They last as long as the model.
     bool embedded = false;
+    bool needs_extension = false;  ///< Only an extension shows it, so it may be of any format, such as KTX2.
+    bool is_fallback = false;      ///< A viewer that knows the extensions loads another in its place.
 };
 
-/// The textures that could be had, less those in formats that only extensions know, such as KTX2.
+/// The images that textures show, and that could be had.
 [[nodiscard]] std::vector<ModelTexture> model_textures(const Model& model);
 
 }  // namespace tw
