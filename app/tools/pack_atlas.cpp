@@ -58,9 +58,8 @@ std::uint64_t estimate_memory(const PackOptions& options, std::span<const std::f
 Sprite read_sprite(const std::filesystem::path& file, std::string name, const PackOptions& options,
                    std::vector<std::string>& notes, const Work& parent) {
     Work work(parent.stop_token());
-    StoredImage stored = read_image(file, work);
-    notes = stored.notes;
-    Texture texture = to_texture(std::move(stored), file, std::nullopt, work);
+    Texture texture = read_texture(file, std::nullopt, work);
+    notes = std::move(texture.notes);
     if (!texture.converted_from.empty())
         notes.push_back(std::format("Converted to sRGB from {}.", texture.converted_from));
     if (texture.image.depth() == 16) notes.emplace_back("A page holds 8 bits a channel, so 16 were rounded.");
