@@ -52,7 +52,8 @@ public:
     Animation run() {
         Animation animation{.name = take_.name()};
         std::vector<double> times = take_.sample_times(driven_);
-        if (times.empty()) return animation;
+        if (times.empty() && !is_pose()) return animation;
+        if (times.empty()) times.push_back(0);
         const auto stored = [start = times.front()](double time) { return static_cast<float>(time - start); };
         times.erase(std::ranges::unique(times, {}, stored).begin(), times.end());
         if (times.size() * (10 * movers_.size() + shape_count_) > max_samples) {
@@ -91,6 +92,26 @@ private:
         const Take::Property* const property = take_.find(object, name);
         if (property != nullptr) driven_.push_back(property);
         return property;
+    }
+
+    /// Whether a take that has no keys still holds something away from its rest.
+    [[nodiscard]] bool is_pose() const {
+        const auto differs = [](const Take::Property* property, const Vec3& rest, const AxisOrder& order) {
+            return property != nullptr && (property->at(0, rest, order) - rest).Length() > 1e-4 * (1 + rest.Length());
+        };
+        for (const auto& [node, properties] : movers_) {
+            const Rig::Member& member = rig_.members()[node];
+            for (std::size_t index = 0; index < properties.size(); ++index) {
+                if (differs(properties[index], member.rest[index], member.order)) return true;
+            }
+        }
+        return std::ranges::any_of(morphers_, [](const Morpher& morpher) {
+            return std::ranges::any_of(morpher.channels, [](const auto& driven) {
+                const auto& [channel, property] = driven;
+                return property != nullptr &&
+                       std::abs(property->at(0, Vec3(channel->percent)).x - channel->percent) > 0.01;
+            });
+        });
     }
 
     /// How rotations are interpolated makes no difference if every frame has a key.

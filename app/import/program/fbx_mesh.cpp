@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <functional>
 #include <numeric>
 
 namespace tw::fbx {
@@ -154,6 +155,10 @@ Mesh read_mesh(const Object& geometry, std::span<const std::uint32_t> surfaces, 
     read_faces(record, mesh);
     if (record["PolygonVertexIndex"].text().empty()) return mesh;
     mesh.normals = read_layer<3>(record["LayerElementNormal"], mesh, "Normals", "NormalsIndex");
+    if (mesh.normals.empty() &&
+        std::ranges::any_of(record["LayerElementSmoothing"]["Smoothing"].integers(), std::identity())) {
+        scene.notes.insert("smoothing groups were left out, so meshes that have no normals are flat: export normals");
+    }
     read_tangents(record, mesh);
     read_sets(record, mesh, scene);
     assign_surfaces(record["LayerElementMaterial"], surfaces, mesh);

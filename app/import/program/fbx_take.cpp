@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <optional>
 
 namespace tw::fbx {
 namespace {
@@ -52,6 +53,21 @@ void add_key_times(const Curve& curve, std::vector<double>& times) {
         if (key.interpolation == Curve::Interpolation::hold) times.push_back(keys[index + 1].time - jump_time);
         if (key.interpolation == Curve::Interpolation::hold_next) times.push_back(key.time + jump_time);
     }
+}
+
+/// In seconds. Some programs state it only in the "Takes" that FBX 6 had.
+std::optional<std::pair<double, double>> stated_span(const File& file, const Object& stack) {
+    const Properties& values = stack.properties;
+    std::vector<std::pair<double, double>> spans{{values.number("LocalStart"), values.number("LocalStop")},
+                                                 {values.number("ReferenceStart"), values.number("ReferenceStop")}};
+    for (const Record& take : file.tree().root["Takes"].children) {
+        if (take.text() == stack.name)
+            spans.emplace_back(take["LocalTime"].value(0).number, take["LocalTime"].value(1).number);
+    }
+    for (const auto& [start, stop] : spans) {
+        if (stop > start) return std::pair(start / ticks_per_second(file), stop / ticks_per_second(file));
+    }
+    return std::nullopt;
 }
 
 void sort_distinct(std::vector<double>& times) {
@@ -159,11 +175,8 @@ std::vector<double> Take::sample_times(const std::vector<const Property*>& prope
     }
     if (times.empty()) return times;
 
-    const auto seconds = [&](const char* name) { return stack_.properties.number(name) / ticks_per_second(file_); };
-    std::pair span{seconds("LocalStart"), seconds("LocalStop")};
-    if (!(span.second > span.first)) span = {seconds("ReferenceStart"), seconds("ReferenceStop")};
-    if (!(span.second > span.first)) span = {std::ranges::min(times), std::ranges::max(times)};
-    const auto [start, stop] = span;
+    const auto [start, stop] =
+        stated_span(file_, stack_).value_or(std::pair(std::ranges::min(times), std::ranges::max(times)));
     const double frames = (stop - start) / frame_time_;
     if (!(frames <= max_frames)) throw Unreadable(std::format("the take \"{}\" is over a million frames long", name()));
 

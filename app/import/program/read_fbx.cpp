@@ -70,11 +70,11 @@ private:
         }
     }
 
-    /// One that a take shows and hides is always drawn.
+    /// One that any take shows is always drawn.
     [[nodiscard]] bool is_hidden(const Object& model) const {
         return model.properties.number("Visibility", 1) <= 0 && std::ranges::none_of(takes_, [&](const Take& take) {
                    const Take::Property* const visibility = take.find(&model, "Visibility");
-                   return visibility != nullptr && visibility->varies();
+                   return visibility != nullptr && (visibility->varies() || visibility->at(0, {}).x > 0);
                });
     }
 
@@ -85,6 +85,8 @@ private:
         if (hidden && (geometry != nullptr || light != nullptr)) note(hidden_note, model);
         if (!hidden && geometry != nullptr) add_mesh(node, model, *geometry);
         if (geometry == nullptr && model.first("Geometry") != nullptr) note("NURBS and lines were left out", model);
+        if (!hidden && model.all("Geometry", "Mesh").size() > 1)
+            note("a node's meshes after its first were left out", model);
         if (model.type == "LodGroup") note("every level of detail is drawn", model);
         if (std::ranges::count(model.inputs, "LookAtProperty", &Connection::property) > 0)
             note("aiming at a target was left out", model);
@@ -174,8 +176,11 @@ private:
         for (const Take& take : takes_) {
             for (const auto& [key, property] : take.properties()) {
                 const auto& [object, name] = key;
-                if (name == "DeformPercent" || std::ranges::count(placement_names, name) > 0 || !property.varies())
-                    continue;
+                if (name == "DeformPercent" || std::ranges::count(placement_names, name) > 0) continue;
+                // A take often shows or hides an object with a single key.
+                const bool switches =
+                    name == "Visibility" && (property.at(0, {}).x > 0) != (object->properties.number(name, 1) > 0);
+                if (!switches && !property.varies()) continue;
                 if (name.starts_with("Geometric")) {
                     throw Unreadable(
                         std::format("the node \"{}\" has an animated {}, which glTF lacks", object->name, name));

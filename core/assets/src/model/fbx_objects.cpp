@@ -81,13 +81,18 @@ File::File(std::string_view bytes, Work& work) : tree_(parse(bytes, work)), sett
     for (const char* const section : {"Objects", "Connections"}) {
         if (!root[section].exists()) throw Unreadable(std::format("it has no \"{}\", and may be cut short", section));
     }
-    for (const Record& kind : root["Definitions"].children)
+    std::string_view attribute_class;
+    for (const Record& kind : root["Definitions"].children) {
         defaults_.try_emplace(kind.text(), kind["PropertyTemplate"]);
+        if (kind.text() == "NodeAttribute") attribute_class = kind["PropertyTemplate"].text();
+    }
 
     std::unordered_map<std::int64_t, Object*> by_id{{0, &objects_.emplace_back(Object{.record = root})}};
     for (const Record& record : root["Objects"].children) {
         work.check();
-        const auto defaults = defaults_.find(record.name);
+        auto defaults = defaults_.find(record.name);
+        // Cameras, lights and bones are of one kind, whose defaults are for only one of them: "FbxCamera".
+        if (record.name == "NodeAttribute" && !attribute_class.ends_with(record.text(2))) defaults = defaults_.end();
         objects_.push_back(
             {.record = record,
              .kind = record.name,
