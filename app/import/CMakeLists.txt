@@ -2,7 +2,7 @@ tickwork_library(import)
 target_link_libraries(tickwork_import PUBLIC tickwork::tool tickwork::assets)
 target_compile_definitions(tickwork_import PRIVATE TICKWORK_ASSIMP_VERSION="${assimp_VERSION}")
 
-# Only this program loads Assimp.
+# Of Assimp, it uses only the vectors and quaternions in the headers.
 file(GLOB sources CONFIGURE_DEPENDS program/*.cpp)
 add_executable(tickwork-import ${sources})
 target_link_libraries(tickwork-import PRIVATE tickwork::assets lib::assimp lib::meshoptimizer nlohmann_json::nlohmann_json)

@@ -7,7 +7,7 @@ set(licences "${prefix}/share/doc/tickwork/licences")
 
 # ImGui is linked against SDL 2, a thin layer that loads SDL 3 by name and ends the program without it.
 set(loaded_by_name "${environment}/lib/libSDL3.so.0")
-set(compiled_in cli11 font-inter libhwy nlohmann_json tomlplusplus)
+set(compiled_in assimp cli11 font-inter libhwy nlohmann_json tomlplusplus)
 
 file(GET_RUNTIME_DEPENDENCIES
     EXECUTABLES ${programs}

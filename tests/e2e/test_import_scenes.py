@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from fbx_files import AUTOMATIC, CUBIC, HOLD, HOLD_NEXT, LINEAR, TCB, TRIANGLE, Fbx, Posed, layer
+from fbx_files import AUTOMATIC, CUBIC, HOLD, HOLD_NEXT, LINEAR, SECOND, TCB, TRIANGLE, Fbx, Posed, layer
 from model_files import OBJ, picture
 from peers import khronos_errors
 from PIL import Image
@@ -380,6 +380,120 @@ def test_an_obj_of_points_is_drawn_as_points(convert):
     assert (result.primitives[0]["mode"], result.points()) == (0, triangle_at())
 
 
+CORNER = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
+
+
+def corner_values(result, attribute):
+    """For each corner of each face, its position and then this attribute, in sorted rows."""
+    rows = []
+    for primitive in result.primitives:
+        values = np.hstack([result.accessor(primitive["attributes"][name]) for name in ("POSITION", attribute)])
+        rows += values[result.accessor(primitive["indices"]).ravel()].astype(float).round(3).tolist()
+    return sorted(rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "  v 0 0 0\nv 1 0 0\n\tv 0 1 0\nv 7 7 7\nv 8 8 8\nf 1 2 3\n",
+        CORNER + "  f 1 2 3\n",
+        "v 7 7 7\rv 0 0 0\rv +1,0 0 0 1\rv 0 1e0 0# top\rf -3 -2 -1\rv 8 8 8\r",
+        "f 1 2 \\\r\n 3\r\n# C:\\art\\\r\n" + CORNER,
+        CORNER + "f 1/1/1 2/2/2 3/3/3 # the end",
+        CORNER + "vt 0.5\nf 1/1 2/1 3/1\n",
+    ],
+)
+def test_ways_to_write_one_triangle_in_obj(convert, text):
+    result = convert(text)
+    assert (result.points(), result.primitives[0].get("mode", 4)) == (triangle_at(), 4)
+
+
+def test_an_objs_objects_keep_their_whole_names_and_their_own_faces(convert):
+    result = convert(CORNER + "o Left Arm\nf 1 2 3\no Left Leg #2\nf 1 3 4\no Left Arm\nf 1 2 4\n")
+    assert [node["name"] for node in result.json["nodes"]] == ["Left Arm", "Left Leg #2"]
+    assert [len(result.accessor(primitive["indices"])) for primitive in result.primitives] == [6, 3]
+
+
+@pytest.mark.parametrize(
+    ("faces", "normals"),
+    [
+        ("s 1\nf 1 2 3\nf 1 3 4", [[0.707, 0, 0.707]] * 2),
+        ("s 1\nf 1 2 3\ns 2\nf 1 3 4", [[0, 0, 1], [1, 0, 0]]),
+        ("s 1\nf 1 2 3\ns off\nf 1 3 4", [[0, 0, 1], [1, 0, 0]]),
+        ("vn 0 1 0\nf 1//1 2//1 3//1\nf 1 3 4", [[0, 1, 0], [1, 0, 0]]),
+    ],
+)
+def test_faces_with_no_normals_follow_their_smoothing_groups(convert, faces, normals):
+    assert [row[3:] for row in corner_values(convert(f"{CORNER}{faces}\n"), "NORMAL")[:2]] == normals
+
+
+def test_an_objs_vertex_with_no_colour_is_white_and_alpha_is_kept(convert):
+    result = convert("v 0 0 0\nv 0 1 0 1 0 0 0.5\nv 1 0 0\nf 1 3 2\n")
+    assert [row[3:] for row in corner_values(result, "COLOR_0")] == [[1, 1, 1, 1], [1, 0, 0, 0.5], [1, 1, 1, 1]]
+
+
+def test_a_map_is_read_from_the_channel_that_it_names(convert):
+    maps = "map_Kd color.png\nmap_d -imfchan b color.png\nmap_Pr -imfchan r color.png\nmap_Pm -imfchan g color.png"
+    result = converted(convert, maps)
+    basics = result.material()["pbrMetallicRoughness"]
+    assert texel(result, basics["baseColorTexture"]) == (9, 8, 7, 7)
+    assert texel(result, basics["metallicRoughnessTexture"])[1:3] == (9, 8)
+
+
+def test_a_materials_numbers_may_have_commas_and_a_value_that_is_not_read_is_named(convert):
+    result = converted(convert, "Kd 0,25 +0.5 1\nKs spectral gold.rfl")
+    assert result.material()["pbrMetallicRoughness"]["baseColorFactor"] == [0.25, 0.5, 1, 1]
+    assert 'the value of Ks of the material "Wood" was left out' in result.message
+
+
+def test_the_colours_that_blenders_maps_replaced_do_not_tint_them(convert):
+    library = b"# Blender MTL File\nnewmtl Wood\nKd 1 0 0\nKe 0 3 0\nmap_Kd color.png\nmap_Ke 200.png\n"
+    material = convert(OBJ, MAPS | {"crate.mtl": library}).material()
+    assert (material["pbrMetallicRoughness"].get("baseColorFactor"), material["emissiveFactor"]) == (None, [1, 1, 1])
+    assert material["extensions"]["KHR_materials_emissive_strength"] == {"emissiveStrength": 3}
+
+
+def test_a_take_with_no_keys_keeps_its_pose(convert):
+    scene = Fbx()
+    thing = scene.shown()
+    for name, x in (("Rest", 0), ("Aside", 3)):
+        scene.link(scene.add("AnimationCurveNode", "", "", scene.layer(scene.take(name=name)), {"d|X": x}), thing, T)
+    result = convert(scene)
+    assert [animation["name"] for animation in result.json["animations"]] == ["Aside"]
+    assert (result.points(), result.points(0)) == (triangle_at(), triangle_at(3))
+
+
+def test_a_span_that_only_the_list_of_takes_states(convert):
+    takes = f'Takes: {{\nTake: "Take" {{\nLocalTime: {SECOND // 2},{SECOND}\n}}\n}}\n'
+    assert convert(moving(stop=0).text() + takes.encode()).points(0) == triangle_at(0.5)
+
+
+@pytest.mark.parametrize("at_rest", [0, 1])
+def test_an_object_that_one_key_shows_or_hides_is_drawn(convert, at_rest):
+    scene = Fbx()
+    thing = scene.shown({"Visibility": at_rest})
+    scene.curve(scene.layer(scene.take()), thing, "Visibility", {0: 1 - at_rest}, axis="Visibility")
+    result = convert(scene)
+    assert result.points() == triangle_at()
+    assert "the animation of Visibility was left out" in result.message
+
+
+def test_a_light_does_not_take_the_defaults_of_cameras(convert):
+    scene = Fbx()
+    scene.add("NodeAttribute", "", "Light", scene.model("Lamp"))
+    template = 'PropertyTemplate: "FbxCamera" {\nProperties70: {\nP: "Color", "", "", "",0.8,0.8,0.8\n}\n}'
+    result = convert(scene.text() + f'Definitions: {{\nObjectType: "NodeAttribute" {{\n{template}\n}}\n}}\n'.encode())
+    assert result.json["extensions"]["KHR_lights_punctual"]["lights"][0]["color"] == [1, 1, 1]
+
+
+def test_a_second_mesh_and_smoothing_with_no_normals_are_named(convert):
+    scene = Fbx()
+    scene.mesh(scene.shown(LayerElementSmoothing={"Smoothing": [1]}))
+    message = convert(scene).message
+    assert "meshes after its first were left out" in message
+    assert "smoothing groups were left out" in message
+
+
 def dual_quaternions():
     scene = Fbx()
     bones = {scene.model(name): {0: 0.5} for name in "AB"}
@@ -405,6 +519,12 @@ CAUSES = [
     ("cut short", with_mesh().text()[:-20]),
     ("cut short", with_mesh().binary()[:-30]),
     ("cut short, inside line 12", OBJ[:-3]),
+    ("line 2 has too few numbers", "v 0 0 0\nv 1 0\n" + CORNER + "f 1 2 3\n"),
+    ('line 1 has "1x" in place of a number', "v 1x 0 0\n" + CORNER + "f 1 2 3\n"),
+    ("line 6 names normal 7, and the file has 1", CORNER + "vn 0 0 1\nf 1//1 2//1 3//7\n"),
+    ("line 5 counts back past", CORNER + "f -1 -2 -5\n"),
+    ("line 5 names a vertex", CORNER + "f 0 1 2\n"),
+    ("in place of an index", CORNER + "f 1 2 99999999999\n"),
     ("damaged polygons", with_mesh(polygons=[0, 1, -9])),
     ("not a finite number", with_mesh(points=[np.nan] * 9)),
     ("dual quaternions", dual_quaternions()),

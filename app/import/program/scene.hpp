@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <tickwork/assets/model_surface.hpp>
@@ -128,7 +129,7 @@ struct Scene {
 
 /// These throw `std::runtime_error` with the cause. A scene may view the file that it came from.
 [[nodiscard]] Scene read_fbx(const fbx::File& file);
-[[nodiscard]] Scene read_obj(std::string text, std::span<const std::string> libraries, const std::string& name);
+[[nodiscard]] Scene read_obj(std::string_view text, std::span<const std::string> libraries, const std::string& name);
 
 /// Writes what `read_converted` reads.
 void write_scene(Scene scene, const char* file);

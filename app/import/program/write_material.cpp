@@ -74,7 +74,10 @@ Json make_map(GlbBuilder& glb, const SurfaceMap& map, std::span<const std::strin
                                finite(1 - map.offset[1] - map.scale[1] * std::cos(map.rotation))};
         if (map.rotation != 0) transform["rotation"] = finite(map.rotation);
     }
-    return {{"use", std::move(use)}, {"factor", limit(map.factor, 1e6)}, {"inverted", map.inverted}};
+    Json entry{{"use", std::move(use)}, {"factor", limit(map.factor, 1e6)}, {"inverted", map.inverted}};
+    if (map.channel && (map.slot == MapSlot::opacity || map.slot == MapSlot::roughness || map.slot == MapSlot::metal))
+        entry["channel"] = *map.channel;
+    return entry;
 }
 
 void add_extensions(GlbBuilder& glb, Json& material, const Surface& surface) {

@@ -70,7 +70,7 @@ std::uint64_t model_memory(const fs::path& file) {
         const std::uintmax_t size = fs::file_size(path, error);
         return error ? 0 : size;
     };
-    // FBX is compressed, and Assimp gives each corner of each face a vertex of its own.
+    // FBX is compressed, and each corner of an OBJ's faces gets a vertex of its own.
     const std::uint64_t copies = model_format_by_name(file) == ModelFormat::fbx ? 30 : 8;
     return (size_of(file) + size_of(fs::path(file).replace_extension(".bin"))) * copies + (4 << 20);
 }

@@ -24,6 +24,7 @@ struct Map {
     Json use;
     std::array<double, 3> factor{};
     bool inverted = false;
+    std::optional<int> channel;
 };
 
 class MapPlacer {
@@ -55,6 +56,7 @@ private:
         if (!maps_.contains(slot)) return std::nullopt;
         const Json& entry = maps_.at(slot);
         Map map{.use = entry.at("use"), .factor = entry.at("factor"), .inverted = entry.at("inverted")};
+        if (entry.contains("channel")) map.channel = entry.at("channel").get<int>();
         map.texture = document_.get("textures", number(map.use, "index"));
         map.image = number(map.texture, "source");
         map.use.erase("index");
@@ -80,6 +82,16 @@ private:
         return material["extensions"][extension];
     }
 
+    /// As RGBA. A map that names its channel becomes that channel's grey.
+    Image decode(const Map& map) {
+        Image image = to_rgba8(decode_image(document_, map.image, work_), work_);
+        if (!map.channel) return image;
+        Image grey(image.width(), image.height(), 4);
+        for (int channel = 0; channel < alpha; ++channel) copy_channel(image, *map.channel, grey, channel, work_);
+        fill_channel(grey, alpha, 1, work_);
+        return grey;
+    }
+
     /// Shows an image that is made from one map or two, where they lie. `make` gets them as RGBA of one size.
     Json show_packed(std::string_view what, const std::optional<Map>& first, const std::optional<Map>& second,
                      const std::function<Image(Image, Image)>& make) {
@@ -88,14 +100,14 @@ private:
                 "the material \"{}\" tiles its {} maps differently, and glTF has one image for both", name_, what));
         }
         const auto describe = [](const std::optional<Map>& map) {
-            return map ? std::format("{} {}", map->image, map->inverted) : "";
+            return map ? std::format("{} {} {}", map->image, map->inverted, map->channel.value_or(-1)) : "";
         };
         const auto [entry, is_new] = packed_.try_emplace(
             std::format("{},{},{}", what, describe(first), describe(second)), document_.images.size());
         if (is_new) {
             std::array<Image, 2> images;
-            if (first) images[0] = to_rgba8(decode_image(document_, first->image, work_), work_);
-            if (second) images[1] = to_rgba8(decode_image(document_, second->image, work_), work_);
+            if (first) images[0] = decode(*first);
+            if (second) images[1] = decode(*second);
             const ImageSize size{std::max(images[0].width(), images[1].width()),
                                  std::max(images[0].height(), images[1].height())};
             for (Image& image : images) {
@@ -126,7 +138,7 @@ private:
         if (factor == Json{1, 1, 1, 1}) basics.erase("baseColorFactor");
 
         // Naming the colour map as the opacity map too is how both formats ask for its alpha.
-        if (!opacity || (color && color->image == opacity->image)) {
+        if (!opacity || (color && color->image == opacity->image && !opacity->channel)) {
             if (color) basics["baseColorTexture"] = show(*color);
             return;
         }
@@ -146,8 +158,9 @@ private:
         if (roughness) basics["roughnessFactor"] = 1;
         if (metal) basics["metallicFactor"] = 1;
         // Blue doesn't matter to what isn't metal, and one image in both slots is packed already.
-        if (roughness && !roughness->inverted &&
-            (metal ? metal->image == roughness->image : basics["metallicFactor"] == 0)) {
+        if (roughness && !roughness->inverted && roughness->channel.value_or(green) == green &&
+            (metal ? metal->image == roughness->image && metal->channel.value_or(blue) == blue
+                   : basics["metallicFactor"] == 0)) {
             basics["metallicRoughnessTexture"] = show(*roughness);
             return;
         }

@@ -1,9 +1,11 @@
 #include <algorithm>
-#include <charconv>
+#include <format>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include <tickwork/assets/model_surface.hpp>
+#include <tickwork/assets/model_words.hpp>
 #include <tickwork/base/text.hpp>
 
 #include "model/phong.hpp"
@@ -14,6 +16,7 @@ namespace {
 
 using Color = std::array<double, 3>;
 using gltf::trim;
+using obj::take_word;
 using enum MapSlot;
 
 constexpr std::array<std::pair<std::string_view, MapSlot>, 22> slots{{
@@ -41,23 +44,13 @@ constexpr std::array<std::pair<std::string_view, MapSlot>, 22> slots{{
     {"decal", other},
 }};
 
-std::string_view take_word(std::string_view& line) {
-    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
-    line.remove_prefix(word.size());
-    return word;
-}
-
 /// Takes as many numbers as there are, up to three.
 std::vector<double> take_numbers(std::string_view& line) {
     std::vector<double> numbers;
     for (std::string_view rest = line; numbers.size() < 3; line = rest) {
-        const std::string_view word = take_word(rest);
-        const char* const start = word.data();
-        const char* const end = start + word.size();
-        double number = 0;
-        if (word.empty() || std::from_chars(start, end, number).ptr != end) break;
-        numbers.push_back(number);
+        const std::optional<double> number = obj::to_number(take_word(rest));
+        if (!number) break;
+        numbers.push_back(*number);
     }
     return numbers;
 }
@@ -76,7 +69,10 @@ SurfaceMap read_map(std::string_view line) {
             if (option == "-bm" && count > 0) map.factor.fill(numbers[0]);
         } else if (option == "-clamp") {
             map.clamped.fill(take_word(rest) == "on");
-        } else if (option.starts_with("-blend") || option == "-cc" || option == "-imfchan" || option == "-type") {
+        } else if (option == "-imfchan") {
+            const std::size_t channel = std::string_view("rgb").find(ascii_lower(take_word(rest)));
+            if (channel != std::string_view::npos) map.channel = static_cast<int>(channel);
+        } else if (option.starts_with("-blend") || option == "-cc" || option == "-type") {
             take_word(rest);
         } else {
             map.path = trim(line);
@@ -100,7 +96,12 @@ struct Statements {
         const auto* const slot = std::ranges::find_if(slots, [&](const auto& row) { return row.first == key; });
         if (slot == slots.end()) {
             std::vector<double> numbers = take_numbers(line);
-            if (numbers.empty()) return;
+            if (numbers.empty()) {
+                // Such as "Kd spectral file.rfl", "Kd xyz 1 1 1" and "d -halo 0.5".
+                if (key == "kd" || key == "ks" || key == "ke" || key == "d")
+                    surface.left_out.push_back(std::format("the value of {}", keyword));
+                return;
+            }
             numbers.resize(3, numbers[0]);
             values[key] = {numbers[0], numbers[1], numbers[2]};
             return;
@@ -131,9 +132,14 @@ struct Statements {
         if (get("ni", 1)[0] > 1) surface.index_of_refraction = get("ni", 1)[0];
         surface.coat = get("pc", 0)[0];
         surface.coat_roughness = get("pcr", 0)[0];
-        // A colour tints its map, but a grey is only a default: Maya writes black beside each map, and Blender 0.8.
+        // A colour tints its map, but a grey is only a default: Maya writes black beside each map.
         const Color& tint = surface.color;
         for (SurfaceMap& map : surface.maps) {
+            if (is_blender) {
+                // It writes the colour that the map replaced, which for emission is multiplied by the strength.
+                if (map.slot == emissive) map.factor.fill(std::max(std::ranges::max(surface.emissive), 1.0));
+                continue;
+            }
             if (map.slot == color && (tint[0] != tint[1] || tint[0] != tint[2])) map.factor = tint;
             if (map.slot == emissive && surface.emissive != Color{}) map.factor = surface.emissive;
         }

@@ -11,7 +11,7 @@
 #include <tickwork/tool/item.hpp>
 
 // These read a model in any format. FBX and OBJ go through `tickwork-import`, a child process that stands beside the
-// running program, so that a crash in Assimp is a `FileError` and a cancel is prompt.
+// running program, so that a crash in it is a `FileError` and a cancel is prompt.
 
 namespace tw {
 
