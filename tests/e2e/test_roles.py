@@ -149,6 +149,21 @@ def test_remembered_listings_hide_no_change(tickwork, art):
     assert status_and_role() == ("done", "color")
 
 
+def test_pruning_a_former_folder_leaves_no_listings_behind(tickwork, art):
+    def build_into(folder):
+        write(art / "tickwork.toml", f'[[step]]\ntool = "cook-textures"\ninput = "textures"\noutput = "{folder}"\n')
+        tickwork.run("build", "--prune", cwd=art)
+
+    save(art / "textures/1.png")
+    for number in range(2000):
+        (art / f"textures/{number}.txt").touch()
+    time.sleep(2.1)
+    build_into("first")
+    assert list((art / "first/.tickwork").glob("survey-*"))
+    build_into("second")
+    assert not (art / "first").exists()
+
+
 def test_a_disputed_role_is_in_the_message(tickwork, art):
     for name in ("play_normal", "wall_ao", "wall_diffuse"):
         save(art / f"{name}.png")

@@ -16,7 +16,9 @@ protected:
     public:
         explicit Answers(Surveyed& test) : test_(test) {}
 
-        std::uint64_t signature(const Name& /*input*/, Work& /*work*/) override { return test_.signature; }
+        std::uint64_t signature(const Name& /*input*/, std::uint64_t /*last*/, Work& /*work*/) override {
+            return test_.signature;
+        }
         Digest digest(const Name& input, Work& /*work*/) override {
             ++test_.digests;
             return digest_of(to_bytes(test_.facts.at(std::string(input.leaf()))));

@@ -15,7 +15,9 @@ public:
         : search_(std::move(cache), std::move(on_folder)) {}
 
     RoleEvidence evidence(const Name& input, Work& work) { return search_.evidence(input, work); }
-    std::uint64_t signature(const Name& input, Work& work) override { return search_.signature(input, work); }
+    std::uint64_t signature(const Name& input, std::uint64_t last, Work& work) override {
+        return search_.signature(input, last, work);
+    }
 
     std::string memo() override { return search_.memo(); }
 

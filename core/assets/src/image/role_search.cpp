@@ -176,14 +176,17 @@ public:
         return evidence;
     }
 
-    std::uint64_t signature(const Name& file, Work& work) {
-        const bool with_siblings = needs_siblings(read_role_name(file.leaf()));
-        const std::scoped_lock lock(mutex_);
+    std::uint64_t signature(const Name& file, std::uint64_t last, Work& work) {
+        std::unique_lock lock(mutex_);
         const TextureFolder& folder = folder_of(file, work);
+        lock.unlock();
         if (folder.found.area->signature == 0) return 0;
-        // An area's signature is odd, so this is never 0.
-        return folder.found.area->signature + (with_siblings ? folder.listing->images_hash << 2 : 0) +
-               (folder.found.is_cut_short ? 2 : 0);
+        // An area's signature is odd, so neither is 0, and the two always differ.
+        const std::uint64_t alone = folder.found.area->signature + (folder.found.is_cut_short ? 2 : 0);
+        const std::uint64_t with_siblings = alone + (folder.listing->images_hash << 3 | 4);
+        // The name picks one, and it is slow to read.
+        if (last == alone || last == with_siblings) return last;
+        return needs_siblings(read_role_name(file.leaf())) ? with_siblings : alone;
     }
 
     std::string memo() {
@@ -243,7 +246,9 @@ RoleSearch::~RoleSearch() = default;
 
 std::string RoleSearch::memo() { return state_->memo(); }
 RoleEvidence RoleSearch::evidence(const Name& file, Work& work) { return state_->evidence(file, work); }
-std::uint64_t RoleSearch::signature(const Name& file, Work& work) { return state_->signature(file, work); }
+std::uint64_t RoleSearch::signature(const Name& file, std::uint64_t last, Work& work) {
+    return state_->signature(file, last, work);
+}
 
 bool is_evidence_far_off(std::string_view leaf) { return is_material_name(leaf) || is_project_name(leaf); }
 

@@ -60,9 +60,13 @@ void OutputFolder::remove(const Name& output) {
 void OutputFolder::forget() {
     staging_.reset();
     records_.discard();
+    const fs::path own = files_.path() / own_folder_name;
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(own, ignored)) {
+        if (name_of(entry.path()).leaf().starts_with(memo_prefix)) fs::remove(entry.path(), ignored);
+    }
     // A recipe in this folder keeps its own notes there, so only an empty one goes.
-    std::error_code not_empty;
-    for (const char* leaf : {"lock", ""}) fs::remove(files_.path() / own_folder_name / leaf, not_empty);
+    for (const char* leaf : {"lock", ""}) fs::remove(own / leaf, ignored);
 }
 
 }  // namespace tw

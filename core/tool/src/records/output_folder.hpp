@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "records/records.hpp"
@@ -13,6 +14,8 @@ namespace tw {
 
 /// The folder in each output folder, and beside a recipe, that holds what Tickwork remembers.
 inline constexpr const char* own_folder_name = ".tickwork";
+/// How the name of a survey's memo in that folder starts.
+inline constexpr std::string_view memo_prefix = "survey-";
 
 /// Whether a name stays inside OUT and out of its records.
 [[nodiscard]] bool is_output_name(const Name& name);

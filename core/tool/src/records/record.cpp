@@ -59,6 +59,16 @@ std::string_view take(std::string_view& bytes, std::size_t count) {
     return taken;
 }
 
+/// Of things that each take a byte or more.
+std::uint32_t take_count(std::string_view& bytes) {
+    std::uint32_t count = 0;
+    take(bytes, sizeof count).copy(reinterpret_cast<char*>(&count), sizeof count);
+    if (count > bytes.size()) throw Damaged();
+    return count;
+}
+
+std::string_view take_text(std::string_view& bytes) { return take(bytes, take_count(bytes)); }
+
 template <std::size_t Index = 0>
 void select(Value& value, std::size_t index) {
     if constexpr (Index == std::variant_size_v<Value>) {
@@ -78,19 +88,14 @@ void get(std::string_view& bytes, T& value) {
     } else if constexpr (std::is_same_v<T, std::monostate>) {
         return;
     } else if constexpr (std::is_same_v<T, Name>) {
-        std::string text;
-        get(bytes, text);
-        value = std::move(text);
+        value = Name(take_text(bytes));
     } else if constexpr (std::is_trivially_copyable_v<T>) {
         take(bytes, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        value = std::string(take_text(bytes));
     } else if constexpr (requires { value.size(); }) {
-        std::uint32_t count = 0;
-        get(bytes, count);
-        if constexpr (std::is_same_v<T, std::string>) {
-            value = take(bytes, count);
-        } else {
-            for (; count > 0; --count) get(bytes, value.emplace_back());
-        }
+        value.resize(take_count(bytes));
+        for (auto& element : value) get(bytes, element);
     } else {
         std::apply([&](auto&... field) { (get(bytes, field), ...); }, fields_of(value));
     }

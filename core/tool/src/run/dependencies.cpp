@@ -8,6 +8,8 @@
 #include <tickwork/platform/process.hpp>
 #include <tickwork/platform/whole_file.hpp>
 
+#include "records/output_folder.hpp"
+
 namespace tw {
 namespace {
 
@@ -70,7 +72,7 @@ fs::path SurveyDependency::memo_file() const {
     // Steps that share an output folder each have their own.
     const fs::path source = path_of(paths_.input_folder).lexically_relative(path_of(paths_.output));
     const std::uint64_t id = hash_of(name_of(source).text(), hash_of(tool_.info.name));
-    return path_of(paths_.output) / own_folder_name / std::format("survey-{:016x}", id);
+    return path_of(paths_.output) / own_folder_name / std::format("{}{:016x}", memo_prefix, id);
 }
 
 std::string SurveyDependency::checksum_of(std::string_view memo) const {
@@ -111,7 +113,8 @@ Survey& SurveyDependency::survey() {
 Fingerprint SurveyDependency::current(const Name& input, const Fingerprint& known, Work& work) {
     if (!tool_.survey.start) return {};
     const Name file = paths_.input_folder / input;
-    const Stamp stamp{.changed = static_cast<std::int64_t>(survey().signature(file, work))};
+    const auto last = static_cast<std::uint64_t>(known.stamp.changed);
+    const Stamp stamp{.changed = static_cast<std::int64_t>(survey().signature(file, last, work))};
     if (stamp.changed != 0 && stamp == known.stamp) return known;
     return {stamp, survey().digest(file, work)};
 }

@@ -174,7 +174,7 @@ std::vector<StepChoice> DueSteps::choose(std::span<const Change> changes) const 
             const bool is_followed = step.followed.contains(change.name);
             std::vector<Name> inputs = step.inputs_of(change);
             for (Name& folder : step.surveyed_inputs_of(change)) {
-                due[index].is_whole |= folder.empty();
+                due[index].is_whole |= folder.empty() || !step.is_large;
                 due[index].saved.push_back(std::move(folder));
             }
             if (!is_followed && inputs.empty()) continue;

@@ -42,7 +42,8 @@ public:
     [[nodiscard]] RoleEvidence evidence(const Name& file, Work& work);
 
     /// Changes whenever the evidence may have, and opens no file. It is 0 if a material is too new to tell.
-    [[nodiscard]] std::uint64_t signature(const Name& file, Work& work);
+    /// `last` is an earlier answer for this file, or 0.
+    [[nodiscard]] std::uint64_t signature(const Name& file, std::uint64_t last, Work& work);
 
     /// Bytes that spare a later run from listing the folders that haven't changed.
     [[nodiscard]] std::string memo();

@@ -19,7 +19,8 @@ public:
     virtual ~Survey() = default;
 
     /// A cheap number that changes whenever `digest` may have, or 0 if it can't tell. `input` is a full name.
-    [[nodiscard]] virtual std::uint64_t signature(const Name& input, Work& work) = 0;
+    /// `last` is what an earlier run gave for it, or 0. To confirm that may be cheaper than to start afresh.
+    [[nodiscard]] virtual std::uint64_t signature(const Name& input, std::uint64_t last, Work& work) = 0;
     /// A hash of what it learns about this input, with no full path in it. The item is rebuilt when this changes.
     [[nodiscard]] virtual Digest digest(const Name& input, Work& work) = 0;
     /// Bytes for the next run's `start`, to save it time. They may be lost, and are when the tool's version changes.
