@@ -432,6 +432,11 @@ def test_an_objs_vertex_with_no_colour_is_white_and_alpha_is_kept(convert):
     assert [row[3:] for row in corner_values(result, "COLOR_0")] == [[1, 1, 1, 1], [1, 0, 0, 0.5], [1, 1, 1, 1]]
 
 
+def test_zbrushs_polypaint_becomes_vertex_colours(convert):
+    result = convert("v 0 0 0\nv 0 1 0\nv 1 0 0\n#MRGB ffff00000000ff00\n#MRGB ff0000ff\nf 1 3 2\n")
+    assert [row[3:6] for row in corner_values(result, "COLOR_0")] == [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+
+
 def test_a_map_is_read_from_the_channel_that_it_names(convert):
     maps = "map_Kd color.png\nmap_d -imfchan b color.png\nmap_Pr -imfchan r color.png\nmap_Pm -imfchan g color.png"
     result = converted(convert, maps)

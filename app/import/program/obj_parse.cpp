@@ -45,6 +45,7 @@ public:
     File run() {
         if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
         while (!rest_.empty()) read_statement(take_statement());
+        apply_paint();
         check_references();
         if (!file_.colors.empty()) file_.colors.resize(file_.points.size(), no_color);
         scale_colors(file_.colors);
@@ -88,7 +89,10 @@ private:
     void read_statement(std::string_view line) {
         const std::string_view keyword = take_word(line);
         if (keyword == "v") {
+            apply_paint();
             read_point(line);
+        } else if (keyword == "#MRGB") {
+            read_paint(take_word(line));
         } else if (keyword == "vt") {
             read_numbers(line, is_unended_ ? 2 : 1);
             file_.uvs.push_back({static_cast<float>(numbers_[0]), static_cast<float>(numbers_[1])});
@@ -137,6 +141,29 @@ private:
             file_.colors.push_back({color[0], color[1], color[2], count > 6 ? static_cast<float>(numbers_[6]) : 1});
         }
         file_.points.emplace_back(numbers_[0], numbers_[1], numbers_[2]);
+    }
+
+    /// ZBrush keeps its polypaint in comments: eight hex digits for each vertex, of which the first two are a mask.
+    void read_paint(std::string_view digits) {
+        constexpr std::size_t width = 8;
+        for (; !digits.empty(); digits.remove_prefix(width)) {
+            const std::string_view word = digits.substr(0, width);
+            const char* const start = word.data();
+            std::uint32_t bits = 0;
+            if (std::from_chars(start, start + word.size(), bits, 16).ptr - start != width)
+                fail(std::format("has \"{}\" in place of a colour", word));
+            const auto channel = [&](unsigned shift) { return static_cast<float>(bits >> shift & 255U) / 255; };
+            paint_.push_back({channel(16), channel(8), channel(0), 1});
+        }
+    }
+
+    /// A run of paint belongs to the vertices just before it.
+    void apply_paint() {
+        if (paint_.empty()) return;
+        if (paint_.size() > file_.points.size()) throw std::runtime_error("it has more polypaint than vertices");
+        file_.colors.resize(file_.points.size(), no_color);
+        std::ranges::copy_backward(paint_, file_.colors.end());
+        paint_.clear();
     }
 
     /// Takes a corner's next index. A negative one counts back from the end of its list so far.
@@ -216,6 +243,7 @@ private:
     std::string joined_;
     std::array<double, 7> numbers_{};
     std::vector<Corner> corners_;
+    std::vector<Float4> paint_;
     std::array<Highest, 3> highest_{};
 
     File file_;
