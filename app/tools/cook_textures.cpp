@@ -105,7 +105,7 @@ Cooking read_source(Item& item, const CookOptions& options, Work& work) {
     item.detail("source_height", texture.image.height());
 
     Cooking cooking{.level = std::move(texture.image), .role = texture.role, .codec = codec};
-    if (options.flip_green && cooking.role == Role::normal) {
+    if (options.flip_green && texture.has_normal_y) {
         if (cooking.level.channels() < 3) cooking.level = to_rgba8(std::move(cooking.level), work);
         flip_green(cooking.level, work);
     }

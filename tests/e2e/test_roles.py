@@ -74,6 +74,54 @@ def test_a_material_speaks_only_for_the_file_that_it_names(tickwork, art):
     assert roles == {"1.png": "color", "textures/1.png": "color", "other/1.png": "data"}
 
 
+@pytest.mark.parametrize(
+    ("path", "meant", "other"),
+    [
+        ("C:\\pack\\img\\wood.png", "pack/img/wood.png", "textures/wood.png"),
+        ("C:\\x\\textures\\wood\\1.png", "pack/textures/wood/1.png", "pack/1.png"),
+        ("/x/1.png", "pack/1.png", "pack/textures/1.png"),
+        ("Wall.png", "pack/Wall.png", "pack/wall.png"),
+    ],
+)
+def test_a_path_that_two_images_could_answer_means_the_closer_match(tickwork, art, path, meant, other):
+    save(art / meant)
+    save(art / other)
+    write(art / "pack/a.mtl", mtl(path))
+    assert role_of(tickwork, art / meant) == "data"
+    shutil.rmtree(tickwork.home / "out")
+    assert role_of(tickwork, art / other) == "color"
+
+
+def test_a_damaged_material_is_named_by_the_textures_near_it(tickwork, art):
+    def messages():
+        items = tickwork.items("convert-images", art, art.parent / "out")
+        return items["textures/1.png"]["message"], items["far/away/2.png"]["message"]
+
+    save(art / "textures/1.png")
+    save(art / "far/away/2.png")
+    assert not any(messages())
+    write(art / "models/a.gltf", gltf("../textures/1.png")[:-1])
+    near, far = messages()
+    assert near.endswith("a.gltf may use it, but can't be read.") and not far
+
+
+def test_siblings_settle_a_word_that_does_not_end_the_name(tickwork, art):
+    for name in ("wall_albedo", "wall_rough_old", "sword_rough_old"):
+        save(art / f"{name}.png")
+    assert role_of(tickwork, art / "wall_rough_old.png") == "data"
+    assert role_of(tickwork, art / "sword_rough_old.png") == "color"
+
+
+def test_normals_with_no_blue_are_flipped_too(tickwork, art):
+    pixels = np.zeros((8, 8, 3), np.uint8)
+    pixels[:4], pixels[4:] = (100, 90, 0), (155, 165, 0)
+    art.mkdir()
+    Image.fromarray(pixels).save(art / "wall_normal.png")
+    tickwork.run("cook-textures", art, art / "out", "--flip-green", "--codec", "rgba8", "--no-mips")
+    stored = np.frombuffer((art / "out/wall_normal.dds").read_bytes()[-8 * 8 * 4 :], np.uint8).reshape(8, 8, 4)
+    assert (stored[..., 1] == 255 - pixels[..., 1]).all()
+
+
 def test_the_search_covers_a_project_but_not_the_home_folder_or_outputs(tickwork, art):
     texture = art / "a/b/c/d/1.png"
     save(texture)
@@ -151,7 +199,10 @@ def test_remembered_listings_hide_no_change(tickwork, art):
 
 def test_pruning_a_former_folder_leaves_no_listings_behind(tickwork, art):
     def build_into(folder):
-        write(art / "tickwork.toml", f'[[step]]\ntool = "cook-textures"\ninput = "textures"\noutput = "{folder}"\n')
+        write(
+            art / "tickwork.toml",
+            f'format = 1\n[[step]]\ntool = "cook-textures"\ninput = "textures"\noutput = "{folder}"\n',
+        )
         tickwork.run("build", "--prune", cwd=art)
 
     save(art / "textures/1.png")

@@ -23,7 +23,8 @@ public:
 
     Digest digest(const Name& input, Work& work) override {
         const RoleEvidence found = evidence(input, work);
-        std::string text = std::format("{} {}", static_cast<int>(found.siblings), found.is_cut_short);
+        std::string text =
+            std::format("{} {}{}", static_cast<int>(found.siblings), found.is_cut_short, found.unreadable);
         for (const auto& [kind, material] : found.uses) text += std::format("/{} {}", static_cast<int>(kind), material);
         return digest_of(to_bytes(text));
     }

@@ -71,7 +71,9 @@ private:
         }
         if (is_meant && pixels_.may_be_normals()) return agreed(Role::normal, is_in_a_set() ? in_a_set : like_normals);
         if (pixels_.is_two_channel_normals() && !name_.has_widget_word && !pixels_.is_one_color()) {
-            return disputed(Role::data, "blue is empty, so only x and y are stored");
+            RoleChoice choice = disputed(Role::data, "blue is empty, so only x and y are stored");
+            choice.is_xy_normals = true;
+            return choice;
         }
         return disputed(is_meant && name_.is_last ? Role::data : Role::color, "the pixels are not a normal map's");
     }
@@ -104,6 +106,7 @@ private:
             return agreed(Role::data, "a channel is unused");
         }
         if (!name_.is_last) {
+            if (is_in_a_set() && pixels_.is_grey() && !pixels_.is_cut_out()) return agreed(Role::data, in_a_set);
             const bool is_height = name_.has_height_word && pixels_.is_grey() && !is_picture;
             return is_height ? agreed(Role::data, "the pixels are grey") : by_pixels();
         }
@@ -145,7 +148,7 @@ RoleChoice by_use(const RoleEvidence::Use& use, const PixelSurvey& pixels) {
         case MapKind::normal:
             if (pixels.may_be_normals()) return {Role::normal, reason};
             if (pixels.is_grey()) return {Role::data, reason + ", but the pixels are grey, as heights are", true};
-            if (pixels.is_two_channel_normals()) return {Role::data, reason + ", but blue is empty", true};
+            if (pixels.is_two_channel_normals()) return {Role::data, reason + ", but blue is empty", true, true};
             return {Role::normal, reason + ", though the pixels are not like one", true};
         case MapKind::bump:
             return {pixels.may_be_normals() ? Role::normal : Role::data, reason};
@@ -165,7 +168,8 @@ RoleChoice by_materials(const RoleEvidence& evidence, const PixelSurvey& pixels,
     RoleChoice choice = by_use(*chosen, pixels);
     for (const RoleEvidence::Use& use : evidence.uses) {
         if (use.kind == MapKind::opacity || by_use(use, pixels).role == choice.role) continue;
-        return {choice.role, std::format("{}, though {}", describe(*chosen), describe(use)), true};
+        return {choice.role, std::format("{}, though {}", describe(*chosen), describe(use)), true,
+                choice.is_xy_normals};
     }
     if (!choice.is_disputed && own.role != choice.role && own.role != Role::color) {
         return {choice.role, std::format("{}, though {}", choice.reason, own.reason), true};
@@ -181,6 +185,10 @@ RoleChoice detect_role(const std::filesystem::path& name, const Image& image, co
     RoleChoice choice = OwnEvidence(words, pixels, evidence.siblings).choose();
     if (evidence.uses.empty()) {
         if (evidence.is_cut_short) choice.reason += "; the folders around it are too large to search for materials";
+        if (!evidence.unreadable.empty()) {
+            choice.reason += std::format("; {} may use it, but can't be read", evidence.unreadable);
+            choice.is_disputed = true;
+        }
         return choice;
     }
     choice = by_materials(evidence, pixels, choice);

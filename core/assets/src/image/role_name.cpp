@@ -158,8 +158,8 @@ bool RoleName::is_settled_by(Siblings siblings) const {
     using enum Meaning;
     if (siblings == Siblings::states) return meaning == maybe_normal;
     if (siblings == Siblings::limbs) return meaning == arm;
-    return is_last &&
-           (meaning == maybe_normal || meaning == maybe_map || meaning == arm || meaning == mask || meaning == letter);
+    if (meaning == maybe_map) return is_last || !set.empty();
+    return is_last && (meaning == maybe_normal || meaning == arm || meaning == mask || meaning == letter);
 }
 
 RoleName read_role_name(std::string_view leaf) {

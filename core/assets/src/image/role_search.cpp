@@ -8,7 +8,6 @@
 #include <set>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include <tickwork/assets/material_uses.hpp>
@@ -20,7 +19,8 @@
 namespace tw {
 namespace {
 
-using Uses = std::vector<MaterialUse>;
+/// Nothing for a file that can't be read.
+using Uses = std::optional<std::vector<MaterialUse>>;
 
 /// The kinds that settle more come first.
 constexpr std::array sibling_kinds{Siblings::states, Siblings::limbs, Siblings::maps};
@@ -55,7 +55,12 @@ public:
         for (const SearchArea::Material& material : area.materials) {
             work.check();
             const std::shared_ptr<const Uses> uses = read(material, cache, work);
-            for (const MaterialUse& use : *uses) add(material.file, use, work);
+            if (const Uses& known = *uses) {
+                for (const MaterialUse& use : *known) add(material.file, use, work);
+            } else {
+                unreadable_.try_emplace(material.file.parent(), &material.file);
+                unreadable_from_below_.try_emplace(material.file.parent().parent(), &material.file);
+            }
         }
     }
 
@@ -66,7 +71,10 @@ public:
             const auto found = index.find(fold_case(in.joined(leaf).text()));
             if (found != index.end()) users.insert(found->second.begin(), found->second.end());
         };
+        if (const auto found = by_case_.find(folder.joined(leaf).text()); found != by_case_.end())
+            users = found->second;
         take(exact_, folder);
+        if (users.empty()) take(traced_, folder);
         if (users.empty()) take(astray_, folder);
         if (users.empty() && is_texture_folder_name(folder.leaf())) take(astray_, folder.parent());
         if (users.empty() && is_texture_folder_name(folder.leaf())) take(astray_from_below_, folder.parent());
@@ -74,6 +82,18 @@ public:
         std::vector<RoleEvidence::Use> uses;
         for (const auto& [kind, material] : users) uses.push_back({kind, std::string(material->leaf())});
         return uses;
+    }
+
+    /// A material that can't be read, in one of the places from which a stray path would reach this folder.
+    [[nodiscard]] std::string unreadable_near(const Name& folder) const {
+        auto found = unreadable_.find(folder);
+        if (found != unreadable_.end()) return std::string(found->second->leaf());
+        if (!is_texture_folder_name(folder.leaf())) return {};
+        for (const auto* index : {&unreadable_, &unreadable_from_below_}) {
+            found = index->find(folder.parent());
+            if (found != index->end()) return std::string(found->second->leaf());
+        }
+        return {};
     }
 
 private:
@@ -88,7 +108,7 @@ private:
         try {
             uses = std::make_shared<Uses>(read_material_uses(path_of(material.file), work));
         } catch (const FileError&) {
-            uses = std::make_shared<Uses>();  // The tools for models report it.
+            uses = std::make_shared<Uses>();
         }
         if (material.stamp.changed != 0) cache.keep(version, uses);
         return uses;
@@ -112,34 +132,58 @@ private:
         const auto note = [&](ByImage& index, const Name& in) {
             index[fold_case(in.joined(leaf).text())].try_emplace(*kind, &material);
         };
-        if (is_in_area(folder, leaf, work)) return note(exact_, folder);
+        const int matches = count_in_area(folder, leaf, work);
+        if (matches > 1 && status_of(folder.joined(leaf)).kind == FileKind::file) {
+            by_case_[folder.joined(leaf).text()].try_emplace(*kind, &material);
+            return;
+        }
+        if (matches > 0) return note(exact_, folder);
         // It may well exist, out of sight.
         if (!is_absolute && !area_.folders.contains(folder) && status_of(folder.joined(leaf)).kind == FileKind::file)
             return;
+        if (const std::optional<Name> traced = trace(beside, text, leaf, work)) return note(traced_, *traced);
         note(astray_, beside);
         note(astray_from_below_, beside.parent());
     }
 
-    bool is_in_area(const Name& folder, std::string_view leaf, Work& work) {
+    /// The folder that holds the image and ends most like a stray path, beside the material or beside its folder.
+    std::optional<Name> trace(const Name& beside, std::string_view folders, std::string_view leaf, Work& work) {
+        for (; !folders.empty(); folders.remove_prefix(folders.find('/') + 1)) {
+            for (const Name& base : {beside, beside.parent()}) {
+                Name folder = base.joined(folders.substr(0, folders.size() - 1));
+                if (count_in_area(folder, leaf, work) > 0) return folder;
+            }
+        }
+        return count_in_area(beside, leaf, work) > 0 ? std::optional(beside) : std::nullopt;
+    }
+
+    /// How many images have this name, in any letter case.
+    int count_in_area(const Name& folder, std::string_view leaf, Work& work) {
         const auto [entry, is_new] = images_.try_emplace(fold_case(folder.text()));
-        std::unordered_set<std::string>& leaves = entry->second;
+        std::unordered_map<std::string, int>& counts = entry->second;
         if (is_new) {
             const auto [first, last] = folders_.equal_range(entry->first);
             for (auto real = first; real != last; ++real) {
-                list_images(*real->second, work, [&](std::string_view image) { leaves.insert(fold_case(image)); });
+                list_images(*real->second, work, [&](std::string_view image) { ++counts[fold_case(image)]; });
             }
         }
-        return leaves.contains(fold_case(leaf));
+        const auto found = counts.find(fold_case(leaf));
+        return found == counts.end() ? 0 : found->second;
     }
 
     const SearchArea& area_;
     std::map<Name, Name> real_folders_;
     std::multimap<std::string, const Name*> folders_;  ///< These two are by a folder's folded name.
-    std::map<std::string, std::unordered_set<std::string>> images_;
+    std::map<std::string, std::unordered_map<std::string, int>> images_;
     ByImage exact_;
-    /// Paths that lead to no file, as from another machine: as if in the material's folder, and in the one above.
+    ByImage by_case_;  ///< Not folded, for images that only letter case tells apart.
+    /// Stray paths lead to no file, as those from another machine do. These are the ones that `trace` finds.
+    ByImage traced_;
+    /// The rest: as if in the material's folder, and in the one above.
     ByImage astray_;
     ByImage astray_from_below_;
+    std::map<Name, const Name*> unreadable_;  ///< By its folder, and by the one above.
+    std::map<Name, const Name*> unreadable_from_below_;
 };
 
 bool needs_siblings(const RoleName& name) {
@@ -172,6 +216,7 @@ public:
         RoleEvidence evidence{.uses = index.uses_of(folder.real, file.leaf())};
         if (!evidence.uses.empty()) return evidence;
         evidence.is_cut_short = folder.found.is_cut_short;
+        evidence.unreadable = index.unreadable_near(folder.real);
         if (needs_siblings(name)) evidence.siblings = siblings_of(name, folder, work);
         return evidence;
     }

@@ -25,6 +25,7 @@ Texture with_role(StoredImage& stored, const std::filesystem::path& name, std::o
             .role = choice.role,
             .role_reason = std::move(choice.reason),
             .may_be_height = choice.role == Role::data && may_be_height(name, evidence),
+            .has_normal_y = choice.role == Role::normal || choice.is_xy_normals,
             .notes = std::move(stored.notes)};
 }
 

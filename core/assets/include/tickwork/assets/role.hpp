@@ -39,6 +39,8 @@ struct RoleEvidence {
     Siblings siblings = Siblings::none;
     /// The folders around it were too large to search for materials.
     bool is_cut_short = false;
+    /// Where no material uses it: a file of materials nearby that can't be read, without its folder.
+    std::string unreadable;
 };
 
 struct RoleChoice {
@@ -47,6 +49,8 @@ struct RoleChoice {
     std::string reason;
     /// Some of the evidence points to another role, so the user should hear the reason.
     bool is_disputed = false;
+    /// It is data that holds the x and y of normals.
+    bool is_xy_normals = false;
 };
 
 /// Goes by the materials that use the file, then its siblings, then its name and its pixels.
