@@ -74,7 +74,7 @@ std::uint64_t estimate_memory(const ConvertOptions& options, std::span<const std
 
 void remove_transparency(Item& item, Texture& texture, const ConvertOptions& options, Work& work) {
     if (is_opaque(texture.image, work)) return;
-    if (texture.role != Role::color) return item.note("JPEG has no alpha, so that channel was left out.");
+    if (!texture.alpha_is_opacity) return item.note("JPEG has no alpha, so that channel was left out.");
     texture.image = flatten(texture.image, parse_background(options.background), work);
     item.note(
         std::format("JPEG has no alpha, so transparent pixels were put on a background of {}.", options.background));
@@ -105,7 +105,9 @@ Task<> convert(Item& item, const ConvertOptions& options) {
     const ImageSize size = output_size(texture->info, options, item.input());
     if (size != texture->image.size()) {
         co_await item.stage("Resizing", [&](Work& work) {
-            texture->image = resize(texture->image, size, {.role = texture->role, .filter = options.filter}, work);
+            const ResizeOptions how{
+                .role = texture->role, .filter = options.filter, .alpha_is_opacity = texture->alpha_is_opacity};
+            texture->image = resize(texture->image, size, how, work);
         });
     }
     item.detail("width", size.width);

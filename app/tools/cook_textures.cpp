@@ -56,7 +56,7 @@ void note_losses(Item& item, const Texture& texture, Codec codec, bool opaque, W
     if (is_red_alone && !is_grey(texture.image, work)) item.note(std::format("{} keeps red alone.", codec_name(codec)));
     if (codec == Codec::bc5 && texture.role != Role::normal) item.note("BC5 keeps red and green alone.");
     if (opaque) return;
-    if (codec == Codec::bc1 && is_color) {
+    if (codec == Codec::bc1 && texture.alpha_is_opacity) {
         item.note("BC1 makes each pixel either opaque or transparent.");
     } else if (codec == Codec::bc1 || codec == Codec::bc5 || is_red_alone) {
         item.note(std::format("Alpha was left out of {}.", codec_name(codec)));
@@ -95,11 +95,13 @@ ImageSize top_size(ImageSize source, Codec codec, int max_size) {
 
 Cooking read_source(Item& item, const CookOptions& options, Work& work) {
     Texture texture = read_item_texture(item, options.role, work);
+    // Whoever gives a cutoff has an alpha test, whatever a material says.
+    if (options.alpha_cutoff) texture.alpha_is_opacity = texture.role == Role::color;
     const bool opaque = is_opaque(texture.image, work);
     const Codec codec = settle_codec(item, texture, options, opaque, work);
     if (texture.image.depth() == 16 && !is_wide(codec)) item.note("Its 16 bits a channel were rounded to 8.");
     if (texture.role == Role::normal && codec == Codec::bc5) prepare_for_bc5(item, texture.image, work);
-    if (texture.role == Role::color && !opaque) fill_hidden_color(texture.image, work);
+    if (texture.alpha_is_opacity && !opaque) fill_hidden_color(texture.image, work);
     item.detail("codec", ascii_lower(codec_name(codec)));
     item.detail("source_width", texture.image.width());
     item.detail("source_height", texture.image.height());
@@ -110,12 +112,13 @@ Cooking read_source(Item& item, const CookOptions& options, Work& work) {
         flip_green(cooking.level, work);
     }
     cooking.mips.wrap = options.wrap;
+    cooking.mips.alpha_is_opacity = texture.alpha_is_opacity;
     if (options.alpha_cutoff && !opaque && cooking.role == Role::color) {
         cooking.mips.cutout = measure_cutout(cooking.level, *options.alpha_cutoff, work);
     }
     // BC1 blackens what it cuts out, which only colour can bear.
-    cooking.compression.alpha_cutoff = cooking.role == Role::color ? options.alpha_cutoff.value_or(0.5) : 0;
-    cooking.compression.alpha_is_opacity = cooking.role == Role::color;
+    cooking.compression.alpha_cutoff = texture.alpha_is_opacity ? options.alpha_cutoff.value_or(0.5) : 0;
+    cooking.compression.alpha_is_opacity = texture.alpha_is_opacity;
     cooking.dds.srgb = cooking.role == Role::color && can_be_srgb(codec);
     return cooking;
 }
@@ -126,7 +129,9 @@ void resize_top(Item& item, Cooking& cooking, ImageSize size, int max_size, Work
                           std::max(width, height) > max_size
                               ? std::format("for the limit of {} pixels a side", with_commas(max_size))
                               : "since Direct3D needs a block format's sides to be multiples of 4"));
-    cooking.level = resize(cooking.level, size, {.role = cooking.role, .wrap = cooking.mips.wrap}, work);
+    const ResizeOptions how{
+        .role = cooking.role, .wrap = cooking.mips.wrap, .alpha_is_opacity = cooking.mips.alpha_is_opacity};
+    cooking.level = resize(cooking.level, size, how, work);
     if (cooking.mips.cutout) restore_cutout(cooking.level, *cooking.mips.cutout, work);
 }
 

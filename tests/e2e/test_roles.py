@@ -112,6 +112,30 @@ def test_siblings_settle_a_word_that_does_not_end_the_name(tickwork, art):
     assert role_of(tickwork, art / "sword_rough_old.png") == "color"
 
 
+@pytest.mark.parametrize(
+    ("slot", "mode", "is_kept"),
+    [
+        ("specularGlossinessTexture", "BLEND", True),
+        ("baseColorTexture", "OPAQUE", True),
+        ("baseColorTexture", "MASK", False),
+    ],
+)
+def test_colour_under_an_alpha_that_is_not_opacity_is_kept(tickwork, art, slot, mode, is_kept):
+    model = json.loads(gltf("1.png", slot))
+    model["materials"][0]["alphaMode"] = mode
+    write(art / "a.gltf", json.dumps(model))
+    pixels = np.full((256, 256, 4), (255, 200, 80, 220), np.uint8)
+    pixels[128:] = (56, 56, 56, 0)
+    Image.fromarray(pixels).save(art / "1.png")
+    tickwork.run("cook-textures", art, art.parent / "cooked")
+    cooked = Image.open(art.parent / "cooked/1.dds").getpixel((8, 130))
+    assert (cooked[:3] == pytest.approx((56, 56, 56), abs=2)) == is_kept
+    tickwork.run("convert-images", art, art.parent / "small", "--max-size", "1")
+    # Half of each colour in linear light, or else the visible one alone.
+    mean = (191, 151, 69) if is_kept else (255, 200, 80)
+    assert Image.open(art.parent / "small/1.png").getpixel((0, 0))[:3] == pytest.approx(mean, abs=1)
+
+
 def test_normals_with_no_blue_are_flipped_too(tickwork, art):
     pixels = np.zeros((8, 8, 3), np.uint8)
     pixels[:4], pixels[4:] = (100, 90, 0), (155, 165, 0)

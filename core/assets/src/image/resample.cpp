@@ -53,7 +53,11 @@ Image resize(const Image& image, ImageSize size, const ResizeOptions& options, W
         copy_nearest(image, output, work);
         return output;
     }
-    const Resampling job{image, output, options.role, Axis(image.width(), size.width, options.filter, options.wrap),
+    const Resampling job{image,
+                         output,
+                         options.role,
+                         options.alpha_is_opacity,
+                         Axis(image.width(), size.width, options.filter, options.wrap),
                          Axis(image.height(), size.height, options.filter, options.wrap)};
     work.for_range((size.height + band_height - 1) / band_height, [&](std::size_t band) {
         const int top = static_cast<int>(band) * band_height;
@@ -104,7 +108,8 @@ void restore_cutout(Image& image, const Cutout& cutout, Work& work) {
 
 Image next_mip(const Image& level, Role role, const MipOptions& options, Work& work) {
     const ImageSize size{std::max(level.width() / 2, 1), std::max(level.height() / 2, 1)};
-    Image mip = resize(level, size, {.role = role, .wrap = options.wrap}, work);
+    Image mip =
+        resize(level, size, {.role = role, .wrap = options.wrap, .alpha_is_opacity = options.alpha_is_opacity}, work);
     if (options.cutout) restore_cutout(mip, *options.cutout, work);
     return mip;
 }

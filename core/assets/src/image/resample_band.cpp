@@ -78,7 +78,7 @@ public:
     Band(const Resampling& job, int top, Work& work)
         : job_(job),
           work_(work),
-          codec_(job.source, job.role),
+          codec_(job.source, job.role, job.alpha_is_opacity),
           channels_(job.source.channels()),
           top_(top),
           height_(std::min(band_height, job.output.height() - top)) {}

@@ -13,6 +13,7 @@ struct Resampling {
     const Image& source;
     Image& output;
     Role role;
+    bool alpha_is_opacity;
     Axis across;
     Axis down;
 };

@@ -150,8 +150,8 @@ HWY_INLINE void restore_unit_length(Planes planes) {
 /// Converts rows of one image's kind.
 class RowCodec {
 public:
-    RowCodec(const Image& image, Role role)
-        : role_(role), has_alpha_(image.has_alpha()), colors_(image.channels() < 3 ? 1 : 3) {
+    RowCodec(const Image& image, Role role, bool alpha_is_opacity)
+        : role_(role), has_opacity_(image.has_alpha() && alpha_is_opacity), colors_(image.channels() < 3 ? 1 : 3) {
         if (image.depth() == 8) {
             choose<std::uint8_t>(image.channels());
         } else {
@@ -161,11 +161,11 @@ public:
 
     void decode(const std::uint8_t* pixels, Planes planes) const {
         split_(pixels, planes);
-        if (role_ == Role::color) color_to_light(planes, colors_, has_alpha_);
+        if (role_ == Role::color) color_to_light(planes, colors_, has_opacity_);
     }
 
     void encode(Planes planes, std::uint8_t* pixels) const {
-        if (role_ == Role::color) light_to_color(planes, colors_, has_alpha_);
+        if (role_ == Role::color) light_to_color(planes, colors_, has_opacity_);
         if (role_ == Role::normal && colors_ == 3) restore_unit_length(planes);
         join_(planes, pixels);
     }
@@ -181,7 +181,7 @@ private:
     }
 
     Role role_;
-    bool has_alpha_;
+    bool has_opacity_;
     int colors_;
     void (*split_)(const std::uint8_t*, Planes) = nullptr;
     void (*join_)(Planes, std::uint8_t*) = nullptr;

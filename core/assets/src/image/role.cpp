@@ -136,7 +136,8 @@ private:
 };
 
 std::string describe(const RoleEvidence::Use& use) {
-    constexpr std::array kinds{"colour", "a normal map", "a bump map", "a height map", "data", "opacity"};
+    constexpr std::array kinds{"colour",       "opaque colour", "a normal map", "a bump map",
+                               "a height map", "data",          "opacity"};
     return std::format("{} uses it as {}", use.material, kinds.at(static_cast<std::size_t>(use.kind)));
 }
 
@@ -144,6 +145,7 @@ RoleChoice by_use(const RoleEvidence::Use& use, const PixelSurvey& pixels) {
     const std::string reason = describe(use);
     switch (use.kind) {
         case MapKind::color:
+        case MapKind::solid_color:
             return {Role::color, reason};
         case MapKind::normal:
             if (pixels.may_be_normals()) return {Role::normal, reason};

@@ -27,7 +27,7 @@ constexpr std::array sibling_kinds{Siblings::states, Siblings::limbs, Siblings::
 
 /// Nothing for a slot that says nothing, as a specular map is either a colour or a strength.
 std::optional<MapKind> kind_of(const MaterialUse& use) {
-    if (use.role == Role::color) return MapKind::color;
+    if (use.role == Role::color) return use.is_solid ? MapKind::solid_color : MapKind::color;
     if (use.role == Role::normal) return MapKind::normal;
     const std::string slot = ascii_lower(use.slot);
     const auto has = [&](std::string_view word) { return slot.find(word) != std::string::npos; };

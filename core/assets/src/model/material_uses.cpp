@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <set>
-#include <utility>
+#include <tuple>
 
 #include <tickwork/assets/material_uses.hpp>
 #include <tickwork/assets/model_surface.hpp>
@@ -44,16 +44,20 @@ void add_surface(const Surface& surface, std::vector<MaterialUse>& uses) {
 
 void add_gltf(const Document& document, std::vector<MaterialUse>& uses, Work& work) {
     for (const Json& material : list(document.json, "materials")) {
+        const std::string_view alpha_mode = text(material, "alphaMode");
+        const bool is_opaque = alpha_mode != "MASK" && alpha_mode != "BLEND";
         for_each_member(material, [&](const std::string& slot, const Json& use, bool /*in_extension*/) {
             work.check();
             if (!slot.ends_with("Texture") || !use.contains("index")) return;
+            const std::optional<Role> role = role_of(slot);
+            const bool is_solid = role == Role::color && (is_opaque || slot == "specularGlossinessTexture");
             // Extensions such as EXT_texture_webp give a texture more sources.
             const Json& texture = document.get("textures", number(use, "index"));
             for_each_member(texture, [&](const std::string& key, const Json& source, bool /*in_extension*/) {
                 if (key != "source") return;
                 const std::string_view uri = text(document.get("images", to_number(source, key)), "uri");
                 if (!uri.empty() && !uri.starts_with("data:"))
-                    uses.push_back({percent_decoded(uri), slot, role_of(slot)});
+                    uses.push_back({percent_decoded(uri), slot, role, is_solid});
             });
         });
     }
@@ -84,8 +88,8 @@ std::vector<MaterialUse> read_material_uses(const std::filesystem::path& file, W
     } else if (format != ModelFormat::obj) {
         blaming(file, [&] { add_gltf({.json = read_json(file, format, work)}, uses, work); });
     }
-    std::set<std::pair<std::string, std::string>> seen;
-    std::erase_if(uses, [&](const MaterialUse& use) { return !seen.emplace(use.path, use.slot).second; });
+    std::set<std::tuple<std::string, std::string, bool>> seen;
+    std::erase_if(uses, [&](const MaterialUse& use) { return !seen.emplace(use.path, use.slot, use.is_solid).second; });
     return uses;
 }
 

@@ -18,6 +18,8 @@ struct MaterialUse {
     std::string slot;
     /// Empty if the slot doesn't say, as a bump slot holds either heights or normals.
     std::optional<Role> role;
+    /// The material says that this colour shows whatever the image's alpha is.
+    bool is_solid = false;
 
     bool operator==(const MaterialUse&) const = default;
 };

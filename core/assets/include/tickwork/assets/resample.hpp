@@ -24,6 +24,8 @@ struct ResizeOptions {
     Filter filter = Filter::lanczos;
     /// Whether the texture tiles, so that each edge is filtered with the opposite one.
     bool wrap = false;
+    /// If not, a colour texture's alpha is filtered as data, and doesn't weigh its colour.
+    bool alpha_is_opacity = true;
 };
 
 /// `size` is 1 to `max_image_side` a side.
@@ -46,8 +48,9 @@ struct Cutout {
 void restore_cutout(Image& image, const Cutout& cutout, Work& work);
 
 struct MipOptions {
-    /// As in `ResizeOptions`.
+    /// These two are as in `ResizeOptions`.
     bool wrap = false;
+    bool alpha_is_opacity = true;
     /// The top level's cutout, if every level is to keep its coverage.
     std::optional<Cutout> cutout;
 };

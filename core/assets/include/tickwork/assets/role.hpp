@@ -13,6 +13,7 @@ namespace tw {
 /// What a material takes a texture for.
 enum class MapKind : std::uint8_t {
     color,
+    solid_color,  ///< It shows whatever its alpha is, which is unused or holds data such as glossiness.
     normal,
     bump,  ///< A slot that programs fill with either heights or normals.
     height,

@@ -25,6 +25,8 @@ struct Texture {
     bool may_be_height = false;
     /// Green is the y of normals: in a normal map, or in data that holds only their x and y.
     bool has_normal_y = false;
+    /// It is colour, and no material shows it regardless of its alpha.
+    bool alpha_is_opacity = true;
     /// The description of the profile that the colours were converted from, or empty.
     std::string converted_from;
     /// Sentences for the user: the reader's, and why a disputed role was chosen.
