@@ -11,6 +11,7 @@
 #include <chrono>
 #include <system_error>
 
+#include "file_status.hpp"
 #include "system_error.hpp"
 
 namespace tw {
@@ -25,17 +26,6 @@ constexpr std::string_view writing = "can't be written";
 /// Wraps for dates centuries away, which still tells versions apart.
 std::int64_t nanoseconds(timespec time) {
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * second + time.tv_nsec);
-}
-
-Stamp stamp_of(const struct stat& info) {
-    return {static_cast<std::uint64_t>(info.st_size), info.st_ino, nanoseconds(info.st_mtim),
-            nanoseconds(info.st_ctim)};
-}
-
-FileKind kind_of(mode_t mode) {
-    if (S_ISREG(mode)) return FileKind::file;
-    if (S_ISDIR(mode)) return FileKind::folder;
-    return S_ISLNK(mode) ? FileKind::link : FileKind::other;
 }
 
 /// File times move in ticks: up to 10 ms on most file systems, and 2 s on those that keep whole seconds.
@@ -74,6 +64,17 @@ Fingerprint fingerprint_at(int folder, const char* name, const auto& shown, Work
 }
 
 }  // namespace
+
+Stamp stamp_of(const struct stat& info) {
+    return {static_cast<std::uint64_t>(info.st_size), info.st_ino, nanoseconds(info.st_mtim),
+            nanoseconds(info.st_ctim)};
+}
+
+FileKind kind_of(mode_t mode) {
+    if (S_ISREG(mode)) return FileKind::file;
+    if (S_ISDIR(mode)) return FileKind::folder;
+    return S_ISLNK(mode) ? FileKind::link : FileKind::other;
+}
 
 fs::path path_of(const Name& name) { return name.text(); }
 Name name_of(const fs::path& path) { return path.native(); }
