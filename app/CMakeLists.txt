@@ -12,12 +12,15 @@ target_precompile_headers(tickwork_host PRIVATE ${tickwork_standard_headers})
 set_source_files_properties(src/terminal/arguments.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS $<$<CONFIG:Release>:-O1> COMPILE_DEFINITIONS TICKWORK_VERSION="${PROJECT_VERSION}")
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS tools/*.cpp sample/*.cpp)
+add_dependencies(tickwork_host tickwork-import)
+
+add_subdirectory(tools)
+
+file(GLOB sources CONFIGURE_DEPENDS sample/*.cpp)
 add_executable(tickwork main.cpp ${sources})
-target_include_directories(tickwork PRIVATE . tools)
-target_link_libraries(tickwork PRIVATE tickwork::host tickwork::assets tickwork::import)
+target_include_directories(tickwork PRIVATE .)
+target_link_libraries(tickwork PRIVATE tickwork::tools tickwork::assets)
 target_precompile_headers(tickwork PRIVATE ${tickwork_standard_headers} <tickwork/tool/tool.hpp>)
-add_dependencies(tickwork tickwork-import)
 
 if(PROJECT_IS_TOP_LEVEL)
     add_subdirectory(packaging)

@@ -8,6 +8,7 @@ foreach(name base coro platform tool assets import ui host)
     install(TARGETS tickwork_${name} ARCHIVE DESTINATION lib)
     install(DIRECTORY "$<TARGET_PROPERTY:tickwork_${name},SOURCE_DIR>/include/" DESTINATION include)
 endforeach()
+install(TARGETS tickwork_tools ARCHIVE DESTINATION lib)
 # Panels draw with ImGui and tools log through spdlog, so their authors need the very same headers.
 install(FILES "${imgui_INCLUDE_DIR}/imgui.h" "${imgui_INCLUDE_DIR}/imconfig.h" "${imgui_INCLUDE_DIR}/imgui_stdlib.h"
         DESTINATION include/tickwork/bundled)

@@ -1,4 +1,4 @@
-# Defines tickwork::host, ui, assets, tool, platform, coro and base from an installed Tickwork.
+# Defines tickwork::tools, host, ui, assets, tool, platform, coro and base from an installed Tickwork.
 # The libraries that they use come from the install too, so they add no targets that could clash with yours.
 
 include(CMakeFindDependencyMacro)
@@ -26,7 +26,8 @@ function(tickwork_import_libraries)
     set(import_links tickwork::tool tickwork::assets)
     set(ui_links tickwork::tool)
     set(host_links tickwork::ui tickwork::import)
-    foreach(name base coro platform tool assets import ui host)
+    set(tools_links tickwork::host)
+    foreach(name base coro platform tool assets import ui host tools)
         add_library(tickwork::${name} STATIC IMPORTED)
         set_target_properties(tickwork::${name} PROPERTIES
             IMPORTED_LOCATION "${prefix}/lib/libtickwork_${name}.a"

@@ -30,6 +30,10 @@ def test_the_walkthrough_shows_the_example_that_is_built_and_it_fits_in_30_lines
     assert len(example.splitlines()) <= 30
 
 
+def test_the_page_on_commands_shows_the_example_that_is_built():
+    assert (CHECKOUT / "tests/examples/retarget/main.cpp").read_text() in (DOCS / "commands.md").read_text()
+
+
 def test_links_lead_to_files():
     for page in [CHECKOUT / "README.md", *DOCS.rglob("*.md")]:
         prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)

@@ -93,6 +93,13 @@ def test_an_outside_tool_gains_the_menu_and_form_and_keeps_its_panel_and_update(
         window.until_shown("The glossary has grown to 1000 words")
 
 
+def test_an_outside_host_gains_the_built_in_tools_with_their_importer(prefix, tickwork, tmp_path):
+    tickwork.binary = build_example("retarget", prefix, tmp_path / "build")
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    assert tickwork.items("optimize-models", tmp_path / "in", tmp_path / "out")["a.obj"]["status"] == "done"
+
+
 def test_fetch_content_gives_the_host_target(tmp_path):
     if not (CHECKOUT / ".git").exists():
         pytest.skip("this is not a git checkout")

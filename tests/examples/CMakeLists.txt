@@ -1,4 +1,4 @@
-# Each folder here is a project of its own. tests/e2e/test_install.py builds shout and glossary against an install.
+# Each folder here is a project of its own. tests/e2e/test_install.py builds shout, glossary and retarget against an install.
 
 cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH tools)
 set(gcc "${CMAKE_CXX_COMPILER}")
@@ -18,3 +18,7 @@ endforeach()
 # Never built: it gives clang-tidy the other examples' compile commands.
 add_library(examples OBJECT EXCLUDE_FROM_ALL shout/main.cpp glossary/main.cpp)
 target_link_libraries(examples PRIVATE tickwork::host)
+
+# tests/e2e/test_commands.py drives this one.
+add_executable(retarget retarget/main.cpp)
+target_link_libraries(retarget PRIVATE tickwork::tools)

@@ -1,3 +1,5 @@
-add_executable(awkward_host awkward_host.cpp)
-target_link_libraries(awkward_host PRIVATE tickwork::host)
-target_compile_options(awkward_host PRIVATE -O0)
+foreach(name awkward_host command_host)
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE tickwork::host)
+    target_compile_options(${name} PRIVATE -O0)
+endforeach()

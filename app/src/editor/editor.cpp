@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <format>
 
+#include <tickwork/platform/crash.hpp>
 #include <tickwork/platform/machine.hpp>
 #include <tickwork/platform/process.hpp>
 #include <tickwork/platform/terminal.hpp>
@@ -92,7 +93,8 @@ private:
     UserFolders folders_ = user_folders();
     ui::StoredSettings stored_ = ui::load_settings(folders_.config / "settings.json");
     Window window_{{stored_.values.window_width, stored_.values.window_height}};
-    EditorLog log_{folders_.state / "tickwork.log", [this] { window_.wake(); }};
+    std::filesystem::path log_file_ = folders_.state / "tickwork.log";
+    EditorLog log_{log_file_, [this] { window_.wake(); }};
     /// Only wakes the window at an interrupt. On the main runner, that wait would be work that never ends.
     Runner doorbell_{{.wake = [this] { window_.wake(); }}};
     Trace own_trace_{recent_spans};
@@ -101,12 +103,20 @@ private:
     std::unique_ptr<Previews> previews_ = make_gl_previews(runner_);
     FallbackFonts fonts_{runner_};
     ui::Shell shell_{runner_, host_.tools, *previews_, log_.book(), shell_options()};
-    EditorContext context_{runner_, shell_.engine(), host_.tools, shell_.project()};
+    EditorContext context_{
+        runner_,
+        shell_.engine(),
+        host_.tools,
+        shell_.project(),
+        [this] { return shell_.selection(); },
+        [this](const std::filesystem::path& path) { shell_.reveal(path); },
+        [this](const std::string& command, Values values) { shell_.start_command(command, std::move(values)); }};
     FrameLoop loop_{window_, runner_, shell_, trace_, [this] { after_frame(); }};
     std::optional<WidgetPrinter> printer_;
 };
 
 Editor::Editor(const Host& host, const EditorLaunch& launch) : host_(host), launch_(launch) {
+    log_crashes_to(log_file_);
     runner_.add_observer(trace_);
     for (const auto& update : host_.updates) subscribe(update);
     if (environment_variable("TICKWORK_LIST_WIDGETS")) printer_.emplace(window_.context());
@@ -132,11 +142,13 @@ ui::ShellOptions Editor::shell_options() {
                                          .log_folder = folders_.state,
                                          .show_folder = show_in_file_manager},
                              .settings = stored_,
-                             .on_batch = launch_.on_batch,
-                             .on_notice = launch_.on_notice};
+                             .listeners = launch_.listeners,
+                             .commands = &host_.commands,
+                             .program = host_.name,
+                             .title = host_.title};
     options.desktop.export_trace = [this](std::filesystem::path file) { return write_trace(trace_, std::move(file)); };
     for (const Panel& panel : host_.panels)
-        options.panels.push_back({panel.title, [this, &panel] { panel.draw(context_); }});
+        options.panels.push_back({panel.title, [this, &panel] { panel.draw(context_); }, panel.is_beside_assets});
     if (host_.sample) {
         options.create_sample = host_.sample->create;
         options.sample_batch = host_.sample->batch;
@@ -164,6 +176,7 @@ void Editor::after_frame() {
 
 void Editor::run() {
     if (!launch_.folder.empty()) shell_.open_project(launch_.folder);
+    window_.set_title(shell_.title());
     window_.show();
     loop_.turn();
     AnyJob job;

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
-#include <memory>
 
 #include <tickwork/host/host.hpp>
 
@@ -17,9 +16,8 @@ struct EditorLaunch {
     Trace* trace = nullptr;  ///< If given, it observes the runner and gets a span for each drawn frame.
     /// For `--window`: starts the run once the window is up. The editor quits when that job has finished.
     std::function<AnyJob(Runner&, Engine&)> start;
-    /// As in `EngineOptions`.
-    std::function<void(const AnyJob&, const std::shared_ptr<Batch>&)> on_batch;
-    std::function<void(const AnyJob&, const BuildNotice&)> on_notice;
+    /// Its `on_batch`, `on_notice` and `on_command` hear of the editor's work too.
+    EngineOptions listeners;
     /// Called once the window has closed, to write the report and the trace. It returns the exit status.
     /// If a cancelled job is still stuck by then, the process exits with that status and `run_editor` never returns.
     std::function<int()> finish;

@@ -43,7 +43,7 @@ GLFWwindow* create_window(Window::Size size) {
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
     for (const int hint : {GLFW_X11_CLASS_NAME, GLFW_X11_INSTANCE_NAME, GLFW_WAYLAND_APP_ID})
         glfwWindowHintString(hint, "tickwork");
-    GLFWwindow* window = glfwCreateWindow(size.width, size.height, "Tickwork", nullptr, nullptr);
+    GLFWwindow* window = glfwCreateWindow(size.width, size.height, "", nullptr, nullptr);
     if (window == nullptr) fail_to_open();
     glfwSetWindowSizeLimits(window, 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
     glfwMakeContextCurrent(window);

@@ -10,6 +10,7 @@
 #include <tickwork/platform/machine.hpp>
 #include <tickwork/platform/user.hpp>
 #include <tickwork/tool/recipe.hpp>
+#include <tickwork/tool/undo.hpp>
 
 namespace tw {
 namespace {
@@ -20,35 +21,50 @@ using Action = Invocation::Action;
 constexpr const char* run_group = "Every run";
 constexpr int most_jobs = 1024;
 
-std::string list_tools(const Registry& tools) {
+std::filesystem::path full_path_of(std::string_view typed) {
+    return tidy(std::filesystem::absolute(parse_path(typed, user_folders().home)));
+}
+
+/// A line for each, with its name and its help.
+template <class T>
+std::string list_of(const Catalog<T>& catalog) {
     std::size_t width = 0;
-    for (const Tool& tool : tools.tools()) width = std::max(width, tool.info.name.size());
+    for (const T& entry : catalog.all()) width = std::max(width, entry.info.name.size());
     std::string text;
-    for (const Tool& tool : tools.tools()) text += std::format("{:{}}  {}\n", tool.info.name, width, tool.info.help);
+    for (const T& entry : catalog.all()) {
+        text +=
+            std::format("{:{}}  {}\n", entry.info.name, width, entry.info.help.substr(0, entry.info.help.find('\n')));
+    }
     return text;
 }
 
-std::string overview(const Host& host) {
-    return std::format(
-        R"(Runs asset tools in an editor that never freezes, or in a terminal.
-
-  tickwork [FOLDER] [--trace FILE]  open the editor
-  tickwork list                     list the tools
-  tickwork TOOL IN OUT [options]    run a tool on a file or a folder; TOOL --help lists its options
-  tickwork build [tickwork.toml]    run a recipe
-{}  tickwork --version                print the version
-
-Tools:
-
-{})",
-        host.sample ? "  tickwork demo [FOLDER]            create the sample project and build it\n" : "",
-        list_tools(host.tools));
+std::string list_all(const Host& host) {
+    const std::string tools = list_of(host.tools);
+    const std::string commands = list_of(host.commands);
+    return commands.empty() ? tools : tools + (tools.empty() ? "" : "\n") + "Commands:\n\n" + commands;
 }
 
-/// One command's options, and what they add up to.
+std::string overview(const Host& host) {
+    std::string text = "Runs asset tools in an editor that never freezes, or in a terminal.\n\n";
+    const auto add = [&](std::string_view words, std::string_view help) {
+        text += std::format("  {} {:25}  {}\n", host.name, words, help);
+    };
+    add("[FOLDER] [--trace FILE]", "open the editor");
+    add("list", host.commands.all().empty() ? "list the tools" : "list the tools and commands");
+    add("TOOL IN OUT [options]", "run a tool on a file or a folder; TOOL --help lists its options");
+    if (!host.commands.all().empty()) add("COMMAND [FILES] [options]", "run a command on the current folder's project");
+    add("build [tickwork.toml]", "run a recipe");
+    add("undo [FOLDER]", "take back a project's last edit");
+    if (host.sample) add("demo [FOLDER]", "create the sample project and build it");
+    add("--version", "print the version");
+    return text + (host.tools.all().empty() ? "\n" : "\nTools:\n\n") + list_all(host);
+}
+
+/// One subcommand's options, and what they add up to.
 class Parser {
 public:
-    Parser(Action action, const std::string& command, const std::string& help) : app_(help, "tickwork " + command) {
+    /// `call` is the program and the subcommand.
+    Parser(Action action, const std::string& call, const std::string& help) : app_(help, call) {
         invocation_.action = action;
         invocation_.jobs = usable_cores();
         app_.allow_extras();
@@ -66,16 +82,7 @@ public:
         request.tool = &tool;
         add_file("IN", request.input, "A file, or a folder with its subfolders.")->type_name("");
         if (tool.writes) add_file("OUT", request.output, "The folder to write to.")->type_name("");
-        std::string usage = std::format("Usage: tickwork {} IN{} [options]", tool.info.name, tool.writes ? " OUT" : "");
-        for (const Parameter& parameter : tool.parameters) {
-            if (parameter.about.trailing) {
-                trailing_ = &parameter;
-                usage += " -- PROGRAM ARGS...\n\n" + parameter.about.help;
-            } else {
-                add_parameter(parameter);
-            }
-        }
-        app_.usage(usage);
+        add_parameters(tool.parameters, request.values, tool.writes ? " IN OUT" : " IN");
         add_list("--include", request.include, "Takes only files that match. It may be repeated.")->group(run_group);
         add_list("--exclude", request.exclude, "Leaves out files that match. It may be repeated.")->group(run_group);
         const auto select = [&request](const std::string& text) { request.only.push_back(name_of(tidy(text))); };
@@ -83,6 +90,40 @@ public:
             ->trigger_on_parse()
             ->type_name("NAME")
             ->group(run_group);
+    }
+
+    void add_command(const Command& command) {
+        CommandRequest& request = invocation_.command;
+        request.command = &command;
+        const bool takes_files = command.info.selection != SelectionUse::none;
+        if (takes_files) {
+            const auto select = [&request](const std::vector<std::string>& words) {
+                for (const std::string& word : words) request.selection.push_back(name_of(full_path_of(word)));
+            };
+            app_.add_option_function<std::vector<std::string>>("FILES", select, "The selection: files and folders.")
+                ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+                ->type_name("");
+        }
+        const bool needs_files = command.info.selection == SelectionUse::required;
+        add_parameters(command.parameters, request.values,
+                       !takes_files  ? ""
+                       : needs_files ? " FILES..."
+                                     : " [FILES...]");
+        add_file("--project", invocation_.path, "The project's folder. The default is the current one.")
+            ->type_name("FOLDER")
+            ->group(run_group);
+        add_flag("--yes", request.yes, "Applies its edits, and answers its confirmations with yes.");
+        add_flag("--dry-run", request.dry_run, "Prints its edits, and changes nothing.");
+        add_output_flags();
+    }
+
+    void add_undo() {
+        invocation_.command.command = undo_command();
+        add_path("FOLDER", "The project. The default is the current folder.");
+        add_file("--project", invocation_.path, "The same.")->group("");
+        add_flag("--dry-run", invocation_.command.dry_run, "Says what it would restore, and changes nothing.");
+        app_.add_flag("--yes")->group("");
+        invocation_.command.yes = true;
     }
 
     void add_step_choice() {
@@ -105,15 +146,13 @@ public:
         RunOptions& run = invocation_.request.run;
         for (const RunFlag& flag : run_flags) add_flag(std::string("--") + flag.name, run.*flag.member, flag.help);
         add_flag("--watch", invocation_.watch, "Builds again whenever an input changes, until Ctrl-C.");
-        add_flag("--window", invocation_.window, "Runs in the editor, which quits when the run ends.");
-        add_file("--report", invocation_.report, "Writes each item's result as JSON.")->group(run_group);
-        add_host_flags();
+        add_output_flags();
     }
 
     Invocation parse(Words words) {
         const auto dashes = trailing_ != nullptr ? std::ranges::find(words, "--") : words.end();
         if (dashes != words.end()) {
-            invocation_.request.values[trailing_->name] = std::vector<std::string>(dashes + 1, words.end());
+            (*values_)[trailing_->name] = std::vector<std::string>(dashes + 1, words.end());
         }
         try {
             app_.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), words.rend()));
@@ -124,12 +163,32 @@ public:
         }
         refuse_extras();
         for (auto& [name, list] : lists_) {
-            if (!list.empty()) invocation_.request.values[name] = std::move(list);
+            if (!list.empty()) (*values_)[name] = std::move(list);
         }
         return std::move(invocation_);
     }
 
 private:
+    void add_output_flags() {
+        add_flag("--window", invocation_.window, "Runs in the editor, which quits when the run ends.");
+        add_file("--report", invocation_.report, "Writes the results as JSON.")->group(run_group);
+        add_host_flags();
+    }
+
+    void add_parameters(std::span<const Parameter> parameters, Values& values, std::string_view operands) {
+        values_ = &values;
+        std::string usage = std::format("Usage: {}{} [options]", app_.get_name(), operands);
+        for (const Parameter& parameter : parameters) {
+            if (parameter.about.trailing) {
+                trailing_ = &parameter;
+                usage += " -- PROGRAM ARGS...\n\n" + parameter.about.help;
+            } else {
+                add_parameter(parameter);
+            }
+        }
+        app_.usage(usage);
+    }
+
     CLI::Option* add_text(const std::string& name, const std::function<void(const std::string&)>& take,
                           const std::string& help) {
         return app_.add_option_function<std::string>(name, take, help);
@@ -153,8 +212,8 @@ private:
     void add_parameter(const Parameter& parameter) {
         using Type = Parameter::Type;
         const std::string flag = "--" + parameter.name;
-        std::string help = parameter.about.help;
-        Values& values = invocation_.request.values;
+        std::string help = parameter.about.help + (parameter.about.required ? " It must be given." : "");
+        Values& values = *values_;
         if (parameter.type == Type::flag) {
             app_.add_flag_callback(flag, [&] { values[parameter.name] = true; }, help);
             return;
@@ -164,6 +223,7 @@ private:
             return;
         }
         std::string shape = parameter.type == Type::integer ? "N" : parameter.type == Type::number ? "NUMBER" : "TEXT";
+        if (parameter.type == Type::path) shape = "PATH";
         for (const std::string& choice : parameter.choices) {
             shape = &choice == parameter.choices.data() ? choice : std::format("{}|{}", shape, choice);
         }
@@ -198,19 +258,21 @@ private:
 
     CLI::App app_;
     Invocation invocation_;
+    Values* values_ = nullptr;  ///< In the invocation.
     const Parameter* trailing_ = nullptr;
     std::map<std::string, std::vector<std::string>> lists_;
 };
 
 Invocation parse_editor(const Host& host, Words words) {
-    Parser parser(Action::edit, "", "");
+    Parser parser(Action::edit, host.name, "");
     parser.add_path("FOLDER", "The project to open.");
     parser.add_host_flags();
     std::error_code unknown;
     if (!words.empty() && !words[0].starts_with('-') && !std::filesystem::is_directory(words[0], unknown)) {
         if (words[0].find_first_of("/.") != std::string::npos) throw UsageError(words[0] + " is not a folder");
         std::vector<std::string> commands = host.tools.names();
-        commands.insert(commands.end(), {"list", "build", "demo"});
+        commands.insert(commands.end(), {"list", "build", "demo", "undo"});
+        std::ranges::copy(host.commands.names(), std::back_inserter(commands));
         throw UsageError(unknown_name("command", words[0], commands));
     }
     Invocation invocation = parser.parse(words);
@@ -221,32 +283,60 @@ Invocation parse_editor(const Host& host, Words words) {
     return invocation;
 }
 
+/// Paths on a command line start at the current folder, whichever the project is.
+void complete_command(Invocation& invocation) {
+    CommandRequest& request = invocation.command;
+    request.project = tidy(std::filesystem::absolute(invocation.path / "."));
+    if (std::error_code unknown; !std::filesystem::is_directory(request.project, unknown)) {
+        throw UsageError(invocation.path.string() + " is not a folder");
+    }
+    for (const Name& name : request.selection) {
+        if (status_of(name).kind == FileKind::absent) throw UsageError(name.text() + ": no such file or folder");
+    }
+    for (const Parameter& parameter : request.command->parameters) {
+        const auto given = request.values.find(parameter.name);
+        if (parameter.type != Parameter::Type::path || given == request.values.end() || given->second == Value(""))
+            continue;
+        given->second = full_path_of(to_string(given->second));
+    }
+    validate(request);
+}
+
 }  // namespace
 
 Invocation parse_arguments(const Host& host, Words words) {
-    const std::string command = words.empty() ? "" : words.front();
-    if (command == "--version") return {.text = "tickwork " TICKWORK_VERSION "\n"};
-    if (command == "list") {
-        const Invocation asked = Parser(Action::print, command, "Lists the tools.").parse(words.subspan(1));
-        return {.text = asked.text.empty() ? list_tools(host.tools) : asked.text};
+    const std::string word = words.empty() ? "" : words.front();
+    const std::string call = host.name + " " + word;
+    if (word == "--version") {
+        return {.text = (host.name == "tickwork" ? "" : host.name + ", on ") + "tickwork " TICKWORK_VERSION "\n"};
     }
-    const Tool* tool = host.tools.find(command);
+    if (word == "list") {
+        const Invocation asked = Parser(Action::print, call, "Lists the tools and commands.").parse(words.subspan(1));
+        return {.text = asked.text.empty() ? list_all(host) : asked.text};
+    }
     std::optional<Parser> parser;
-    if (tool != nullptr) {
-        parser.emplace(Action::run_tool, command, tool->info.help).add_tool(*tool);
-    } else if (command == "build") {
-        parser.emplace(Action::build, command, "Runs a recipe's steps.");
+    if (const Tool* tool = host.tools.find(word)) {
+        parser.emplace(Action::run_tool, call, tool->info.help).add_tool(*tool);
+        parser->add_run_flags();
+    } else if (const Command* command = host.commands.find(word)) {
+        parser.emplace(Action::run_command, call, command->info.help).add_command(*command);
+    } else if (word == "undo") {
+        parser.emplace(Action::run_command, call, undo_command()->info.help).add_undo();
+    } else if (word == "build") {
+        parser.emplace(Action::build, call, "Runs a recipe's steps.");
         parser->add_path("RECIPE", "The recipe, or its folder. The default is tickwork.toml.", recipe_name);
         parser->add_step_choice();
-    } else if (command == "demo" && host.sample) {
-        parser.emplace(Action::demo, command, "Creates the sample project, and runs its recipe.");
+        parser->add_run_flags();
+    } else if (word == "demo" && host.sample) {
+        parser.emplace(Action::demo, call, "Creates the sample project, and runs its recipe.");
         parser->add_path("FOLDER", "Where it goes. The default is tickwork-demo.", "tickwork-demo");
+        parser->add_run_flags();
     } else {
         return parse_editor(host, words);
     }
-    parser->add_run_flags();
     Invocation invocation = parser->parse(words.subspan(1));
     if (invocation.action == Action::run_tool) validate(invocation.request);
+    if (invocation.action == Action::run_command) complete_command(invocation);
     return invocation;
 }
 

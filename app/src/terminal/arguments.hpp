@@ -11,12 +11,13 @@ namespace tw {
 
 /// What a command line asks for.
 struct Invocation {
-    enum class Action { print, edit, run_tool, build, demo };
+    enum class Action { print, edit, run_tool, run_command, build, demo };
 
     Action action = Action::print;
     std::string text;                ///< For `print`: help, the version or the list of tools.
     std::filesystem::path path;      ///< The folder to open or to fill, or the recipe.
     BatchRequest request;            ///< For `run_tool`. Its `run` also holds the flags of `build` and `demo`.
+    CommandRequest command;          ///< For `run_command`.
     std::vector<std::string> steps;  ///< For `build`: if not empty, only those with these names run.
 
     std::size_t jobs = 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <ranges>
+#include <system_error>
 #include <vector>
 
 #include <tickwork/base/text.hpp>
@@ -13,8 +14,6 @@ namespace {
 constexpr std::array told_statuses{ItemStatus::done, ItemStatus::skipped, ItemStatus::failed};
 constexpr std::size_t log_lines = 20;
 constexpr std::size_t bar_width = 20;
-
-std::string labelled(std::string_view label, std::string_view text) { return std::format("{:9} {}", label, text); }
 
 std::string seconds_text(Duration duration) { return duration_text(std::chrono::duration<double>(duration).count()); }
 
@@ -33,6 +32,28 @@ std::string cell_text(const Value& value, std::string_view column) {
     const auto* whole = std::get_if<std::int64_t>(&value);
     if (whole == nullptr || *whole < 0) return printable(to_string(value));
     return column.ends_with("bytes") ? size_text(*whole) : with_commas(*whole);
+}
+
+/// With a line, the path is from the current folder, so that a text editor can follow it.
+std::string file_of(const Batch& batch, const ItemResult& item, const Finding& finding) {
+    if (finding.line == 0) return item.input;
+    std::error_code unknown;
+    const Name file = name_of(batch.input_folder()) / item.input;
+    return file.relative_to(name_of(std::filesystem::current_path(unknown))).value_or(file).text();
+}
+
+std::string bar_text(const Progress& bar, Duration left) {
+    const std::size_t filled = std::min(bar.done, bar.total) * bar_width / bar.total;
+    const std::string line = std::format(" [{:-<{}}] {}/{}", std::string(filled, '#'), bar_width, with_commas(bar.done),
+                                         with_commas(bar.total));
+    return left >= std::chrono::seconds(1) ? line + "  " + seconds_text(left) + " left" : line;
+}
+
+std::string status_of(const AnyJob& job) {
+    if (job.is_finished()) return {};
+    const Progress bar = job.progress().value_or(Progress());
+    return job.name() + (bar.total == 0 ? "" : bar_text(bar, job.time_left().value_or(Duration()))) + "  " +
+           job.status();
 }
 
 }  // namespace
@@ -70,6 +91,8 @@ void Narrator::tell_item(const Batch& batch, const ItemResult& item, ItemStatus 
     const BatchRequest& request = batch.request();
     std::string text = item.input;
     if (status == ItemStatus::failed) {
+        const auto cause = std::ranges::find(item.findings, item.message, &Finding::message);
+        if (cause != item.findings.end()) text = place_of(file_of(batch, item, *cause), *cause);
         screen_.print_error(labelled("failed", text + ": " + item.message));
         for (const std::string_view line : last_lines(item.log, log_lines)) screen_.print_error(labelled("", line));
     } else if (request.run.dry_run) {
@@ -89,8 +112,7 @@ void Narrator::tell_end(const Followed& followed) {
         const ItemResult& item = batch.item(index);
         for (const Finding& finding : item.findings) {
             if (item.status == ItemStatus::failed && finding.message == item.message) continue;
-            const bool is_error = finding.severity == Finding::Severity::error;
-            screen_.print_error(labelled(is_error ? "error" : "warning", item.input + ": " + finding.message));
+            screen_.print_error(finding_line(file_of(batch, item, finding), finding));
         }
     }
     for (const std::string& output : batch.pruned()) {
@@ -137,7 +159,8 @@ void Narrator::tell_summary(const Summary& summary) {
 }
 
 std::string Narrator::status_line() const {
-    if (!is_following() || !screen_.is_live()) return {};
+    if (!screen_.is_live()) return {};
+    if (!is_following()) return status_of(other_job_);
     auto running = followed_ | std::views::filter([](const Followed& followed) { return !followed.is_end_told; });
     Progress all;
     Duration left{};
@@ -152,10 +175,7 @@ std::string Narrator::status_line() const {
     std::string line = count == 1 ? first.batch->request().title() : counted(count, "step");
     if (all.total == 0) return line + "  " + first.job.status();
 
-    const std::size_t filled = std::min(all.done, all.total) * bar_width / all.total;
-    line += std::format(" [{:-<{}}] {}/{}", std::string(filled, '#'), bar_width, with_commas(all.done),
-                        with_commas(all.total));
-    if (left >= std::chrono::seconds(1)) line += "  " + seconds_text(left) + " left";
+    line += bar_text(all, left);
     for (const AnyJob& item : first.job.children(1)) line += "  " + item.name() + ": " + item.status();
     return line;
 }

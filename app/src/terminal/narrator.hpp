@@ -19,6 +19,8 @@ public:
 
     /// With `drops_untold`, it lets go of the batches that this one replaces even if it has not told all of them.
     void follow(AnyJob job, std::shared_ptr<Batch> batch, bool drops_untold);
+    /// While no batch runs, the progress bar is this job's.
+    void follow(AnyJob job) { other_job_ = std::move(job); }
     /// Whether a batch is still running, or its end is untold.
     [[nodiscard]] bool is_following() const;
 
@@ -42,6 +44,7 @@ private:
 
     Screen& screen_;
     std::list<Followed> followed_;
+    AnyJob other_job_;
 };
 
 }  // namespace tw

@@ -17,20 +17,23 @@ namespace {
 constexpr auto item_keys = std::to_array<std::string_view>(
     {"step", "input", "outputs", "status", "message", "reason", "input_size", "output_size", "log", "findings"});
 
+JsonWriter& write_finding(JsonWriter& json, const Finding& finding) {
+    json.key("severity").text(finding.severity == Finding::Severity::error ? "error" : "warning");
+    json.key("kind").text(finding.kind).key("message").text(finding.message);
+    return finding.line == 0 ? json : json.key("line").value(finding.line.number);
+}
+
 void write_item(JsonWriter& json, const ItemResult& item, std::int64_t step) {
     // An item is still pending only if its job was stuck when the run was given up.
     const ItemStatus status = item.status == ItemStatus::pending ? ItemStatus::cancelled : item.status;
     json.open('{').key("step").value(step).key("input").text(item.input).key("outputs").value(item.outputs);
     json.key("status").text(to_string(status)).key("message").text(item.message).key("reason").text(item.reason);
-    json.key("input_size").value(static_cast<std::int64_t>(item.input_size));
-    json.key("output_size").value(static_cast<std::int64_t>(item.output_size));
+    json.key("input_size").value(item.input_size);
+    json.key("output_size").value(item.output_size);
     if (!item.log.empty()) json.key("log").text(item.log);
     if (!item.findings.empty()) {
         json.key("findings").open('[');
-        for (const Finding& finding : item.findings) {
-            json.open('{').key("severity").text(finding.severity == Finding::Severity::error ? "error" : "warning");
-            json.key("kind").text(finding.kind).key("message").text(finding.message).close();
-        }
+        for (const Finding& finding : item.findings) write_finding(json.open('{'), finding).close();
         json.close();
     }
     for (const auto& [name, value] : item.details) {
@@ -62,6 +65,30 @@ void write_step(JsonWriter& json, const Batch& batch) {
     json.close().close();
 }
 
+void write_edit(JsonWriter& json, const ProposedEdit& edit) {
+    json.open('{').key("title").text(edit.title).key("applied").value(edit.state == ProposedEdit::State::applied);
+    json.key("changes").open('[');
+    for (const FileChange& change : edit.changes) {
+        json.open('{').key("change").text(to_string(change.kind)).key("file").text(change.name.text());
+        if (change.kind == FileChange::Kind::rename) json.key("from").text(change.old_name.text());
+        json.close();
+    }
+    json.close().close();
+}
+
+void write_command(JsonWriter& json, const CommandResult& result) {
+    json.key("command").open('{').key("name").text(result.request().command->info.name).key("notes").open('[');
+    for (std::size_t index = 0; index < result.note_count(); ++index) json.text(result.note(index));
+    json.close().key("findings").open('[');
+    for (std::size_t index = 0; index < result.finding_count(); ++index) {
+        const auto& [file, finding] = result.finding(index);
+        write_finding(json.open('{').key("file").text(file), finding).close();
+    }
+    json.close().key("edits").open('[');
+    for (const auto& edit : result.edits()) write_edit(json, *edit);
+    json.close().close();
+}
+
 bool is_report_or_trace(const std::filesystem::path& file) {
     std::string start(32, '\0');
     std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
@@ -90,7 +117,7 @@ void check_report_file(const std::filesystem::path& file, std::span<const BatchR
 }
 
 void write_report(const std::filesystem::path& file, State state, std::span<const std::shared_ptr<Batch>> batches,
-                  const std::vector<std::string>& pruned) {
+                  const std::vector<std::string>& pruned, const CommandResult* command) {
     write_whole_file(file, [&](Sink& sink) {
         JsonWriter json(sink);
         json.open('{')
@@ -109,7 +136,9 @@ void write_report(const std::filesystem::path& file, State state, std::span<cons
             for (std::size_t index = 0; index < batch->size(); ++index) write_item(json, batch->item(index), step);
             ++step;
         }
-        json.close().close();
+        json.close();
+        if (command != nullptr) write_command(json, *command);
+        json.close();
     });
 }
 

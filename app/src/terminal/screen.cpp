@@ -26,13 +26,31 @@ std::string printable(std::string_view text) {
     return plain;
 }
 
+std::string labelled(std::string_view label, std::string_view text) { return fmt::format("{:9} {}", label, text); }
+
+std::string finding_line(const std::string& file, const Finding& finding) {
+    const bool is_error = finding.severity == Finding::Severity::error;
+    return labelled(is_error ? "error" : "warning", place_of(file, finding) + ": " + finding.message);
+}
+
 Screen::Screen() : is_live_(terminal_columns(stdout) > 0) {}
 
-void Screen::print(std::string_view line) { put(stdout, line); }
-void Screen::print_error(std::string_view line) { put(stderr, line); }
+void Screen::print(std::string_view line) { put(stdout, printable(line) + "\n"); }
+void Screen::print_error(std::string_view line) { put(stderr, printable(line) + "\n"); }
 
-void Screen::put(std::FILE* stream, std::string_view line) {
-    const std::string text = printable(line) + "\n";
+void Screen::print_lines(std::string_view text) {
+    if (text.empty()) return;
+    std::string lines;
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find_first_of("\t\n"), text.size() - 1);
+        const bool is_kept = text[end] == '\t' || text[end] == '\n';
+        lines += is_kept ? printable(text.substr(0, end)) + text[end] : printable(text);
+        text.remove_prefix(end + 1);
+    }
+    put(stdout, lines.ends_with('\n') ? lines : lines + '\n');
+}
+
+void Screen::put(std::FILE* stream, const std::string& text) {
     const std::scoped_lock lock(mutex_);
     if (std::exchange(has_status_, false)) std::fputs(clear_line, stdout);
     if (stream != stdout) std::fflush(stdout);

@@ -43,6 +43,15 @@ std::string duration_text(double seconds) {
     return std::format("{} h {} min", whole / 3600, whole / 60 % 60);
 }
 
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (std::size_t place = 0; !from.empty() && (place = text.find(from)) != std::string_view::npos;) {
+        result.append(text.substr(0, place)).append(to);
+        text.remove_prefix(place + from.size());
+    }
+    return result.append(text);
+}
+
 std::string ascii_lower(std::string_view text) {
     std::string lower(text);
     std::ranges::transform(lower, lower.begin(), lowered);

@@ -183,10 +183,21 @@ fs::path own_program() {
     return path.data();
 }
 
-Digest own_code_digest(Work& work) {
+fs::path library_folder() {
     const auto is_libuv = [](const fs::path& file) { return file.filename().string().starts_with("libuv."); };
     const auto ours = std::ranges::find_if(linked_libraries, is_libuv);
-    const fs::path bundle = ours == linked_libraries.end() ? "" : real_path(*ours).parent_path();
+    return ours == linked_libraries.end() ? "" : real_path(*ours).parent_path();
+}
+
+fs::path companion_program(const std::string& name) {
+    fs::path beside = own_program().replace_filename(name);
+    fs::path installed = tidy(library_folder() / "../../bin" / name);
+    const auto is_there = [](const fs::path& file) { return status_of(name_of(file)).kind == FileKind::file; };
+    return !is_there(beside) && installed.is_absolute() && is_there(installed) ? installed : beside;
+}
+
+Digest own_code_digest(Work& work) {
+    const fs::path bundle = library_folder();
     Hasher hasher;
     // This name leads to the code that is running, even after a compiler has replaced the file.
     hasher.add(to_bytes(fingerprint_of("/proc/self/exe", work).digest.hex()));

@@ -60,6 +60,8 @@ AssetSelection AssetBrowser::selection() const {
     return {folder.path(), folder.selected_count(), folder.current_file()};
 }
 
+std::vector<Name> AssetBrowser::selected_names() const { return parts_->pane.folder().selected_names(); }
+
 void AssetBrowser::open_form_on_selection(const Tool& tool) { parts_->pane.open_form_on_selection(tool); }
 
 const std::vector<std::string>& AssetBrowser::find_files(std::string_view query) { return parts_->finder.find(query); }

@@ -5,6 +5,7 @@
 
 #include <tickwork/ui/widgets.hpp>
 
+#include "model/job_text.hpp"
 #include "preview_view.hpp"
 #include "toolbar.hpp"
 
@@ -38,6 +39,18 @@ void draw_title(std::string_view title, const Shown& subject, Canvas& canvas) {
     if (!subject.has_picture()) return;
     ImGui::SameLine();
     canvas.draw_controls(*subject.preview);
+}
+
+/// The tools or commands that take one of the types. Those that take any file come last.
+template <class T>
+std::vector<CatalogRef<T>> takers_of(const std::optional<std::vector<std::string>>& types, const Catalog<T>& catalog) {
+    std::vector<CatalogRef<T>> takers;
+    for (const T& entry : catalog.all()) {
+        const auto takes = [&](const std::string& name) { return entry.takes_name(name); };
+        if (!types || std::ranges::any_of(*types, takes)) takers.emplace_back(&entry);
+    }
+    std::ranges::stable_partition(takers, [](const T* entry) { return !entry->info.extensions.empty(); });
+    return takers;
 }
 
 }  // namespace
@@ -204,10 +217,18 @@ void AssetsPane::grant(Wish wish) {
         if (!folder_.is_selected(*cursor)) folder_.pick(*cursor, OpenFolder::Pick::only);
         enter(Mode::viewing);
     } else if (wish == Wish::menu) {
-        menu_tools_ = folder_.tools_for_selection(tools_);
-        ImGui::OpenPopup("Menu");
+        open_menu();
     }
     if (wish != Wish::none) request_redraw();
+}
+
+void AssetsPane::open_menu() {
+    const auto types = folder_.types_in_selection();
+    menu_tools_ = takers_of(types, tools_);
+    menu_commands_.clear();
+    if (commands_.commands != nullptr && !project_.empty()) menu_commands_ = takers_of(types, *commands_.commands);
+    std::erase_if(menu_commands_, [](const Command* command) { return command->info.selection == SelectionUse::none; });
+    ImGui::OpenPopup("Menu");
 }
 
 void AssetsPane::draw_menu() {
@@ -223,7 +244,14 @@ void AssetsPane::draw_menu() {
         for (const Tool* tool : menu_tools_) {
             if (menu_item(std::string(tool->title()) + "…")) open_form_on_selection(*tool);
         }
-        if (menu_tools_.empty()) menu_item("No tool takes this", 0, false, false);
+        if (!menu_tools_.empty() && !menu_commands_.empty()) ImGui::Separator();
+        for (const Command* command : menu_commands_) {
+            ImGui::PushID(command);
+            if (menu_item(label_of(*command))) commands_.choose_command(*command, folder_.names_for_menu());
+            tooltip(command->info.help);
+            ImGui::PopID();
+        }
+        if (menu_tools_.empty() && menu_commands_.empty()) menu_item("No tool takes this", 0, false, false);
         ImGui::Separator();
         if (menu_item("Open", ImGuiKey_Enter, false, has_one)) grant(Wish::open);
         if (menu_item("Copy path", 0, false, has_one || count == 0)) ImGui::SetClipboardText(path.string().c_str());

@@ -37,6 +37,7 @@ private:
     void draw_browser();
     [[nodiscard]] Wish draw_columns();
     void draw_side_preview();
+    void open_menu();
     void draw_menu();
     void draw_viewer();
     void grant(Wish wish);
@@ -52,7 +53,8 @@ private:
     bool wants_focus_ = false;
     bool must_show_cursor_ = false;
     bool is_file_shown_ = false;
-    std::vector<const Tool*> menu_tools_;
+    std::vector<ToolRef> menu_tools_;
+    std::vector<CommandRef> menu_commands_;
 
     OpenFolder folder_;
     FolderTree tree_;

@@ -92,14 +92,12 @@ Listing read_listing(const fs::path& folder, Previews::Classifier classify, cons
     return listing;
 }
 
-std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work, std::size_t* files) {
+std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work, std::vector<std::string>* files) {
     std::vector<Entry> entries = read_entries(folder, false, work);
-    const std::size_t others = std::erase_if(entries, [](const Entry& entry) { return !entry.is_folder(); });
-    if (files != nullptr) *files += others;
+    if (files == nullptr) std::erase_if(entries, [](const Entry& entry) { return !entry.is_folder(); });
     sort_entries(entries);
     std::vector<std::string> names;
-    names.reserve(entries.size());
-    for (Entry& entry : entries) names.push_back(std::move(entry.name));
+    for (Entry& entry : entries) (entry.is_folder() ? &names : files)->push_back(std::move(entry.name));
     return names;
 }
 

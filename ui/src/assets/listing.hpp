@@ -41,9 +41,9 @@ struct Listing {
 /// The files and folders that a batch would see. Throws `FileError`.
 [[nodiscard]] Listing read_listing(const fs::path& folder, Previews::Classifier classify, const Work& work);
 
-/// The names of a folder's subfolders, sorted. It adds the number of its files to `files`. Throws `FileError`.
+/// The names of a folder's subfolders, sorted. `files` gets those of its files. Throws `FileError`.
 [[nodiscard]] std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work,
-                                                       std::size_t* files = nullptr);
+                                                       std::vector<std::string>* files = nullptr);
 
 /// Gives the files under a folder that a batch would see, in no order, until `visit` returns false.
 void visit_files(const fs::path& folder, const Work& work, const std::function<bool(Name file)>& visit);

@@ -172,25 +172,34 @@ void OpenFolder::select_all(bool selected) {
 
 void OpenFolder::count_selected() { selected_count_ = std::ranges::count(selected_, 1); }
 
-std::vector<const Tool*> OpenFolder::tools_for_selection(const Registry& tools) const {
+std::optional<std::vector<std::string>> OpenFolder::types_in_selection() const {
+    if (!is_listed_) return std::nullopt;
     const Listing& listing = *rows_->listing;
     std::vector<std::uint8_t> is_present(listing.extensions.size());
-    bool has_folder = !is_listed_;
     for (const std::uint32_t index : rows_->entries) {
         if (selected_count_ > 0 && selected_[index] == 0) continue;
-        has_folder = has_folder || listing.entries[index].is_folder();
+        if (listing.entries[index].is_folder()) return std::nullopt;
         is_present[listing.entries[index].extension] = 1;
     }
-    std::vector<const Tool*> takers;
-    for (const Tool& tool : tools.tools()) {
-        bool takes = has_folder;
-        for (std::size_t index = 0; index < is_present.size() && !takes; ++index) {
-            takes = is_present[index] != 0 && tool.takes("file" + listing.extensions[index]);
-        }
-        if (takes) takers.push_back(&tool);
+    std::vector<std::string> types;
+    for (std::size_t index = 0; index < is_present.size(); ++index) {
+        if (is_present[index] != 0) types.push_back("file" + listing.extensions[index]);
     }
-    std::ranges::stable_partition(takers, [](const Tool* tool) { return !tool->info.extensions.empty(); });
-    return takers;
+    return types;
+}
+
+std::vector<Name> OpenFolder::names_of_rows(bool only_selected) const {
+    const Name folder = name_of(path_);
+    std::vector<Name> names;
+    for (std::size_t row = 0; row < size(); ++row) {
+        if (!only_selected || is_selected(row)) names.push_back(folder.joined(at(row).name));
+    }
+    return names;
+}
+
+std::vector<Name> OpenFolder::names_for_menu() const {
+    if (selected_count_ == 0 && size() == unfiltered_size()) return {name_of(path_)};
+    return names_of_rows(selected_count_ != 0);
 }
 
 Task<BatchRequest> OpenFolder::request_for(const Tool& tool) const {

@@ -52,9 +52,13 @@ public:
     /// The row to bring into view, once after the folder, the filter or the order has changed.
     [[nodiscard]] std::optional<std::size_t> take_row_to_show() { return std::exchange(row_to_show_, std::nullopt); }
 
-    /// The tools that take something in the selection or, with nothing selected, in the folder.
-    /// Those that take any file come last.
-    [[nodiscard]] std::vector<const Tool*> tools_for_selection(const Registry& tools) const;
+    /// A file name of each type in the selection or, with nothing selected, in the folder. Nothing if there is a folder
+    /// among them, which may hold any type.
+    [[nodiscard]] std::optional<std::vector<std::string>> types_in_selection() const;
+    /// In full, in the order of the rows.
+    [[nodiscard]] std::vector<Name> selected_names() const { return names_of_rows(true); }
+    /// As `selected_names`. With nothing selected it is the folder, or all that the filter leaves of it.
+    [[nodiscard]] std::vector<Name> names_for_menu() const;
     /// The tool on the selected files that it takes. With nothing selected, it is on all that the filter leaves.
     [[nodiscard]] Task<BatchRequest> request_for(const Tool& tool) const;
 
@@ -71,6 +75,7 @@ private:
     void show(std::shared_ptr<const Rows> rows);
     void hear(const std::vector<Change>& changes);
     void count_selected();
+    [[nodiscard]] std::vector<Name> names_of_rows(bool only_selected) const;
 
     Previews::Classifier classify_;
     fs::path path_;

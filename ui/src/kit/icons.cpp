@@ -104,6 +104,9 @@ void draw_icon(Icon icon, ImVec2 centre, float size, ImU32 colour) {
                 pen.box(cell, cell + ImVec2(5, 5));
             }
             return;
+        case Icon::columns:
+            pen.box({2, 3}, {8, 13});
+            return pen.box({10, 3}, {14, 13});
         case Icon::list:
             for (const float y : {3.0F, 7.0F, 11.0F}) pen.box({2, y}, {14, y + 2});
             return;

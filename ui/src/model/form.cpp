@@ -5,11 +5,11 @@
 namespace tw::ui {
 namespace {
 
-using Part = Form::Part;
+using Part = Field::Part;
 using Type = Parameter::Type;
 
-std::vector<Form::Field> fields_of(const Tool& tool) {
-    std::vector<Form::Field> fields;
+std::vector<Field> fields_of(const Tool& tool) {
+    std::vector<Field> fields;
     const auto add = [&](Part part, Type type, const char* name, const char* help) {
         fields.push_back({.parameter = {.name = name, .type = type, .about = {.help = help}}, .part = part});
     };
@@ -24,35 +24,12 @@ std::vector<Form::Field> fields_of(const Tool& tool) {
     return fields;
 }
 
-/// Splits at spaces. Quotes of either kind keep spaces in a word, and nothing else is special.
-std::vector<std::string> words_of(std::string_view text) {
-    std::vector<std::string> words;
-    bool in_word = false;
-    char quote = 0;
-    for (const char letter : text) {
-        if (letter == ' ' && quote == 0) {
-            in_word = false;
-            continue;
-        }
-        if (!std::exchange(in_word, true)) words.emplace_back();
-        if (letter == quote) {
-            quote = 0;
-        } else if (quote == 0 && (letter == '"' || letter == '\'')) {
-            quote = letter;
-        } else {
-            words.back() += letter;
-        }
-    }
-    if (quote != 0) throw UsageError(std::string("a ") + quote + " is never closed");
-    return words;
-}
-
 }  // namespace
 
 Form::Form(Workspace& workspace, BatchRequest start, const std::filesystem::path& folder_on_show)
     : workspace_(workspace), fields_(fields_of(*start.tool)), request_(std::move(start)) {
     request_.working_folder = workspace_.paths.resolve(".");
-    recall();
+    recall(fields_, workspace_.settings, request_.tool->info.name, request_.working_folder.string());
     std::string& input = fields_.front().text;
     if (request_.input.empty() && input.empty()) request_.input = folder_on_show;
     if (!request_.input.empty()) input = workspace_.paths.abbreviate(request_.input);
@@ -60,25 +37,9 @@ Form::Form(Workspace& workspace, BatchRequest start, const std::filesystem::path
     check();
 }
 
-void Form::recall() {
-    const auto memory = workspace_.settings.forms.find(request_.tool->info.name);
-    if (memory == workspace_.settings.forms.end()) return;
-    const bool same_project = memory->second.project == request_.working_folder.string();
-    for (Field& field : fields_) {
-        const auto text = memory->second.fields.find(field.parameter.name);
-        const bool holds = field.part == Part::options || (same_project && field.part != Part::run);
-        if (holds && text != memory->second.fields.end()) field.text = text->second;
-    }
-}
-
 void Form::edited() {
     check();
-    FormMemory memory{.project = request_.working_folder.string()};
-    for (const Field& field : fields_) {
-        // A forgotten Overwrite or Prune could cost files, so the run's flags start clear each time.
-        if (field.part != Part::run && !field.text.empty()) memory.fields[field.parameter.name] = field.text;
-    }
-    workspace_.settings.forms[request_.tool->info.name] = std::move(memory);
+    remember(fields_, workspace_.settings, request_.tool->info.name, request_.working_folder.string());
 }
 
 void Form::reset_options() {
@@ -92,26 +53,12 @@ void Form::take_whole_input() { request_.only.clear(); }
 
 void Form::check() {
     request_.values.clear();
-    problem_.clear();
-    valid_ = true;
-    for (Field& field : fields_) {
-        try {
-            field.error.clear();
-            apply(field);
-        } catch (const UsageError& mistake) {
-            field.error = mistake.what();
-            valid_ = false;
-        }
-    }
-    if (!valid_) return;
-    try {
+    problem_ = check_fields(fields_, std::bind_front(&Form::apply, this), [&] {
         if (request_.input.empty()) throw UsageError("Choose an input.");
         if (request_.tool->writes && request_.output.empty()) throw UsageError("Choose an output folder.");
         validate(request_);
-    } catch (const UsageError& mistake) {
-        problem_ = mistake.what();
-        valid_ = false;
-    }
+    });
+    valid_ = problem_.empty() && !has_mistake(fields_);
 }
 
 void Form::apply(const Field& field) {
@@ -126,10 +73,8 @@ void Form::apply(const Field& field) {
         request_.run.*std::ranges::find(run_flags, name, &RunFlag::name)->member = set;
     } else if (field.part == Part::selection) {
         (name == "include" ? request_.include : request_.exclude) = words_of(field.text);
-    } else if (set && field.parameter.type == Type::list) {
-        request_.values[name] = field.parameter.accept(words_of(field.text));
     } else if (set) {
-        request_.values[name] = field.parameter.parse(field.text);
+        request_.values[name] = field.value();
     }
 }
 
@@ -147,8 +92,7 @@ std::string Form::hint(const Field& field) const {
         return workspace_.paths.abbreviate(default_output());
     if (field.part == Part::folders) return "Type, choose or drop";
     if (field.part == Part::selection) return field.parameter.name == "include" ? "every file" : "none";
-    const std::string fallback = to_string(field.parameter.fallback);
-    return fallback.empty() ? "not set" : fallback;
+    return field.hint();
 }
 
 }  // namespace tw::ui

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/field.hpp"
 #include "model/workspace.hpp"
 
 namespace tw::ui {
@@ -11,15 +12,6 @@ namespace tw::ui {
 /// A tool's form as the user has typed it, and the request that this amounts to.
 class Form {
 public:
-    enum class Part { folders, options, selection, run };
-
-    struct Field {
-        Parameter parameter;
-        Part part = Part::options;
-        std::string text;   ///< Empty is the default, and a set flag is "true".
-        std::string error;  ///< Why the text is not valid.
-    };
-
     /// Starts from what the tool's form last held. An `input` in `start` replaces the remembered one.
     /// With neither, the input is `folder_on_show`.
     Form(Workspace& workspace, BatchRequest start, const std::filesystem::path& folder_on_show);
@@ -41,7 +33,6 @@ public:
     [[nodiscard]] std::string hint(const Field& field) const;
 
 private:
-    void recall();
     void check();
     void apply(const Field& field);
     [[nodiscard]] std::filesystem::path default_output() const;

@@ -23,10 +23,13 @@ JobControl::JobControl(Runner& runner, const Registry& tools, const ShellOptions
       toasts_(toasts),
       navigation_(navigation),
       list_(runner.workers()),
-      reporter_(list_, log, toasts),
+      reporter_(list_, log, toasts, navigation),
       engine_(runner, {.on_batch = std::bind_front(&JobControl::begin_batch, this),
                        .on_notice = std::bind_front(&JobControl::hear_notice, this),
-                       .tools = &tools}),
+                       .tools = &tools,
+                       .on_command = std::bind_front(&JobControl::begin_command, this),
+                       .on_edit = std::bind_front(&JobControl::offer_review, this),
+                       .on_reveal = [this](const std::filesystem::path& path) { navigation_.reveal(path); }}),
       chores_(runner) {
     for (const AnyJob& job : runner.jobs()) list_.on_start(job);
     runner.add_observer(list_);
@@ -39,6 +42,14 @@ JobControl::~JobControl() {
     runner_.remove_observer(reporter_);
     runner_.remove_observer(activity_);
     runner_.remove_observer(list_);
+}
+
+bool JobControl::update() {
+    std::erase_if(reviews_, [](const Review& review) {
+        return review.job.question() == nullptr || review.edit->state != ProposedEdit::State::pending ||
+               review.edit->edit.expired();
+    });
+    return reporter_.update();
 }
 
 AnyJob JobControl::start(const JobOptions& options, const std::function<Task<>()>& body) {
@@ -135,12 +146,30 @@ void JobControl::show_folder(const std::filesystem::path& folder) {
 void JobControl::begin_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch) {
     list_.add_batch(job, batch);
     reporter_.on_batch(job, batch);
-    if (host_.on_batch) host_.on_batch(job, batch);
+    if (host_.listeners.on_batch) host_.listeners.on_batch(job, batch);
 }
 
 void JobControl::hear_notice(const AnyJob& job, const BuildNotice& notice) {
     reporter_.on_notice(job, notice);
-    if (host_.on_notice) host_.on_notice(job, notice);
+    if (host_.listeners.on_notice) host_.listeners.on_notice(job, notice);
+}
+
+void JobControl::begin_command(const AnyJob& job, const std::shared_ptr<const CommandResult>& result) {
+    if (JobEntry* entry = list_.find(job.root_id())) entry->command = result;
+    if (host_.listeners.on_command) host_.listeners.on_command(job, result);
+}
+
+Task<> JobControl::offer_review(AnyJob job, std::shared_ptr<const ProposedEdit> edit) {
+    const JobEntry* entry = list_.find(job.root_id());
+    if (entry != nullptr && entry->command && (entry->command->request().yes || entry->command->request().dry_run))
+        co_return;
+    // The user may have gone on to other work, and then the review must not jump in front of it.
+    if (navigation_.selected.root_id() == job.root_id()) {
+        navigation_.show(Tab::review);
+    } else {
+        toasts_.add({LogLevel::warning, "An edit waits for your review", edit->title, job});
+    }
+    reviews_.push_back({std::move(job), std::move(edit)});
 }
 
 }  // namespace tw::ui

@@ -14,6 +14,12 @@
 
 namespace tw::ui {
 
+/// An edit whose job waits for an `EditAnswer`.
+struct Review {
+    AnyJob job;
+    std::shared_ptr<const ProposedEdit> edit;
+};
+
 /// Starts, repeats and clears the editor's jobs. As it dies, it cancels every job of the runner.
 class JobControl {
 public:
@@ -24,13 +30,14 @@ public:
     ~JobControl();
 
     /// Reports the batches that have ended. Returns whether any job has done anything since the last call.
-    bool update() { return reporter_.update(); }
+    bool update();
 
     [[nodiscard]] Runner& runner() const { return runner_; }
     [[nodiscard]] Engine& engine() { return engine_; }
     [[nodiscard]] JobList& list() { return list_; }
     [[nodiscard]] const JobList& list() const { return list_; }
     [[nodiscard]] const Activity& activity() const { return activity_; }
+    [[nodiscard]] const std::vector<Review>& reviews() const { return reviews_; }
 
     /// Starts a job with a row of its own, which Run again starts anew, and selects it.
     AnyJob start(const JobOptions& options, const std::function<Task<>()>& body);
@@ -61,6 +68,8 @@ public:
 private:
     void begin_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch);
     void hear_notice(const AnyJob& job, const BuildNotice& notice);
+    void begin_command(const AnyJob& job, const std::shared_ptr<const CommandResult>& result);
+    Task<> offer_review(AnyJob job, std::shared_ptr<const ProposedEdit> edit);
 
     Runner& runner_;
     const ShellOptions& host_;
@@ -69,6 +78,7 @@ private:
     JobList list_;
     Activity activity_;
     JobReporter reporter_;
+    std::vector<Review> reviews_;
     Engine engine_;
     Scope chores_;
 };

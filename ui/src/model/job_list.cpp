@@ -31,6 +31,7 @@ void JobList::on_finish(const AnyJob& job) {
     entry->finished = true;
     entry->failed = job.state() == State::failed || count_items(batches_of(job), ItemStatus::failed) != 0;
     ++finished_;
+    if (entry->command) ++commands_ended_;
     if (entry->failed) ++failed_;
 }
 
@@ -74,6 +75,14 @@ std::vector<std::shared_ptr<Batch>> JobList::batches_of(const AnyJob& job) {
         }
     }
     return batches;
+}
+
+bool JobList::has_results(const AnyJob& job) {
+    const JobEntry* entry = find(job.root_id());
+    const CommandResult* command = entry != nullptr ? entry->command.get() : nullptr;
+    if (command != nullptr && command->finding_count() + command->note_count() + command->edits().size() != 0)
+        return true;
+    return !batches_of(job).empty();
 }
 
 std::optional<double> JobList::progress() const {

@@ -11,6 +11,7 @@
 #include <tickwork/coro/observer.hpp>
 #include <tickwork/coro/workers.hpp>
 #include <tickwork/tool/batch.hpp>
+#include <tickwork/tool/command_result.hpp>
 
 namespace tw::ui {
 
@@ -25,6 +26,7 @@ struct JobEntry {
     AnyJob job;
     std::function<void()> restart;  ///< Starts the same work anew, where the editor knows how.
     std::vector<RunningBatch> batches;
+    std::shared_ptr<const CommandResult> command;  ///< Null unless it runs one.
     bool finished = false;
     bool failed = false;   ///< It has finished, and it or one of its items failed.
     bool is_held = false;  ///< A watcher that builds nothing until a mistake is mended.
@@ -51,6 +53,8 @@ public:
     [[nodiscard]] JobEntry* find(JobId root);
     /// Those of its root's batches that the job runs: all of them, for the root.
     [[nodiscard]] std::vector<std::shared_ptr<Batch>> batches_of(const AnyJob& job);
+    /// Whether Results has anything to show of it.
+    [[nodiscard]] bool has_results(const AnyJob& job);
 
     /// The user's unfinished jobs, without watchers.
     [[nodiscard]] const std::map<JobId, AnyJob>& running() const { return running_; }
@@ -60,6 +64,8 @@ public:
     [[nodiscard]] const std::map<JobId, AnyJob>& askers() const { return askers_; }
     [[nodiscard]] std::size_t finished_count() const { return finished_; }
     [[nodiscard]] std::size_t failed_count() const { return failed_; }
+    /// How many commands have ended so far, in any way.
+    [[nodiscard]] std::size_t commands_ended() const { return commands_ended_; }
     /// The mean progress of the first running jobs, of those that know theirs.
     [[nodiscard]] std::optional<double> progress() const;
 
@@ -81,6 +87,7 @@ private:
     std::map<JobId, AnyJob> askers_;
     std::size_t finished_ = 0;
     std::size_t failed_ = 0;
+    std::size_t commands_ended_ = 0;
 };
 
 [[nodiscard]] std::size_t count_items(std::span<const std::shared_ptr<Batch>> batches, ItemStatus status);

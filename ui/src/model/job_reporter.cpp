@@ -66,6 +66,13 @@ void JobReporter::on_finish(const AnyJob& job) {
     if (job.state() == State::failed) {
         log_.add(entry != nullptr ? LogLevel::error : LogLevel::warning, job.id(), describe_failure(job));
     }
+    if (entry != nullptr && entry->command) {
+        const std::string tally = entry->command->tally();
+        if (!tally.empty()) log_.add(LogLevel::info, job.id(), job.name() + ": " + tally);
+        // A cancel may have come after an edit was applied.
+        job.set_status(tally);
+        if (entry->command->finding_count() != 0 && navigation_.selected == job) navigation_.show(Tab::results);
+    }
     if (entry == nullptr || job.state() == State::cancelled) return;
     const auto batches = jobs_.batches_of(job);
     toasts_.add({.level = entry->failed                 ? LogLevel::error

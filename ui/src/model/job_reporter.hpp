@@ -5,6 +5,7 @@
 #include <tickwork/tool/engine.hpp>
 
 #include "model/job_list.hpp"
+#include "model/navigation.hpp"
 #include "model/toasts.hpp"
 
 namespace tw::ui {
@@ -12,7 +13,8 @@ namespace tw::ui {
 /// Tells the user how jobs and batches went, in the log and in toasts. It must hear of each event after the list.
 class JobReporter final : public Observer {
 public:
-    JobReporter(JobList& jobs, LogBook& log, Toasts& toasts) : jobs_(jobs), log_(log), toasts_(toasts) {}
+    JobReporter(JobList& jobs, LogBook& log, Toasts& toasts, Navigation& navigation)
+        : jobs_(jobs), log_(log), toasts_(toasts), navigation_(navigation) {}
 
     /// Reports the batches that have ended. Returns whether any job has done anything since the last call.
     bool update();
@@ -30,6 +32,7 @@ private:
     JobList& jobs_;
     LogBook& log_;
     Toasts& toasts_;
+    Navigation& navigation_;
     std::vector<RunningBatch> unreported_;
     bool changed_ = true;
 };

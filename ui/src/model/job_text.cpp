@@ -86,6 +86,10 @@ double fraction_of(const JobView& job) {
     return bar && bar->total != 0 ? bar->fraction : -1;
 }
 
+std::string label_of(const Command& command) {
+    return std::string(command.title()) + (command.parameters.empty() ? "" : "…");
+}
+
 std::string time_text(Duration duration) { return duration_text(std::chrono::duration<double>(duration).count()); }
 
 std::string capitalised(std::string_view words) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <tickwork/tool/batch.hpp>
+#include <tickwork/tool/command.hpp>
 
 namespace tw::ui {
 
@@ -21,6 +22,9 @@ using Batches = std::span<const std::shared_ptr<Batch>>;
 [[nodiscard]] std::string time_of(const JobView& job);
 /// From 0 to 1, or negative if it is unknown.
 [[nodiscard]] double fraction_of(const JobView& job);
+
+/// For a menu: its title, with an ellipsis if a form comes first.
+[[nodiscard]] std::string label_of(const Command& command);
 
 [[nodiscard]] std::string time_text(Duration duration);
 [[nodiscard]] std::string capitalised(std::string_view words);

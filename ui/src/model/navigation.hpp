@@ -6,12 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include <tickwork/tool/command.hpp>
 #include <tickwork/tool/request.hpp>
 
 namespace tw::ui {
 
 /// The host's own panels are numbered on from `first_extra`.
-enum class Tab { assets, tour, details, form, jobs, results, console, timeline, first_extra };
+enum class Tab { assets, review, tour, details, form, jobs, results, console, timeline, first_extra };
 
 [[nodiscard]] inline Tab extra_tab(std::size_t index) {
     return static_cast<Tab>(static_cast<std::size_t>(Tab::first_extra) + index);
@@ -50,6 +51,7 @@ struct Navigation {
     std::vector<Tab> tabs_to_show;
     std::vector<AssetRequest> assets_to_show;
     std::optional<BatchRequest> form_to_open;
+    std::optional<CommandRequest> command_to_open;
     std::optional<std::filesystem::path> dropped;
 };
 

@@ -82,7 +82,8 @@ void Project::refresh_recipe() {
                 });
                 recipe_error_.clear();
                 step_commands_.clear();
-                for (const BatchRequest& step : steps_) step_commands_.push_back(command_line(step));
+                for (const BatchRequest& step : steps_)
+                    step_commands_.push_back(command_line(step, workspace_.host.program));
             } catch (const UsageError& mistake) {
                 steps_.clear();
                 if (std::exchange(recipe_error_, mistake.what()) != mistake.what()) throw;

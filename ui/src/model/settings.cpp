@@ -40,6 +40,7 @@ void each_plain_field(auto& settings, auto field) {
     field("window_height", settings.window_height, 400, 16384);
     field("side_share", settings.layout.side, 0, 1);
     field("bottom_share", settings.layout.bottom, 0, 1);
+    field("beside_share", settings.layout.beside, 0, 1);
     field("assets_as_list", settings.layout.assets.as_list);
     field("show_folders", settings.layout.assets.show_folders);
     field("show_preview", settings.layout.assets.show_preview);
@@ -70,6 +71,7 @@ Settings read_settings(const Json& json) {
             member = static_cast<T>(std::clamp<double>(value_of<double>(json, key, member), range...));
         }
     });
+    settings.layout.panels_beside = value_of(json, "panels_beside", settings.layout.panels_beside);
     for (const Json& project : value_of(json, "recent_projects", Json::array_t())) {
         settings.recent_projects.push_back(read_text(project));
     }
@@ -115,6 +117,7 @@ StoredSettings load_settings(const std::filesystem::path& file) {
 void save_settings(const Settings& settings, const std::filesystem::path& file) {
     Json json = {{"format", format_version}, {"theme", settings.theme == Theme::dark ? "dark" : "light"}};
     each_plain_field(settings, [&](const char* key, auto member, auto... /*range*/) { json[key] = member; });
+    if (!settings.layout.panels_beside.empty()) json["panels_beside"] = settings.layout.panels_beside;
     for (const std::string& project : settings.recent_projects) json["recent_projects"].push_back(store_text(project));
     for (const auto& [tool, memory] : settings.forms) {
         Json& form = json["forms"][tool];
@@ -122,7 +125,7 @@ void save_settings(const Settings& settings, const std::filesystem::path& file) 
         form["fields"] = Json::object();
         for (const auto& [name, text] : memory.fields) form["fields"][name] = store_text(text);
     }
-    write_whole_file(file, json.dump(2) + '\n');
+    write_whole_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
 }  // namespace tw::ui

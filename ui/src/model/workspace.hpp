@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/command_control.hpp"
 #include "model/job_control.hpp"
 #include "model/navigation.hpp"
 #include "model/toasts.hpp"
@@ -23,6 +24,7 @@ struct Workspace {
     Toasts toasts{log};
     Navigation navigation;
     JobControl jobs;
+    CommandControl commands{jobs, paths, toasts, navigation};
 };
 
 }  // namespace tw::ui

@@ -50,7 +50,7 @@ void draw_controls(Workspace& workspace, const AnyJob& job, Batches batches) {
     }
     if (count_items(batches, ItemStatus::failed) != 0 && offer("Retry failed")) workspace.jobs.retry_failed(job);
     if (workspace.jobs.can_run_again(job) && offer("Run again")) workspace.jobs.run_again(job);
-    if (!batches.empty() && offer("Show results")) workspace.navigation.show(Tab::results);
+    if (workspace.jobs.list().has_results(job) && offer("Show results")) workspace.navigation.show(Tab::results);
     const std::filesystem::path output = workspace.jobs.output_folder(job);
     if (!output.empty() && offer("Show output folder")) workspace.jobs.show_folder(output);
     if (job.state() == State::failed && offer("Copy error")) ImGui::SetClipboardText(describe_failure(job).c_str());

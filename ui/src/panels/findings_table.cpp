@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include <tickwork/ui/widgets.hpp>
 
@@ -10,7 +11,7 @@
 namespace tw::ui {
 namespace {
 
-using Row = FindingsTable::Row;
+using Row = FileFinding;
 
 constexpr std::array<Column, 4> columns = {{{"Severity", 5},
                                             {.name = "Kind", .width = 7, .minor = true},
@@ -24,57 +25,68 @@ bool comes_before(const Row& a, const Row& b, int column) {
         case 1:
             return a.finding.kind < b.finding.kind;
         case 2:
-            return a.file < b.file;
+            return std::tie(a.file, a.finding.line.number) < std::tie(b.file, b.finding.line.number);
         default:
             return a.finding.message < b.finding.message;
     }
 }
 
-Task<Held<std::vector<Row>>> sorted_findings(Workers workers, std::shared_ptr<Batch> batch, int column,
-                                             bool descending) {
-    Held<std::vector<Row>> rows(std::move(workers), {});
-    rows->reserve(2 * batch->with_findings().size());
-    // The batch may grow at each slice, so its list is looked up anew.
-    for (std::size_t number = 0; number < batch->with_findings().size(); ++number) {
-        const ItemResult& item = batch->item(batch->with_findings()[number]);
-        for (const Finding& finding : item.findings) rows->push_back({item.input, finding});
+}  // namespace
+
+Task<> FindingsTable::sort(Source source, Key key) {
+    Held<std::vector<Row>> rows(workspace_.jobs.runner().workers(), {});
+    rows->reserve(2 * source.groups);
+    for (std::size_t group = 0; group < source.groups; ++group) {
+        source.append(group, *rows);
         co_await slice();
     }
     co_await on_worker([&] {
-        std::ranges::stable_sort(*rows, {}, &Row::file);
+        std::ranges::stable_sort(*rows, [](const Row& a, const Row& b) { return comes_before(a, b, 2); });
         std::ranges::stable_sort(*rows, [&](const Row& a, const Row& b) {
-            return descending ? comes_before(b, a, column) : comes_before(a, b, column);
+            return key.descending ? comes_before(b, a, key.column) : comes_before(a, b, key.column);
         });
     });
-    co_return rows;
+    rows_ = std::move(rows);
+    selected_.reset();
 }
 
-}  // namespace
-
-void FindingsTable::follow(const std::shared_ptr<Batch>& batch) {
-    if (batch != batch_) {
-        batch_ = batch;
+void FindingsTable::follow(const Source& source) {
+    if (source.owner != owner_) {
+        owner_ = source.owner;
         sorting_.cancel();
         rows_.reset();
-        source_ = {};
+        key_ = {};
     }
-    Source source{.batch = batch.get(), .items = batch->with_findings().size(), .state = batch->state()};
+    Key key{.groups = source.groups, .is_growing = source.is_growing};
     if (const ImGuiTableSortSpecs* order = ImGui::TableGetSortSpecs(); order != nullptr && order->SpecsCount != 0) {
-        source.column = order->Specs->ColumnIndex;
-        source.descending = order->Specs->SortDirection == ImGuiSortDirection_Descending;
+        key.column = order->Specs->ColumnIndex;
+        key.descending = order->Specs->SortDirection == ImGuiSortDirection_Descending;
     }
-    if (source == source_ || !sorting_.is_finished()) return;
-    source_ = source;
-    sorting_ = workspace_.jobs.chore("Sort the findings", "Can't sort the findings", [this, batch, source]() -> Task<> {
-        rows_ = co_await sorted_findings(workspace_.jobs.runner().workers(), batch, source.column, source.descending);
-        selected_.reset();
-    });
+    if (key == key_ || !sorting_.is_finished()) return;
+    key_ = key;
+    sorting_ = workspace_.jobs.chore("Sort the findings", "Can't sort the findings",
+                                     [this, source, key] { return sort(source, key); });
 }
 
 void FindingsTable::draw(const std::shared_ptr<Batch>& batch) {
+    const auto append = [&batch = *batch](std::size_t group, std::vector<Row>& rows) {
+        const ItemResult& item = batch.item(batch.with_findings()[group]);
+        for (const Finding& finding : item.findings) rows.push_back({item.input, finding});
+    };
+    draw({batch, batch->input_folder(), batch->with_findings().size(), batch->state() == State::running, append});
+}
+
+void FindingsTable::draw(const std::shared_ptr<const CommandResult>& result) {
+    const auto append = [&result = *result](std::size_t index, std::vector<Row>& rows) {
+        rows.push_back(result.finding(index));
+    };
+    draw({result, result->request().project, result->finding_count(), false, append});
+}
+
+void FindingsTable::draw(const Source& source) {
     const Group group("Findings");
     if (!begin_table("Findings", columns, ImGuiTableFlags_Sortable)) return;
-    follow(batch);
+    follow(source);
     table_rows(rows_ ? (*rows_)->size() : 0, [&](std::size_t number) {
         const Row& row = (**rows_)[number];
         const Group line(row.file, number);
@@ -85,9 +97,10 @@ void FindingsTable::draw(const std::shared_ptr<Batch>& batch) {
         ImGui::PopStyleColor();
         if (pressed) {
             selected_ = number;
-            workspace_.navigation.reveal(batch->input_folder() / row.file);
+            workspace_.navigation.reveal(source.folder / row.file);
         }
-        for (const std::string* cell : {&row.finding.kind, &row.file, &row.finding.message}) {
+        const std::string place = place_of(row.file, row.finding);
+        for (const std::string* cell : {&row.finding.kind, &place, &row.finding.message}) {
             ImGui::TableNextColumn();
             text(*cell);
         }

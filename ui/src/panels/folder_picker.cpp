@@ -28,7 +28,8 @@ FolderPicker::Listing read_folder(fs::path folder, bool or_above, const Work& wo
 
 }  // namespace
 
-void FolderPicker::open(const char* title, const fs::path& start, Chosen chosen) {
+void FolderPicker::open(const char* title, const fs::path& start, Chosen chosen, bool with_files) {
+    with_files_ = with_files;
     title_ = title;
     chosen_ = std::move(chosen);
     opening_ = true;
@@ -58,21 +59,21 @@ void FolderPicker::draw() {
     if (!begin_dialog(title_, {em(36), em(28)})) return;
     {
         const Group group("Picker");
-        const bool entered = draw_address();
+        bool entered = draw_address();
         ImGui::PushStyleColor(ImGuiCol_ChildBg, palette().pane);
         const bool visible = ImGui::BeginChild("Folders", {0, -ImGui::GetFrameHeightWithSpacing()},
                                                ImGuiChildFlags_Borders | ImGuiChildFlags_NavFlattened);
         ImGui::PopStyleColor();
-        if (visible) draw_folders();
+        if (visible && draw_entries()) entered = true;
         ImGui::EndChild();
 
         ImGui::AlignTextToFramePadding();
-        muted(counted(listing_.folders.size(), "folder") + ", " + counted(listing_.files, "file"));
+        muted(counted(listing_.folders.size(), "folder") + ", " + counted(listing_.files.size(), "file"));
         align_right(button_width("Cancel") + button_width("Choose") + ImGui::GetStyle().ItemSpacing.x);
         if (button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
         ImGui::SameLine();
         if (button("Choose", Emphasis::primary) || entered) {
-            chosen_(selected_ ? listing_.folder / listing_.folders[*selected_] : workspace_.paths.resolve(address_));
+            chosen_(selected_ ? listing_.folder / name_at(*selected_) : workspace_.paths.resolve(address_));
             ImGui::CloseCurrentPopup();
         }
     }
@@ -94,28 +95,42 @@ bool FolderPicker::draw_address() {
     return ImGui::IsItemDeactivated() && ImGui::IsKeyPressed(ImGuiKey_Enter);
 }
 
-void FolderPicker::draw_folders() {
-    if (!listing_.error.empty()) return empty_state("Can't list this folder", listing_.error + ".");
-    if (listing_.folder.empty()) return empty_state("Listing…", "");
-    if (listing_.folders.empty()) return empty_state("No folders in here", "Choose takes this one.");
+const std::string& FolderPicker::name_at(std::size_t row) const {
+    return row < listing_.folders.size() ? listing_.folders[row] : listing_.files[row - listing_.folders.size()];
+}
+
+bool FolderPicker::draw_entries() {
+    const std::size_t count = listing_.folders.size() + (with_files_ ? listing_.files.size() : 0);
+    if (!listing_.error.empty()) {
+        empty_state("Can't list this folder", listing_.error + ".");
+    } else if (listing_.folder.empty()) {
+        empty_state("Listing…", "");
+    } else if (count == 0) {
+        empty_state(with_files_ ? "Nothing in here" : "No folders in here", "Choose takes this one.");
+    }
+    bool is_chosen = false;
     ImGuiListClipper clipper;
-    clipper.Begin(static_cast<int>(listing_.folders.size()), ImGui::GetTextLineHeightWithSpacing());
+    clipper.Begin(static_cast<int>(count), ImGui::GetTextLineHeightWithSpacing());
     while (clipper.Step()) {
         for (auto row = static_cast<std::size_t>(clipper.DisplayStart); std::cmp_less(row, clipper.DisplayEnd); ++row) {
             const Group group("Folders", row);
+            const bool is_folder = row < listing_.folders.size();
             const ImVec2 corner = ImGui::GetCursorScreenPos();
             const float width = ImGui::GetContentRegionAvail().x;
             if (selectable("", selected_ == row,
                            ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_NoAutoClosePopups)) {
                 selected_ = row;
                 if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) || ImGui::IsKeyPressed(ImGuiKey_Enter)) {
-                    go_to(listing_.folder / listing_.folders[row]);
+                    is_chosen = !is_folder;
+                    if (is_folder) go_to(listing_.folder / name_at(row));
                 }
             }
-            draw_icon(Icon::folder, corner + ImVec2(em(0.5F), em(0.5F)), em(0.9F), palette().accent);
-            draw_text(corner + ImVec2(em(1.5F), 0), width - em(1.5F), listing_.folders[row]);
+            draw_icon(is_folder ? Icon::folder : Icon::file, corner + ImVec2(em(0.5F), em(0.5F)), em(0.9F),
+                      is_folder ? palette().accent : palette().muted);
+            draw_text(corner + ImVec2(em(1.5F), 0), width - em(1.5F), name_at(row));
         }
     }
+    return is_chosen;
 }
 
 }  // namespace tw::ui

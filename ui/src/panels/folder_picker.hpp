@@ -10,7 +10,7 @@
 
 namespace tw::ui {
 
-/// A dialog for choosing a folder. It lists on a worker, so a slow disk delays only its list.
+/// A dialog for choosing a folder, or also a file. It lists on a worker, so a slow disk delays only its list.
 class FolderPicker {
 public:
     using Chosen = std::function<void(const std::filesystem::path& folder)>;
@@ -18,14 +18,14 @@ public:
     struct Listing {
         std::filesystem::path folder;
         std::vector<std::string> folders;
-        std::size_t files = 0;
+        std::vector<std::string> files;
         std::string error;
     };
 
     explicit FolderPicker(Workspace& workspace) : workspace_(workspace) {}
 
     /// Opens on `start`, or on the nearest folder above it that exists.
-    void open(const char* title, const std::filesystem::path& start, Chosen chosen);
+    void open(const char* title, const std::filesystem::path& start, Chosen chosen, bool with_files = false);
     void draw();
 
 private:
@@ -33,11 +33,14 @@ private:
     void list(const std::filesystem::path& folder, bool or_above);
     /// Returns whether Enter was pressed in it.
     bool draw_address();
-    void draw_folders();
+    /// Returns whether a file was chosen by a double click.
+    bool draw_entries();
+    [[nodiscard]] const std::string& name_at(std::size_t row) const;
 
     Workspace& workspace_;
     const char* title_ = "Choose a folder";
     Chosen chosen_;
+    bool with_files_ = false;
     bool opening_ = false;
     std::string address_;
     Listing listing_;

@@ -8,7 +8,7 @@
 
 #include "model/form.hpp"
 #include "model/project.hpp"
-#include "panels/folder_picker.hpp"
+#include "panels/form_layout.hpp"
 
 namespace tw::ui {
 
@@ -16,7 +16,7 @@ namespace tw::ui {
 class FormPanel {
 public:
     FormPanel(Workspace& workspace, Project& project, AssetBrowser& assets, FolderPicker& picker)
-        : workspace_(workspace), project_(project), assets_(assets), picker_(picker) {}
+        : workspace_(workspace), project_(project), assets_(assets), layout_(workspace, picker) {}
 
     /// Opens the form that the workspace asks for, and closes one whose project has gone. Call it in each frame.
     /// Returns whether it opened one.
@@ -31,11 +31,9 @@ public:
 
 private:
     void draw_fields();
-    void draw_part(Form::Part part);
-    void draw_mistake(const Form::Field& field, bool edited);
+    void draw_part(Field::Part part);
     void draw_run_flags();
-    bool draw_field(Form::Field& field);
-    bool draw_folder(Form::Field& field);
+    bool draw_folder(Field& field);
     void draw_footer();
     void look_for_input();
     [[nodiscard]] bool is_input_missing() const { return !missing_.empty() && missing_ == form_->request().input; }
@@ -43,10 +41,8 @@ private:
     Workspace& workspace_;
     Project& project_;
     AssetBrowser& assets_;
-    FolderPicker& picker_;
+    FormLayout layout_;
     std::optional<Form> form_;
-    float footer_height_ = 0;
-    std::string unseen_mistake_;  ///< That of a field which is scrolled out of view.
     std::filesystem::path looked_for_;
     std::filesystem::path missing_;
     AnyJob looker_;

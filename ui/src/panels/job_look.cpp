@@ -30,6 +30,16 @@ StateLook look_of(ItemStatus status) {
     return {capitalised(to_string(status)), colour};
 }
 
+StateLook look_of(FileChange::Kind kind) {
+    using enum FileChange::Kind;
+    const Palette& colours = palette();
+    const ImU32 colour = kind == create   ? colours.success
+                         : kind == remove ? colours.danger
+                         : kind == rename ? colours.accent
+                                          : colours.muted;
+    return {capitalised(to_string(kind)), colour};
+}
+
 ImU32 colour_of(LogLevel level) {
     const Palette& colours = palette();
     return std::array{colours.muted, colours.text, colours.warning, colours.danger}.at(static_cast<std::size_t>(level));

@@ -6,6 +6,7 @@
 
 #include <imgui.h>
 
+#include <tickwork/tool/command_result.hpp>
 #include <tickwork/ui/log_book.hpp>
 
 #include "model/job_text.hpp"
@@ -21,6 +22,7 @@ struct StateLook {
 /// A job that ran to its end with failed items shows as failed.
 [[nodiscard]] StateLook look_of(const JobView& job, Batches batches);
 [[nodiscard]] StateLook look_of(ItemStatus status);
+[[nodiscard]] StateLook look_of(FileChange::Kind kind);
 [[nodiscard]] ImU32 colour_of(LogLevel level);
 
 }  // namespace tw::ui

@@ -80,11 +80,13 @@ void draw_pruned(const Batch& batch) {
 void ResultsPanel::draw() {
     AnyJob job = workspace_.navigation.selected;
     std::vector<std::shared_ptr<Batch>> batches = workspace_.jobs.list().batches_of(job);
-    if (const JobEntry* root = workspace_.jobs.list().find(job.root_id()); batches.empty() && root != nullptr) {
+    const JobEntry* root = workspace_.jobs.list().find(job.root_id());
+    if (batches.empty() && root != nullptr) {
         job = root->job;
         batches = workspace_.jobs.list().batches_of(job);
     }
     follow(job, batches);
+    if (root != nullptr && root->command && job == root->job && command_.draw(root->command, !batches.empty())) return;
     if (!batch_) return empty_state("No results", "Select a batch in Jobs to see what became of each file.");
     draw_toolbar(job, batches);
     for (const BatchNote& note : batch_->notes() | std::views::take(most_notes)) {

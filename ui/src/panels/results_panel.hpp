@@ -7,14 +7,15 @@
 #include <vector>
 
 #include "model/workspace.hpp"
+#include "panels/command_results.hpp"
 #include "panels/findings_table.hpp"
 
 namespace tw::ui {
 
-/// The selected job's batch: its items by status, its findings and its summaries.
+/// What the selected job did. For a batch, that is its items by status, its findings and its summaries.
 class ResultsPanel {
 public:
-    explicit ResultsPanel(Workspace& workspace) : workspace_(workspace), findings_(workspace) {}
+    explicit ResultsPanel(Workspace& workspace) : workspace_(workspace), findings_(workspace), command_(workspace) {}
 
     void draw();
 
@@ -39,6 +40,7 @@ private:
 
     Workspace& workspace_;
     FindingsTable findings_;
+    CommandResults command_;
     AnyJob job_;
     std::size_t step_ = 0;
     std::shared_ptr<Batch> batch_;

@@ -48,7 +48,7 @@ void draw_welcome(Workspace& workspace, Project& project, const std::function<vo
     const float height = em(workspace.settings.recent_projects.empty() ? 18 : 25);
     ImGui::SetCursorPos({std::floor((room.x - width) / 2), std::max(em(0.75F), std::floor((room.y - height) / 2))});
     if (ImGui::BeginChild("Welcome", {width, 0}, ImGuiChildFlags_AutoResizeY | ImGuiChildFlags_NavFlattened)) {
-        heading("Welcome to Tickwork", 1.6F);
+        heading("Welcome to " + workspace.host.title, 1.6F);
         paragraph(
             "Start a batch from the Tools menu and keep working. Each job runs a slice at a time between frames, "
             "and Jobs, below, lets you watch, pause or cancel it.",

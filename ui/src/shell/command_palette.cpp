@@ -12,9 +12,9 @@ namespace {
 
 constexpr std::size_t most_files = 30;
 
-std::string place_of(const Command& command) {
+std::string place_of(const MenuEntry& entry) {
     std::string place;
-    for (const std::string& menu : command.menu) place += (place.empty() ? "" : " › ") + menu;
+    for (const std::string& menu : entry.menu) place += (place.empty() ? "" : " › ") + menu;
     return place;
 }
 
@@ -26,16 +26,16 @@ bool holds_every_word(std::string_view text, std::string_view words) {
 
 }  // namespace
 
-std::vector<Command> CommandPalette::matches(std::span<const Command> commands) const {
+std::vector<MenuEntry> CommandPalette::matches(std::span<const MenuEntry> entries) const {
     const std::string words = fold_case(query_);
-    std::vector<Command> found;
-    for (const Command& command : commands) {
-        if (command.enabled && holds_every_word(fold_case(place_of(command) + " " + command.label), words)) {
-            found.push_back(command);
+    std::vector<MenuEntry> found;
+    for (const MenuEntry& entry : entries) {
+        if (entry.enabled && holds_every_word(fold_case(place_of(entry) + " " + entry.label), words)) {
+            found.push_back(entry);
         }
     }
-    std::ranges::stable_sort(found, std::greater(), [&](const Command& command) {
-        return std::pair(fold_case(command.label).starts_with(words), command.menu.front() == "Tools");
+    std::ranges::stable_sort(found, std::greater(), [&](const MenuEntry& entry) {
+        return std::pair(fold_case(entry.label).starts_with(words), entry.menu.front() == "Tools");
     });
     if (query_.empty()) return found;
     for (const std::string& file : assets_.find_files(query_) | std::views::take(most_files)) {
@@ -47,7 +47,7 @@ std::vector<Command> CommandPalette::matches(std::span<const Command> commands) 
     return found;
 }
 
-std::function<void()> CommandPalette::draw(std::span<const Command> commands) {
+std::function<void()> CommandPalette::draw(std::span<const MenuEntry> entries) {
     if (std::exchange(opening_, false)) {
         ImGui::OpenPopup("Palette");
         query_.clear();
@@ -65,29 +65,29 @@ std::function<void()> CommandPalette::draw(std::span<const Command> commands) {
             ImGui::SetKeyboardFocusHere();
         if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
         const bool typed = input("Query", query_, "Find a tool, a step, a command or a file");
-        const std::vector<Command> found = matches(commands);
+        const std::vector<MenuEntry> found = matches(entries);
         const std::size_t count = std::max<std::size_t>(found.size(), 1);
         const bool down = ImGui::IsKeyPressed(ImGuiKey_DownArrow);
         const bool up = ImGui::IsKeyPressed(ImGuiKey_UpArrow);
         current_ = typed ? 0 : (std::min(current_, count - 1) + (down ? 1 : up ? count - 1 : 0)) % count;
 
-        const Command* command = draw_matches(found, typed || up || down);
+        const MenuEntry* entry = draw_matches(found, typed || up || down);
         const bool entered =
             ImGui::IsKeyPressed(ImGuiKey_Enter, false) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter, false);
-        if (entered && !found.empty() && !ImGui::IsWindowAppearing()) command = &found[current_];
-        if (command != nullptr) chosen = command->run;
+        if (entered && !found.empty() && !ImGui::IsWindowAppearing()) entry = &found[current_];
+        if (entry != nullptr) chosen = entry->run;
         if (chosen || ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
     }
     ImGui::EndPopup();
     return chosen;
 }
 
-const Command* CommandPalette::draw_matches(std::span<const Command> found, bool moved) {
+const MenuEntry* CommandPalette::draw_matches(std::span<const MenuEntry> found, bool moved) {
     if (found.empty()) {
         muted("Nothing matches");
         return nullptr;
     }
-    const Command* clicked = nullptr;
+    const MenuEntry* clicked = nullptr;
     const float most_height = std::min(em(18), ImGui::GetIO().DisplaySize.y - em(7));
     const float height = static_cast<float>(found.size()) * ImGui::GetTextLineHeightWithSpacing() + em(0.25F);
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(em(0.5F), em(0.25F)));
@@ -95,15 +95,15 @@ const Command* CommandPalette::draw_matches(std::span<const Command> found, bool
                                            ImGuiChildFlags_AlwaysUseWindowPadding, ImGuiWindowFlags_NoNav);
     ImGui::PopStyleVar();
     for (std::size_t index = 0; visible && index < found.size(); ++index) {
-        const Command& command = found[index];
+        const MenuEntry& entry = found[index];
         const Group group("Match", index);
         const ImVec2 corner = ImGui::GetCursorScreenPos();
         const float width = ImGui::GetContentRegionAvail().x;
-        if (selectable(command.label, index == current_)) clicked = &command;
+        if (selectable(entry.label, index == current_)) clicked = &entry;
         if (moved && index == current_) ImGui::ScrollToItem();
-        const std::string keys = command.shortcut != 0 ? ImGui::GetKeyChordName(command.shortcut) : "";
-        const float after_label = text_width(command.label) + em(0.75F);
-        draw_text(corner + ImVec2(after_label, 0), width - after_label - text_width(keys) - em(), place_of(command),
+        const std::string keys = entry.shortcut != 0 ? ImGui::GetKeyChordName(entry.shortcut) : "";
+        const float after_label = text_width(entry.label) + em(0.75F);
+        draw_text(corner + ImVec2(after_label, 0), width - after_label - text_width(keys) - em(), place_of(entry),
                   palette().muted);
         draw_text(corner + ImVec2(width - text_width(keys), 0), width, keys, palette().muted);
     }

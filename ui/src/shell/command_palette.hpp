@@ -9,7 +9,7 @@
 #include <tickwork/ui/asset_browser.hpp>
 
 #include "model/workspace.hpp"
-#include "shell/command.hpp"
+#include "shell/menu_entry.hpp"
 
 namespace tw::ui {
 
@@ -20,11 +20,11 @@ public:
 
     void open() { opening_ = true; }
     /// Returns what the user chose in this frame, if anything.
-    [[nodiscard]] std::function<void()> draw(std::span<const Command> commands);
+    [[nodiscard]] std::function<void()> draw(std::span<const MenuEntry> entries);
 
 private:
-    [[nodiscard]] std::vector<Command> matches(std::span<const Command> commands) const;
-    [[nodiscard]] const Command* draw_matches(std::span<const Command> found, bool moved);
+    [[nodiscard]] std::vector<MenuEntry> matches(std::span<const MenuEntry> entries) const;
+    [[nodiscard]] const MenuEntry* draw_matches(std::span<const MenuEntry> found, bool moved);
 
     Workspace& workspace_;
     AssetBrowser& assets_;

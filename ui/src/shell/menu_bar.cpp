@@ -11,25 +11,25 @@ namespace tw::ui {
 namespace {
 
 /// Draws the entries `depth` menus down. A submenu stands where its first command does.
-void draw_entries(std::vector<const Command*> commands, std::size_t depth, MenuBarResult& result) {
-    for (std::size_t index = 0; index < commands.size(); ++index) {
-        const Command& command = *commands[index];
-        if (command.starts_section && index != 0 && depth != 0) ImGui::Separator();
-        if (command.menu.size() == depth) {
+void draw_entries(std::vector<const MenuEntry*> entries, std::size_t depth, MenuBarResult& result) {
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        const MenuEntry& entry = *entries[index];
+        if (entry.starts_section && index != 0 && depth != 0) ImGui::Separator();
+        if (entry.menu.size() == depth) {
             ImGui::PushID(static_cast<int>(index));
-            if (menu_item(command.label, command.shortcut, command.checked, command.enabled)) result.chosen = &command;
-            tooltip(command.help);
+            if (menu_item(entry.label, entry.shortcut, entry.checked, entry.enabled)) result.chosen = &entry;
+            tooltip(entry.help);
             ImGui::PopID();
             continue;
         }
-        const std::string& name = command.menu[depth];
-        const auto elsewhere = [&](const Command* other) {
+        const std::string& name = entry.menu[depth];
+        const auto elsewhere = [&](const MenuEntry* other) {
             return other->menu.size() == depth || other->menu[depth] != name;
         };
-        const auto moved = std::stable_partition(commands.begin() + index + 1, commands.end(), elsewhere);
-        std::vector<const Command*> inside = {&command};
-        inside.insert(inside.end(), moved, commands.end());
-        commands.erase(moved, commands.end());
+        const auto moved = std::stable_partition(entries.begin() + index + 1, entries.end(), elsewhere);
+        std::vector<const MenuEntry*> inside = {&entry};
+        inside.insert(inside.end(), moved, entries.end());
+        entries.erase(moved, entries.end());
         if (!begin_menu(name)) continue;
         if (depth == 0 && ImGui::IsWindowAppearing()) result.opened = name;
         draw_entries(std::move(inside), depth + 1, result);
@@ -37,14 +37,14 @@ void draw_entries(std::vector<const Command*> commands, std::size_t depth, MenuB
     }
 }
 
-const Command* by_shortcut(std::span<const Command> commands) {
+const MenuEntry* by_shortcut(std::span<const MenuEntry> entries) {
     if (ImGui::GetTopMostPopupModal() != nullptr) return nullptr;
-    const Command* chosen = nullptr;
-    for (const Command& command : commands) {
-        if (command.shortcut == 0 || !command.enabled) continue;
-        if (ImGui::Shortcut(command.shortcut, ImGuiInputFlags_RouteGlobal | ImGuiInputFlags_RouteOverActive |
-                                                  ImGuiInputFlags_RouteOverFocused)) {
-            chosen = &command;
+    const MenuEntry* chosen = nullptr;
+    for (const MenuEntry& entry : entries) {
+        if (entry.shortcut == 0 || !entry.enabled || (entry.yields_to_typing && ImGui::GetIO().WantTextInput)) continue;
+        if (ImGui::Shortcut(entry.shortcut, ImGuiInputFlags_RouteGlobal | ImGuiInputFlags_RouteOverActive |
+                                                ImGuiInputFlags_RouteOverFocused)) {
+            chosen = &entry;
         }
     }
     if (chosen != nullptr) ImGui::ClosePopupsExceptModals();
@@ -53,13 +53,13 @@ const Command* by_shortcut(std::span<const Command> commands) {
 
 }  // namespace
 
-MenuBarResult draw_menu_bar(std::span<const Command> commands) {
-    MenuBarResult result{.chosen = by_shortcut(commands)};
+MenuBarResult draw_menu_bar(std::span<const MenuEntry> entries) {
+    MenuBarResult result{.chosen = by_shortcut(entries)};
     if (!ImGui::BeginMenuBar()) return result;
     {
         const Group group("Menu");
-        std::vector<const Command*> all;
-        for (const Command& command : commands) all.push_back(&command);
+        std::vector<const MenuEntry*> all;
+        for (const MenuEntry& entry : entries) all.push_back(&entry);
         ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2(em(0.9F), em(0.5F)));
         draw_entries(std::move(all), 0, result);
         ImGui::PopStyleVar();

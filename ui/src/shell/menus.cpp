@@ -4,8 +4,13 @@
 #include <array>
 #include <format>
 #include <ranges>
+#include <tuple>
 
+#include <tickwork/base/text.hpp>
+
+#include "model/job_text.hpp"
 #include "panels/timeline_panel.hpp"
+#include "shell/shortcut.hpp"
 
 namespace tw::ui {
 namespace {
@@ -13,25 +18,25 @@ namespace {
 constexpr ImGuiKeyChord ctrl = ImGuiMod_Ctrl;
 constexpr ImGuiKeyChord ctrl_shift = ImGuiMod_Ctrl | ImGuiMod_Shift;
 
-/// Adds commands to one menu of the bar. Their own `menu` names only the submenus under it.
+/// Adds entries to one menu of the bar. Their own `menu` names only the submenus under it.
 class Menu {
 public:
-    Menu(std::vector<Command>& commands, const char* name) : commands_(commands), name_(name) {}
+    Menu(std::vector<MenuEntry>& entries, const char* name) : entries_(entries), name_(name) {}
 
-    void add(Command command) {
-        command.menu.insert(command.menu.begin(), name_);
-        command.starts_section = std::exchange(new_section_, false);
-        commands_.push_back(std::move(command));
+    void add(MenuEntry entry) {
+        entry.menu.insert(entry.menu.begin(), name_);
+        entry.starts_section = std::exchange(new_section_, false);
+        entries_.push_back(std::move(entry));
     }
     void new_section() { new_section_ = true; }
 
 private:
-    std::vector<Command>& commands_;
+    std::vector<MenuEntry>& entries_;
     const char* name_;
     bool new_section_ = false;
 };
 
-void add_file_menu(Menu menu, const CommandTargets& to) {
+void add_file_menu(Menu menu, const MenuTargets& to) {
     const Workspace& workspace = to.workspace;
     const bool open = !workspace.paths.project().empty();
     menu.add({.label = "Open project…", .run = to.choose_project, .shortcut = ctrl | ImGuiKey_O});
@@ -49,29 +54,81 @@ void add_file_menu(Menu menu, const CommandTargets& to) {
     menu.add({.label = "Quit", .run = to.quit, .shortcut = ctrl | ImGuiKey_Q});
 }
 
-void open_form(const CommandTargets& to, const Tool& tool) {
+void add_edit_menu(Menu menu, const MenuTargets& to) {
+    CommandControl& commands = to.workspace.commands;
+    const std::optional<PastEdit>& last = commands.last_edit();
+    menu.add(
+        {.label = last ? "Undo " + last->title : "Undo",
+         .run = [&commands] { commands.undo(); },
+         .shortcut = ctrl | ImGuiKey_Z,
+         .enabled = commands.can_undo(),
+         .help = last ? std::format("Restores {}.", counted(last->files, "file")) : "This project has no edit to undo.",
+         .yields_to_typing = true});
+    menu.add({.label = "Review the waiting edit",
+              .run = std::bind_front(to.go_to, Tab::review),
+              .enabled = !to.workspace.jobs.reviews().empty()});
+}
+
+void open_form(const MenuTargets& to, const Tool& tool) {
     if (to.assets.selection().count != 0) return to.assets.open_form_on_selection(tool);
     to.workspace.navigation.form_to_open = BatchRequest{.tool = &tool};
 }
 
-void add_tools_menu(Menu menu, const CommandTargets& to) {
-    Workspace& workspace = to.workspace;
-    std::vector<const Tool*> tools;
-    for (const Tool& tool : workspace.tools.tools()) tools.push_back(&tool);
-    std::ranges::stable_sort(tools, {}, [](const Tool* tool) {
-        return std::pair(tool->info.menu.find('/') == std::string::npos, std::string_view(tool->info.menu));
-    });
-    for (const Tool* tool : tools) {
-        Command command{.label = std::format("{}…", tool->title()),
-                        .run = [&to, tool] { open_form(to, *tool); },
-                        .help = tool->info.help};
-        for (const auto part : std::views::split(tool->info.menu, '/'))
-            command.menu.emplace_back(part.begin(), part.end());
-        if (!command.menu.empty()) command.menu.pop_back();
-        menu.add(std::move(command));
+/// The menus above an entry with this path.
+std::vector<std::string> submenus_of(std::string_view path) {
+    std::vector<std::string> menus;
+    for (const auto part : std::views::split(path, '/')) menus.emplace_back(part.begin(), part.end());
+    if (!menus.empty()) menus.pop_back();
+    return menus;
+}
+
+MenuEntry entry_of(const Command& command, const MenuTargets& to) {
+    const bool has_project = !to.workspace.paths.project().empty();
+    const bool lacks_files = command.info.selection == SelectionUse::required && to.assets.selection().count == 0;
+    const char* hint = !has_project ? "\nOpen a project first." : lacks_files ? "\nSelect files in Assets first." : "";
+    return {
+        .menu = submenus_of(command.info.menu),
+        .label = label_of(command),
+        .run = [&to, kept = CommandRef(&command)] { to.workspace.commands.choose(*kept, to.assets.selected_names()); },
+        .enabled = has_project && !lacks_files,
+        .help = command.info.help + hint,
+        .command = &command};
+}
+
+void add_tools_and_commands(Menu& menu, const MenuTargets& to) {
+    std::vector<MenuEntry> entries;
+    for (const Tool& tool : to.workspace.tools.all()) {
+        entries.push_back({.menu = submenus_of(tool.info.menu),
+                           .label = std::format("{}…", tool.title()),
+                           .run = [&to, kept = ToolRef(&tool)] { open_form(to, *kept); },
+                           .help = tool.info.help});
     }
-    if (const Tool* tool = to.form.tool()) {
-        menu.add({.label = std::format("Run the form of {}", tool->title()),
+    if (const Commands* commands = to.workspace.host.commands) {
+        for (const Command& command : commands->all()) entries.push_back(entry_of(command, to));
+    }
+    std::ranges::stable_sort(entries, {}, [](const MenuEntry& entry) {
+        return std::tuple<bool, const std::vector<std::string>&, const std::string&>(entry.menu.empty(), entry.menu,
+                                                                                     entry.label);
+    });
+    for (MenuEntry& entry : entries) menu.add(std::move(entry));
+}
+
+/// A command gets its shortcut only if the editor, and each command before it, leaves that free.
+void give_out_shortcuts(std::vector<MenuEntry>& entries) {
+    for (MenuEntry& entry : entries) {
+        if (entry.command == nullptr || entry.command->info.shortcut.empty()) continue;
+        const ImGuiKeyChord keys = parse_shortcut(entry.command->info.shortcut);
+        if (std::ranges::count(entries, keys, &MenuEntry::shortcut) != 0 || is_used_in_panes(keys)) continue;
+        entry.shortcut = keys;
+        entry.yields_to_typing = is_used_in_typing(keys);
+    }
+}
+
+void add_tools_menu(Menu menu, const MenuTargets& to) {
+    Workspace& workspace = to.workspace;
+    add_tools_and_commands(menu, to);
+    if (to.form.is_open()) {
+        menu.add({.label = std::format("Run the form of {}", to.form.title()),
                   .run = [&] { to.form.run(); },
                   .shortcut = ctrl | ImGuiKey_Enter,
                   .enabled = to.form.can_run()});
@@ -109,7 +166,7 @@ void add_tools_menu(Menu menu, const CommandTargets& to) {
               .help = "Opens the sample project, and starts a batch on it to watch and cancel."});
 }
 
-void add_jobs_menu(Menu menu, const CommandTargets& to) {
+void add_jobs_menu(Menu menu, const MenuTargets& to) {
     Workspace& workspace = to.workspace;
     JobList& jobs = workspace.jobs.list();
     const AnyJob job = workspace.navigation.selected;
@@ -153,7 +210,7 @@ void add_scale_menu(Menu& menu, Settings& settings) {
     menu.add({under, "Normal size", set(1), ctrl | ImGuiKey_0});
 }
 
-void add_view_menu(Menu menu, const CommandTargets& to) {
+void add_view_menu(Menu menu, const MenuTargets& to) {
     Workspace& workspace = to.workspace;
     menu.add({.label = "Command palette…", .run = to.open_palette, .shortcut = ctrl | ImGuiKey_P});
     menu.new_section();
@@ -169,7 +226,7 @@ void add_view_menu(Menu menu, const CommandTargets& to) {
     menu.add({.label = "Form",
               .run = std::bind_front(to.go_to, Tab::form),
               .shortcut = ctrl | key,
-              .enabled = to.form.tool() != nullptr});
+              .enabled = to.form.is_open()});
     for (std::size_t index = 0; index < workspace.host.panels.size(); ++index) {
         menu.add({.label = workspace.host.panels[index].title, .run = std::bind_front(to.go_to, extra_tab(index))});
     }
@@ -186,7 +243,7 @@ void add_view_menu(Menu menu, const CommandTargets& to) {
               }});
 }
 
-void add_help_menu(Menu menu, const CommandTargets& to) {
+void add_help_menu(Menu menu, const MenuTargets& to) {
     menu.add({.label = "Coroutine tour", .run = std::bind_front(to.go_to, Tab::tour), .shortcut = ImGuiKey_F1});
     menu.add({.label = "Show log folder",
               .run = [&] { to.workspace.jobs.show_folder(to.workspace.host.desktop.log_folder); }});
@@ -194,14 +251,26 @@ void add_help_menu(Menu menu, const CommandTargets& to) {
 
 }  // namespace
 
-std::vector<Command> list_commands(const CommandTargets& targets) {
-    std::vector<Command> commands;
-    add_file_menu({commands, "File"}, targets);
-    add_tools_menu({commands, "Tools"}, targets);
-    add_jobs_menu({commands, "Jobs"}, targets);
-    add_view_menu({commands, "View"}, targets);
-    add_help_menu({commands, "Help"}, targets);
-    return commands;
+std::vector<MenuEntry> list_menu_entries(const MenuTargets& targets) {
+    std::vector<MenuEntry> entries;
+    add_file_menu({entries, "File"}, targets);
+    add_edit_menu({entries, "Edit"}, targets);
+    add_tools_menu({entries, "Tools"}, targets);
+    add_jobs_menu({entries, "Jobs"}, targets);
+    add_view_menu({entries, "View"}, targets);
+    add_help_menu({entries, "Help"}, targets);
+    give_out_shortcuts(entries);
+    return entries;
+}
+
+std::string shortcut_problem(const Command& command, std::span<const MenuEntry> entries) {
+    const std::string& text = command.info.shortcut;
+    if (text.empty()) return {};
+    const ImGuiKeyChord keys = parse_shortcut(text);
+    if (keys == 0) return std::format("'{}' is no shortcut; write one like Ctrl+Shift+M", text);
+    const auto owner = std::ranges::find(entries, keys, &MenuEntry::shortcut);
+    if (owner == entries.end()) return text + " is one of the editor's own keys";
+    return owner->command == &command ? "" : std::format("{} belongs to {}", text, owner->label);
 }
 
 }  // namespace tw::ui

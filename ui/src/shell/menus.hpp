@@ -1,20 +1,22 @@
 #pragma once
 
 #include <functional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "model/project.hpp"
-#include "panels/form_panel.hpp"
-#include "shell/command.hpp"
+#include "panels/open_form.hpp"
+#include "shell/menu_entry.hpp"
 
 namespace tw::ui {
 
-/// What commands act on.
-struct CommandTargets {
+/// What the menus' entries act on.
+struct MenuTargets {
     Workspace& workspace;
     Project& project;
     AssetBrowser& assets;
-    FormPanel& form;
+    OpenForm& form;
     std::function<void()> choose_project;
     std::function<void()> open_palette;
     std::function<void()> quit;
@@ -22,7 +24,10 @@ struct CommandTargets {
     std::function<void(Tab)> go_to;
 };
 
-/// Every command as things stand, in the order of the menus. `targets` must outlive them.
-[[nodiscard]] std::vector<Command> list_commands(const CommandTargets& targets);
+/// Every entry as things stand, in the order of the menus. `targets` must outlive them.
+[[nodiscard]] std::vector<MenuEntry> list_menu_entries(const MenuTargets& targets);
+
+/// Why a command's shortcut is not in force, or else empty. `entries` are those of `list_menu_entries`.
+[[nodiscard]] std::string shortcut_problem(const Command& command, std::span<const MenuEntry> entries);
 
 }  // namespace tw::ui

@@ -52,6 +52,7 @@ void draw_status(Workspace& workspace, Quitting& quitting, const AnyJob& watcher
     }
     if (!jobs.askers().empty() && status_link("Asking", counted(jobs.askers().size(), "question"), colours.warning)) {
         workspace.navigation.reveal(jobs.askers().begin()->second);
+        workspace.navigation.show(Tab::review);
     }
     if (jobs.failed_count() != 0 &&
         status_link("Failed", with_commas(jobs.failed_count()) + " failed", colours.danger)) {
@@ -118,7 +119,8 @@ void follow(Workspace& workspace, const Toast& toast) {
     if (toast.job) {
         workspace.navigation.reveal(toast.job);
         workspace.navigation.show(Tab::details);
-        if (!workspace.jobs.list().batches_of(toast.job).empty()) workspace.navigation.show(Tab::results);
+        if (workspace.jobs.list().has_results(toast.job)) workspace.navigation.show(Tab::results);
+        if (toast.job.question() != nullptr) workspace.navigation.show(Tab::review);
     } else if (!toast.folder.empty()) {
         workspace.jobs.show_folder(toast.folder);
     } else if (toast.level != LogLevel::info) {
@@ -197,7 +199,8 @@ void Quitting::wait_for_jobs() {
 }
 
 void Quitting::draw_dialog() {
-    constexpr const char* title = "Quit Tickwork?";
+    const std::string question = as_label("Quit " + workspace_.host.title + "?");
+    const char* title = question.c_str();
     if (stage_ == Stage::to_ask) {
         stage_ = Stage::asking;
         // The list is fixed, so that the buttons stay where they are as jobs end.

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <format>
 #include <ranges>
+#include <set>
 
 #include <imgui_internal.h>
 
+#include <tickwork/platform/files.hpp>
 #include <tickwork/ui/widgets.hpp>
 
 #include "model/settings_saver.hpp"
@@ -14,9 +16,11 @@
 #include "panels/details_panel.hpp"
 #include "panels/jobs_panel.hpp"
 #include "panels/results_panel.hpp"
+#include "panels/review_panel.hpp"
 #include "panels/timeline_panel.hpp"
 #include "panels/welcome.hpp"
 #include "shell/command_palette.hpp"
+#include "shell/host_panels.hpp"
 #include "shell/menu_bar.hpp"
 #include "shell/menus.hpp"
 #include "shell/notices.hpp"
@@ -50,10 +54,10 @@ class Shell::Parts {
 public:
     Parts(Runner& runner, const Registry& tools, Previews& previews, LogBook& log, ShellOptions options)
         : workspace(runner, tools, log, std::move(options)),
-          assets(
-              runner, workspace.jobs.engine(), tools, previews,
-              {.open_form = [this](BatchRequest request) { workspace.navigation.form_to_open = std::move(request); }}),
-          panel_errors_(workspace.host.panels.size()) {
+          assets(runner, workspace.jobs.engine(), tools, previews,
+                 {.open_form = [this](BatchRequest request) { workspace.navigation.form_to_open = std::move(request); },
+                  .commands = workspace.host.commands,
+                  .choose_command = std::bind_front(&CommandControl::choose, &workspace.commands)}) {
         assets.layout() = workspace.settings.layout.assets;
         const std::string& problem = workspace.host.settings.problem;
         if (!problem.empty()) workspace.toasts.tell(LogLevel::warning, "Using the default settings", problem);
@@ -76,25 +80,28 @@ private:
     [[nodiscard]] std::vector<Page> lower_pages();
     [[nodiscard]] std::vector<Page> side_pages();
     void draw_assets();
-    void draw_extra_panel(std::size_t index);
+    void warn_of_shortcuts(std::span<const MenuEntry> entries);
     void choose_project();
     void go_to(Tab tab);
 
     FolderPicker picker_{workspace};
-    FormPanel form_{workspace, project, assets, picker_};
+    OpenForm form_{workspace, project, assets, picker_};
     ResultsPanel results_{workspace};
+    ReviewPanel review_{workspace};
+    HostPanels panels_{workspace};
     ConsolePanel console_{workspace.log};
     TimelinePanel timeline_{workspace};
     TourPanel tour_{workspace};
     CommandPalette palette_{workspace, assets};
     Pane main_pane_{"Main tabs"};
+    Pane beside_pane_{"Beside tabs"};
     Pane lower_pane_{"Lower tabs"};
     Pane side_pane_{"Side tabs"};
     bool tour_open_ = false;
     bool shows_loose_files_ = false;  ///< The Assets pane has something to show, even with no project.
     std::optional<Tab> to_focus_;
-    std::vector<std::string> panel_errors_;
-    const CommandTargets targets_{
+    std::set<std::string> shortcut_warnings_;
+    const MenuTargets targets_{
         .workspace = workspace,
         .project = project,
         .assets = assets,
@@ -135,14 +142,17 @@ void Shell::Parts::draw() {
     ImGui::PopStyleVar(3);
 
     const ImVec2 top = ImGui::GetCursorScreenPos();
-    const std::vector<Command> commands = list_commands(targets_);
-    const MenuBarResult menus = draw_menu_bar(commands);
+    const std::vector<MenuEntry> entries = list_menu_entries(targets_);
+    const MenuBarResult menus = draw_menu_bar(entries);
     if (menus.opened == "Tools") project.refresh_recipe();
+    if (menus.opened == "Edit") workspace.commands.refresh_history();
+    warn_of_shortcuts(entries);
     if (menus.search_pressed) targets_.open_palette();
     if (menus.chosen != nullptr) menus.chosen->run();
-    if (const std::function<void()> chosen = palette_.draw(commands)) chosen();
+    if (const std::function<void()> chosen = palette_.draw(entries)) chosen();
     update_assets();
     if (form_.follow()) to_focus_ = Tab::form;
+    review_.follow();
 
     const float status_top = display.y - em(1.5F);
     draw_panes(top, {display.x, status_top});
@@ -167,7 +177,15 @@ void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
     const std::optional<Tab> to_focus = std::exchange(to_focus_, std::nullopt);
     tour_open_ |= std::ranges::count(to_show, Tab::tour) != 0;
 
-    main_pane_.draw(min, {x, y}, main_pages(), to_show, to_focus);
+    const std::vector<Page> beside = panels_.pages(true);
+    const float middle = beside.empty() ? x : x - split(x - min.x, layout.beside, em(12));
+    main_pane_.draw(min, {middle, y}, main_pages(), to_show, to_focus);
+    if (!beside.empty()) {
+        beside_pane_.draw({middle + gap, min.y}, {x, y}, beside, to_show, to_focus);
+        if (const float pull = splitter("Beside splitter", {middle, min.y}, y - min.y, true); pull != 0) {
+            layout.beside = std::clamp((x - middle - pull) / (x - min.x), 0.0F, 1.0F);
+        }
+    }
     lower_pane_.draw({min.x, y + gap}, {x, max.y}, lower_pages(), to_show, to_focus);
     side_pane_.draw({x + gap, min.y}, max, side_pages(), to_show, to_focus);
     if (const float pull = splitter("Side splitter", {x, min.y}, size.y, true); pull != 0) {
@@ -182,10 +200,8 @@ void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
 std::vector<Page> Shell::Parts::main_pages() {
     std::vector<Page> pages;
     pages.push_back({.tab = Tab::assets, .title = "Assets", .draw = [this] { draw_assets(); }, .padded = false});
-    for (std::size_t index = 0; index < workspace.host.panels.size(); ++index) {
-        pages.push_back(
-            {extra_tab(index), workspace.host.panels[index].title, [this, index] { draw_extra_panel(index); }});
-    }
+    if (!workspace.jobs.reviews().empty()) pages.push_back({Tab::review, "Review", [this] { review_.draw(); }});
+    std::ranges::move(panels_.pages(false), std::back_inserter(pages));
     if (tour_open_) {
         pages.push_back({.tab = Tab::tour,
                          .title = "Coroutine tour",
@@ -210,9 +226,9 @@ std::vector<Page> Shell::Parts::lower_pages() {
 
 std::vector<Page> Shell::Parts::side_pages() {
     std::vector<Page> pages = {{Tab::details, "Details", [this] { draw_details(workspace); }}};
-    if (const Tool* tool = form_.tool()) {
+    if (form_.is_open()) {
         pages.push_back({.tab = Tab::form,
-                         .title = std::string(tool->title()),
+                         .title = std::string(form_.title()),
                          .draw = [this] { form_.draw(); },
                          .padded = false,
                          .close = [this] { form_.close(); }});
@@ -225,24 +241,13 @@ void Shell::Parts::draw_assets() {
     if (!project.is_opening()) draw_welcome(workspace, project, targets_.choose_project);
 }
 
-void Shell::Parts::draw_extra_panel(std::size_t index) {
-    std::string& error = panel_errors_[index];
-    if (!error.empty()) {
-        paragraph("This panel failed: " + error, palette().danger);
-        if (button("Try again")) error.clear();
-        return;
-    }
-    ImGuiErrorRecoveryState before;
-    ImGui::ErrorRecoveryStoreState(&before);
-    try {
-        workspace.host.panels[index].draw();
-    } catch (const std::exception& failure) {
-        bool& asserts = ImGui::GetIO().ConfigErrorRecoveryEnableAssert;
-        const bool asserted = std::exchange(asserts, false);
-        ImGui::ErrorRecoveryTryToRecoverState(&before);
-        asserts = asserted;
-        error = failure.what();
-        workspace.log.add(LogLevel::error, 0, workspace.host.panels[index].title + " failed: " + error);
+void Shell::Parts::warn_of_shortcuts(std::span<const MenuEntry> entries) {
+    for (const MenuEntry& entry : entries) {
+        if (entry.command == nullptr || entry.shortcut != 0) continue;
+        const std::string title = std::format("{} has no shortcut", entry.command->title());
+        const std::string problem = shortcut_problem(*entry.command, entries);
+        if (problem.empty() || !shortcut_warnings_.insert(title + problem).second) continue;
+        workspace.toasts.tell(LogLevel::warning, title, problem);
     }
 }
 
@@ -266,6 +271,7 @@ Shell::~Shell() = default;
 bool Shell::update() {
     const bool changed = parts_->workspace.jobs.update();
     const bool logged = parts_->workspace.log.collect();
+    parts_->workspace.commands.update();
     parts_->update_assets();
     if (!parts_->jobs.is_held()) parts_->workspace.jobs.list().trim();
     parts_->saver.update();
@@ -281,6 +287,24 @@ void Shell::drop(std::filesystem::path path) { parts_->workspace.navigation.drop
 void Shell::show_job(const AnyJob& job) {
     parts_->workspace.jobs.list().list(job);
     parts_->workspace.navigation.reveal(job);
+}
+
+std::vector<std::filesystem::path> Shell::selection() const {
+    std::vector<std::filesystem::path> paths;
+    for (const Name& name : parts_->assets.selected_names()) paths.push_back(path_of(name));
+    return paths;
+}
+
+void Shell::reveal(const std::filesystem::path& path) { parts_->workspace.navigation.reveal(project() / path); }
+
+void Shell::start_command(const std::string& name, Values values) {
+    const Commands* commands = parts_->workspace.host.commands;
+    const Command* command = commands != nullptr ? commands->find(name) : nullptr;
+    if (command == nullptr) {
+        throw UsageError(
+            unknown_name("command", name, commands != nullptr ? commands->names() : std::vector<std::string>()));
+    }
+    parts_->workspace.commands.run({command, project(), parts_->assets.selected_names(), std::move(values)});
 }
 
 void Shell::request_quit() { parts_->quitting.request(); }
@@ -300,7 +324,7 @@ std::string Shell::title() const {
         char encoded[5];
         title.append(encoded, ImTextCharToUtf8(encoded, letter));
     }
-    return title + (name.empty() ? "Tickwork" : " · Tickwork");
+    return title + (name.empty() ? "" : " · ") + parts_->workspace.host.title;
 }
 
 Duration Shell::budget() const {

@@ -7,7 +7,9 @@
 #include <numeric>
 
 #include <tickwork/base/text.hpp>
-#include <tickwork/tool/detail/binding.hpp>
+#include <tickwork/platform/files.hpp>
+#include <tickwork/platform/user.hpp>
+#include <tickwork/tool/request.hpp>
 
 namespace tw {
 namespace {
@@ -61,6 +63,10 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
 
 }  // namespace
 
+Value::Value(float number) : variant(read_number<double>(std::format("{}", number)).value_or(number)) {}
+
+Value::Value(const std::filesystem::path& path) : variant(name_of(path).text()) {}
+
 std::string Parameter::allowed() const {
     switch (type) {
         case Type::flag:
@@ -71,6 +77,8 @@ std::string Parameter::allowed() const {
             return "a number" + range_text(about);
         case Type::text:
             return "text";
+        case Type::path:
+            return "a file or a folder";
         case Type::list:
             return "a list of texts";
         case Type::choice:
@@ -98,7 +106,10 @@ Value Parameter::parse(std::string_view text) const {
 }
 
 Value Parameter::accept(Value value) const {
-    if (std::holds_alternative<std::monostate>(value)) return fallback;
+    if (std::holds_alternative<std::monostate>(value)) {
+        if (about.required) throw UsageError("the option " + name + " must be given");
+        return fallback;
+    }
     const auto* whole = std::get_if<std::int64_t>(&value);
     const auto* number = std::get_if<double>(&value);
     const auto* text = std::get_if<std::string>(&value);
@@ -118,6 +129,10 @@ Value Parameter::accept(Value value) const {
             if (text != nullptr) return value;
             if (whole != nullptr || number != nullptr) return to_string(value);
             break;
+        case Type::path:
+            if (text == nullptr) break;
+            std::ignore = parse_path(*text, {});
+            return value;
         case Type::choice:
             for (const std::string& choice : choices) {
                 if (ascii_lower(choice) == ascii_lower(to_string(value))) return choice;
@@ -131,6 +146,30 @@ Value Parameter::accept(Value value) const {
     }
     const std::string given = text != nullptr ? std::format("'{}'", *text) : to_string(value);
     throw UsageError(std::format("{} must be {}, not {}{}", name, allowed(), given, hint));
+}
+
+std::vector<Value> complete(std::span<const Parameter> parameters, const Values& given) {
+    std::vector<std::string> names;
+    for (const Parameter& parameter : parameters) names.push_back(parameter.name);
+    for (const auto& [name, value] : given) {
+        if (std::ranges::count(names, name) == 0) throw UsageError(unknown_name("option", name, names));
+    }
+    std::vector<Value> values;
+    for (const Parameter& parameter : parameters) {
+        const auto found = given.find(parameter.name);
+        values.push_back(parameter.accept(found == given.end() ? Value() : found->second));
+    }
+    return values;
+}
+
+Values with_full_paths(std::span<const Parameter> parameters, Values values, const std::filesystem::path& folder) {
+    for (const Parameter& parameter : parameters) {
+        if (parameter.type != Parameter::Type::path) continue;
+        Value& value = values[parameter.name];
+        const std::string text = to_string(parameter.accept(value));
+        if (!text.empty()) value = tidy(std::filesystem::absolute(folder / parse_path(text, user_folders().home)));
+    }
+    return values;
 }
 
 std::string to_string(const Value& value) {
@@ -148,7 +187,5 @@ std::string to_string(const Value& value) {
 std::string unknown_name(std::string_view kind, std::string_view name, const std::vector<std::string>& valid) {
     return std::format("unknown {} '{}'{}", kind, name, did_you_mean(name, valid));
 }
-
-double detail::widen(float number) { return read_number<double>(std::format("{}", number)).value_or(number); }
 
 }  // namespace tw

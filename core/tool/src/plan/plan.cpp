@@ -157,7 +157,7 @@ void Plan::drop_other_runs_outputs(PlanStep& step, Work& work) const {
 
 void Plan::set_up(PlanStep& step, Work& work) {
     const Tool& tool = *step.request.tool;
-    step.settings.options = tool.make_options(step.request.values);
+    step.settings = settings_of(step.request);
     if (!tool.writes) return;
     Setup setup{.tool = tool.info.name,
                 .version = tool.info.version,

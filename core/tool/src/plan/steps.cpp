@@ -6,6 +6,8 @@
 #include <set>
 #include <system_error>
 
+#include <tickwork/platform/user.hpp>
+
 namespace tw {
 namespace {
 
@@ -74,6 +76,18 @@ void add_sources_from_settings(std::span<PlanStep> steps) {
 }
 
 }  // namespace
+
+ItemSettings settings_of(const BatchRequest& request) {
+    ItemSettings settings{request.make_options()};
+    const std::vector<Parameter>& parameters = request.tool->parameters;
+    const std::vector<Value> values = complete(parameters, request.values);
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        const std::string text = to_string(values[index]);
+        if (parameters[index].type != Parameter::Type::path || text.empty()) continue;
+        settings.paths.push_back(parse_path(text, user_folders().home));
+    }
+    return settings;
+}
 
 BatchPaths locate(const BatchRequest& request) {
     BatchPaths paths;

@@ -36,8 +36,12 @@ void check_input(const BatchRequest& request);
 
 struct ItemSettings {
     std::any options;
+    std::vector<std::filesystem::path> paths;  ///< What its path options name, as they were given.
     StoredSetup setup;
 };
+
+/// All but the setup. Throws `UsageError`.
+[[nodiscard]] ItemSettings settings_of(const BatchRequest& request);
 
 struct ItemId {
     std::uint32_t step = 0;

@@ -81,6 +81,7 @@ private:
         if (parameter.about.trailing && !node.is_array()) {
             refuse(node.source(), parameter.name + R"( must be a list of words, such as ["cp", "{in}", "{out}"])");
         }
+        if (parameter.type == Parameter::Type::path) value = path_text_of(node, parameter.name);
         try {
             const bool is_typed_text = node.is_string() && parameter.type != Parameter::Type::list;
             return is_typed_text ? parameter.parse(std::get<std::string>(value)) : parameter.accept(std::move(value));
@@ -97,20 +98,25 @@ private:
         return std::get<std::vector<std::string>>(value_of(node, {.name = key, .type = Parameter::Type::list}));
     }
 
-    [[nodiscard]] fs::path path_of(const toml::node& node, const std::string& key) const {
+    /// A recipe from Windows may separate folders with backslashes.
+    [[nodiscard]] std::string path_text_of(const toml::node& node, const std::string& key) const {
         std::string text = text_of(node, key);
         // In double quotes, "art\textures" holds a tab.
         if (std::ranges::any_of(text, [](unsigned char byte) { return byte < ' '; })) {
             refuse(node.source(), key + " holds a control character; separate folders with /");
         }
-        if (text.empty()) return {};
         try {
-            text = parse_path(text, user_folders().home).string();
+            std::ignore = parse_path(text, {});
         } catch (const UsageError& error) {
             refuse(node.source(), error.what());
         }
         std::ranges::replace(text, '\\', '/');
-        return tidy(folder_ / text);
+        return text;
+    }
+
+    [[nodiscard]] fs::path path_of(const toml::node& node, const std::string& key) const {
+        const std::string text = path_text_of(node, key);
+        return text.empty() ? fs::path() : tidy(folder_ / parse_path(text, user_folders().home));
     }
 
     [[nodiscard]] const Tool& tool_of(const toml::table& step) const {

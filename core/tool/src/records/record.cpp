@@ -20,8 +20,6 @@ auto fields_of(T& value) {
         return std::tie(value.name, value.content);
     } else if constexpr (std::is_same_v<Plain, OutputRecord>) {
         return std::tie(value.name, value.content, value.previous);
-    } else if constexpr (std::is_same_v<Plain, Finding>) {
-        return std::tie(value.severity, value.kind, value.message);
     } else {
         return std::tie(value.first, value.second);
     }
@@ -36,6 +34,11 @@ void put(std::string& bytes, const T& value) {
         return;
     } else if constexpr (std::is_same_v<T, Name>) {
         put(bytes, value.text());
+    } else if constexpr (std::is_same_v<T, Finding>) {
+        // One number holds the line above the severity's bit.
+        put(bytes, value.line.number << 1U | static_cast<std::uint32_t>(value.severity));
+        put(bytes, value.kind);
+        put(bytes, value.message);
     } else if constexpr (std::is_trivially_copyable_v<T>) {
         bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (requires { value.size(); }) {
@@ -71,7 +74,7 @@ std::string_view take_text(std::string_view& bytes) { return take(bytes, take_co
 
 template <std::size_t Index = 0>
 void select(Value& value, std::size_t index) {
-    if constexpr (Index == std::variant_size_v<Value>) {
+    if constexpr (Index == std::variant_size_v<Value::variant>) {
         throw Damaged();
     } else if (index == Index) {
         value.emplace<Index>();
@@ -89,6 +92,11 @@ void get(std::string_view& bytes, T& value) {
         return;
     } else if constexpr (std::is_same_v<T, Name>) {
         value = Name(take_text(bytes));
+    } else if constexpr (std::is_same_v<T, Finding>) {
+        std::uint32_t number = 0;
+        get(bytes, number);
+        value = {static_cast<Finding::Severity>(number & 1U), std::string(take_text(bytes)),
+                 std::string(take_text(bytes)), number >> 1U};
     } else if constexpr (std::is_trivially_copyable_v<T>) {
         take(bytes, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else if constexpr (std::is_same_v<T, std::string>) {

@@ -4,8 +4,10 @@
 
 #include <tickwork/base/text.hpp>
 #include <tickwork/platform/machine.hpp>
+#include <tickwork/tool/undo.hpp>
 #include <tickwork/tool/with_work.hpp>
 
+#include "command/command_run.hpp"
 #include "run/build_run.hpp"
 #include "run/item_context.hpp"
 #include "watch/watch.hpp"
@@ -18,7 +20,28 @@ using SharedEngine = std::shared_ptr<Engine::Shared>;
 /// Beyond one item for each worker and one to spare, more only fill the queue, and that is worth little memory.
 constexpr std::uint64_t queued_bytes_per_worker = 32 << 20;
 
+Task<> settle_edits_in(const Engine::Shared& engine, const BuildRequest& request) {
+    const auto settle = [&](Work& work) {
+        std::vector<std::filesystem::path> paths;
+        if (!request.recipe.empty()) paths.push_back(request.recipe);
+        for (const BatchRequest& step : request.steps) {
+            if (!step.input.empty()) paths.push_back(step.input);
+        }
+        return settle_edits_around(paths, work);
+    };
+    const AnyJob job = co_await this_job();
+    for (std::string& note : co_await with_work(settle)) {
+        if (engine.options.on_notice) engine.options.on_notice(job, {BuildNotice::Kind::note, std::move(note)});
+    }
+}
+
+Task<> watch_all(SharedEngine engine, BuildRequest request) {
+    co_await settle_edits_in(*engine, request);
+    co_await watch_build(engine, std::move(request));
+}
+
 Task<std::vector<std::shared_ptr<Batch>>> run_all(SharedEngine engine, BuildRequest request) {
+    co_await settle_edits_in(*engine, request);
     const auto build = std::make_shared<const BuildRequest>(std::move(request));
     // GCC leaks the members before an await that throws inside braces, so this stands apart.
     std::vector<BatchRequest> steps = co_await load_steps(*engine, *build);
@@ -37,8 +60,7 @@ Task<std::shared_ptr<Batch>> run_one(SharedEngine engine, BatchRequest request) 
 /// One file as a step of its own, whose outputs go no further than a temporary folder.
 struct PreviewStep {
     PreviewStep(const BatchRequest& request, std::shared_ptr<Staging> staging)
-        : settings{request.tool->make_options(request.values)},
-          files(*request.tool, locate(request), std::move(staging)) {
+        : settings(settings_of(request)), files(*request.tool, locate(request), std::move(staging)) {
         check_input(request);
         item.name = Name(files.paths.input.leaf());
         item.inputs.push_back(item.name);
@@ -96,7 +118,11 @@ Task<std::vector<std::shared_ptr<Batch>>> Engine::build(BuildRequest request) {
     return run_all(shared_, std::move(request));
 }
 
-Task<> Engine::watch(BuildRequest request) { return watch_build(shared_, std::move(request)); }
+Task<std::shared_ptr<const CommandResult>> Engine::command(CommandRequest request) {
+    return perform_command(*this, shared_, std::move(request));
+}
+
+Task<> Engine::watch(BuildRequest request) { return watch_all(shared_, std::move(request)); }
 
 Task<Held<std::vector<PreviewOutput>>> Engine::preview(ToolRef tool, Values values, std::filesystem::path file) {
     return make_preview(shared_, {.tool = std::move(tool), .input = std::move(file), .values = std::move(values)});

@@ -1,6 +1,7 @@
 #include <tickwork/tool/item.hpp>
 
 #include <algorithm>
+#include <format>
 #include <stdexcept>
 
 #include <tickwork/tool/with_work.hpp>
@@ -79,7 +80,17 @@ std::uint64_t Item::Context::begin(Work& work) {
     });
     for (const InputRecord& record : records) result.input_size += record.content.stamp.size;
     delivery.record.inputs = std::move(records);
-    return step.tool.memory ? step.tool.memory(planned.settings->options, inputs) : 0;
+    for (const std::filesystem::path& path : planned.settings->paths)
+        add_dependency(*this, step.dependencies.name_of_file(path));
+    if (!step.tool.memory) return 0;
+    const std::string doing = describe_stage("Checking");
+    const CrashNote note(&doing);
+    return step.tool.memory(planned.settings->options, inputs);
+}
+
+std::string Item::Context::describe_stage(std::string_view stage) const {
+    const Name file = inputs.size() == 1 ? name_of(inputs.front()) : planned.name;
+    return std::format("{}, at the stage '{}', on {}", step.tool.info.name, stage, file.text());
 }
 
 void Item::Context::read_dependencies(Work& work) {
@@ -131,9 +142,11 @@ const fs::path& Item::working_folder() const { return context_.step.working_fold
 const Workers& Item::workers() const { return context_.workers; }
 
 Task<> Item::run_on_worker(std::string name, std::function<void(Work&)> function) {
-    (co_await this_job()).set_status(std::move(name));
+    (co_await this_job()).set_status(name);
     const Bar bar = co_await progress(100, "%");
     const auto call = [&](Work& work) {
+        const std::string doing = context_.describe_stage(name);
+        const CrashNote note(&doing);
         context_.read_dependencies(work);
         function(work);
     };

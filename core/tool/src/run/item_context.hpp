@@ -60,6 +60,8 @@ struct Item::Context {
     [[nodiscard]] const InputRecord* find_changed_input(Work& work);
     /// Completes `delivery`, once the tool's coroutine has ended well.
     void seal(Work& work);
+    /// For a `CrashNote`.
+    [[nodiscard]] std::string describe_stage(std::string_view stage) const;
 
     StepFiles& step;
     const PlanItem& planned;

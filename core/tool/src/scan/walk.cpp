@@ -32,7 +32,8 @@ public:
         try {
             list_folder(path_of(folder.real), [&](std::string_view leaf, FileKind kind) {
                 work_.check();
-                if (!is_over_ && !is_passed_over(leaf)) meet(folder, leaf, kind, subfolders);
+                if (is_over_ || (is_passed_over(leaf) && !(visitor_.also && visitor_.also(leaf)))) return;
+                meet(folder, leaf, kind, subfolders);
             });
         } catch (const FileError& error) {
             if (visitor_.on_unreadable) visitor_.on_unreadable(folder.name, error);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <tickwork/tool/batch.hpp>
+#include <tickwork/tool/command.hpp>
 #include <tickwork/ui/settings.hpp>
 
 namespace tw {
@@ -26,6 +27,9 @@ struct AssetSelection {
 struct AssetCommands {
     /// Opens the form of `request.tool`, with `input` and `only` filled in.
     std::function<void(BatchRequest request)> open_form;
+    /// The right-click menu offers those that take its files, and then calls `choose_command`.
+    const Commands* commands = nullptr;
+    std::function<void(const Command& command, std::vector<Name> selection)> choose_command;
 };
 
 /// The Assets pane with its preview and its before-and-after view, and a form's live preview.
@@ -58,6 +62,8 @@ public:
     void end_frame();
 
     [[nodiscard]] AssetSelection selection() const;
+    /// The full names of the selected files and folders.
+    [[nodiscard]] std::vector<Name> selected_names() const;
     /// Gathers the selected folders and the files that the tool takes, or else the folder on show, and then calls
     /// `open_form`.
     void open_form_on_selection(const Tool& tool);

@@ -27,6 +27,7 @@ enum class Icon {
     fit,
     warning,
     help,
+    columns,
 };
 
 /// Draws an icon into the current window, in a square of `size` around `centre`. One line of text high is `em()`.

@@ -26,11 +26,13 @@ struct Layout {
     float side = 0.27F;    ///< The right pane's share of the width.
     float bottom = 0.36F;  ///< The lower pane's share of the height.
     AssetLayout assets;
+    float beside = 0.35F;                       ///< The share of the upper left pane that panels beside Assets take.
+    std::map<std::string, bool> panels_beside;  ///< By title, for those that the user has moved.
 
     bool operator==(const Layout&) const = default;
 };
 
-/// What a tool's form held when it was last used.
+/// What a form held when it was last used.
 struct FormMemory {
     std::string project;                        ///< The folders among the fields hold only in this project.
     std::map<std::string, std::string> fields;  ///< As typed, by option name.
@@ -51,7 +53,7 @@ struct Settings {
     int window_height = 800;
     Layout layout;
     std::vector<std::string> recent_projects;  ///< The latest first.
-    std::map<std::string, FormMemory> forms;   ///< By tool name.
+    std::map<std::string, FormMemory> forms;   ///< By the tool's or the command's name.
 
     bool operator==(const Settings&) const = default;
 };

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <tickwork/tool/command.hpp>
 #include <tickwork/tool/engine.hpp>
 #include <tickwork/ui/log_book.hpp>
 #include <tickwork/ui/previews.hpp>
@@ -29,6 +30,7 @@ struct Desktop {
 struct ExtraPanel {
     std::string title;
     std::function<void()> draw;
+    bool is_beside_assets = false;  ///< Until the user moves it.
 };
 
 struct ShellOptions {
@@ -38,9 +40,11 @@ struct ShellOptions {
     /// Without these two, no sample project is offered.
     std::function<Task<>(std::filesystem::path folder)> create_sample;
     std::function<BatchRequest(const Registry& tools, const std::filesystem::path& folder)> sample_batch;
-    /// As in `EngineOptions`.
-    std::function<void(const AnyJob&, const std::shared_ptr<Batch>&)> on_batch;
-    std::function<void(const AnyJob&, const BuildNotice&)> on_notice;
+    /// Its `on_batch`, `on_notice` and `on_command` hear of the editor's work too.
+    EngineOptions listeners;
+    const Commands* commands = nullptr;  ///< They must outlive the shell.
+    std::string program = "tickwork";    ///< For command lines.
+    std::string title = "Tickwork";
 };
 
 /// All that is inside the editor's window: menus, panes, dialogs, and the model behind them.
@@ -62,6 +66,11 @@ public:
     void drop(std::filesystem::path path);
     /// Gives a job a row of its own, even if it is a watcher, and selects it.
     void show_job(const AnyJob& job);
+
+    /// As in `EditorContext`.
+    [[nodiscard]] std::vector<std::filesystem::path> selection() const;
+    void reveal(const std::filesystem::path& path);
+    void start_command(const std::string& name, Values values);
 
     /// Quits at once, or asks first if jobs are running.
     void request_quit();

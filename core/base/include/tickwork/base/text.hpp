@@ -18,6 +18,9 @@ namespace tw {
 /// "0.3 ms", "31 ms", "4.2 s", "3 min 5 s", "2 h 10 min".
 [[nodiscard]] std::string duration_text(double seconds);
 
+/// The text with `to` in place of each `from`. An empty `from` is found nowhere.
+[[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
 /// Lowers A to Z and leaves every other byte, for extensions and keywords.
 [[nodiscard]] std::string ascii_lower(std::string_view text);
 /// Whether `ascii_lower(text)` is `lower`.

@@ -44,6 +44,10 @@ void open_with_desktop(const std::filesystem::path& path);
 [[nodiscard]] std::filesystem::path find_program(std::string_view word, const std::filesystem::path& folder);
 
 [[nodiscard]] std::filesystem::path own_program();
+/// Where this program found the libraries that come with Tickwork.
+[[nodiscard]] std::filesystem::path library_folder();
+/// One of Tickwork's own programs: beside this one, or else in the install whose libraries this one has loaded.
+[[nodiscard]] std::filesystem::path companion_program(const std::string& name);
 
 /// Changes with the running program, and with any library that it is linked to and that isn't the system's.
 [[nodiscard]] Digest own_code_digest(Work& work);

@@ -11,6 +11,10 @@
 
 namespace tw {
 
+class CommandResult;
+struct CommandRequest;
+struct ProposedEdit;
+
 /// What a build has to say that is no one batch's.
 struct BuildNotice {
     enum class Kind : std::uint8_t {
@@ -29,8 +33,13 @@ struct EngineOptions {
     /// Called as each batch begins, with the job that runs it: a root, or a child of a build's job or of a watcher.
     std::function<void(const AnyJob& job, const std::shared_ptr<Batch>& batch)> on_batch;
     std::function<void(const AnyJob& job, const BuildNotice& notice)> on_notice;
-    /// The tools that recipes may name. It must outlive the builds.
+    /// The tools that recipes and commands may name. It must outlive the builds.
     const Registry* tools = nullptr;
+    /// Called as each command begins.
+    std::function<void(const AnyJob& job, const std::shared_ptr<const CommandResult>& result)> on_command;
+    /// Shows an edit. Once the task has ended, the job asks whether to apply it, unless its request has the answer.
+    std::function<Task<>(AnyJob job, std::shared_ptr<const ProposedEdit> edit)> on_edit;
+    std::function<void(const std::filesystem::path& path)> on_reveal;
 };
 
 struct PreviewOutput {
@@ -56,6 +65,9 @@ public:
     /// Builds, and builds again whenever an input or the recipe changes, until it is cancelled.
     /// Start it as a `JobKind::watcher`.
     Task<> watch(BuildRequest request);
+
+    /// Runs a command, in the awaiting job. Throws `UsageError` for a wrong request, and `CommandFailed`.
+    Task<std::shared_ptr<const CommandResult>> command(CommandRequest request);
 
     /// What a per-file tool would make of one file, in memory. Nothing is written under OUT or recorded.
     /// Throws `FileError` if that would take more memory than the allowance.

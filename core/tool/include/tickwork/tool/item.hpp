@@ -14,20 +14,12 @@
 #include <tickwork/base/sink.hpp>
 #include <tickwork/base/work.hpp>
 #include <tickwork/coro/coro.hpp>
+#include <tickwork/tool/finding.hpp>
 #include <tickwork/tool/parameter.hpp>
 
 namespace tw {
 
 class Survey;
-
-/// Something that a tool found about a file. An error fails the file's item.
-struct Finding {
-    enum class Severity { warning, error };
-
-    Severity severity = Severity::warning;
-    std::string kind;  ///< A short, stable word to sort by, such as "duplicate".
-    std::string message;
-};
 
 /// One unit of a batch, as its tool's coroutine sees it: usually one file in and one file out.
 /// An exception that leaves the coroutine fails this item alone, and its message is the cause.
@@ -50,7 +42,16 @@ public:
     /// pass that on as it is, or reach in with `*` and `->`.
     template <class F>
     auto stage(std::string name, F function) {
-        return run_stage<std::invoke_result_t<F&, Work&>>(std::move(name), std::move(function));
+        static_assert(std::is_invocable_v<F&, Work&>, "a stage's function takes the work: write [&](tw::Work& work)");
+        if constexpr (std::is_invocable_v<F&, Work&>) {
+            using Result = std::invoke_result_t<F&, Work&>;
+            static_assert(
+                !requires { typename Result::promise_type; },
+                "a stage runs on a worker, so it can't be a coroutine: co_await it");
+            return run_stage<Result>(std::move(name), std::move(function));
+        } else {
+            return Task<>();
+        }
     }
 
     /// Writes the input's mirror under OUT, with this extension in place of its own, on a worker.
@@ -67,7 +68,7 @@ public:
     /// Given the scratch file's folder, it keeps every file in that, under its name beside the input's mirror.
     Task<> keep(std::filesystem::path scratch);
 
-    /// Says that the outputs also depend on this file, or on its absence. Call it before reading the file.
+    /// Says that the outputs also depend on this file or folder, or on its absence. Call it before reading it.
     /// A relative path starts at `working_folder`, wherever that is in a later run.
     void depends_on(const std::filesystem::path& file);
     /// As `depends_on`, for the program that a command's first word means, in any later run too.

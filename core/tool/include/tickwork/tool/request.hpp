@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <array>
 #include <filesystem>
 #include <string>
@@ -53,6 +54,8 @@ struct BatchRequest {
     [[nodiscard]] bool operator==(const BatchRequest&) const = default;
     /// `name`, or else the tool's title.
     [[nodiscard]] std::string title() const;
+    /// The tool's own options struct, with each path in full. Throws `UsageError`.
+    [[nodiscard]] std::any make_options() const;
 };
 
 /// A step to run, out of those that a build plans.
@@ -81,8 +84,8 @@ struct BatchNote {
 /// Throws `UsageError` for a wrong request, without touching the disk. Cheap enough to call as the user types.
 void validate(const BatchRequest& request);
 
-/// The request as a command that a POSIX shell runs.
-[[nodiscard]] std::string command_line(const BatchRequest& request);
+/// The request as a line that a POSIX shell runs.
+[[nodiscard]] std::string command_line(const BatchRequest& request, std::string_view program = "tickwork");
 
 /// A path as people type it, where `~` is `home`. Throws `UsageError` for one that would only make an oddly named
 /// folder here: another system's drive, or a shell's variable.

@@ -19,6 +19,8 @@ struct Walk {
     /// Comes just before the call for what the link leads to. For a broken one, `kind` is `absent` or `unreachable`.
     std::function<void(const Name& name, const Name& real, FileKind kind)> on_link;
     std::function<void(const Name& name, const FileError& error)> on_unreadable;
+    /// Says whether to visit an entry of this name although it `is_passed_over`.
+    std::function<bool(std::string_view leaf)> also;
 };
 
 /// Visits the folders and regular files under `root`, in no order, except those that `is_passed_over`.

@@ -7,6 +7,7 @@
 
 #include <tickwork/base/work.hpp>
 #include <tickwork/coro/coro.hpp>
+#include <tickwork/platform/crash.hpp>
 
 namespace tw {
 namespace detail {
@@ -22,7 +23,8 @@ public:
     }
     [[nodiscard]] std::size_t threads() const override { return workers_.size(); }
     void for_range(std::size_t count, const std::function<void(std::size_t)>& body) override {
-        workers_.for_range(count, [&](std::size_t index) {
+        workers_.for_range(count, [&, doing = CrashNote::current()](std::size_t index) {
+            const CrashNote note(doing);
             check();
             body(index);
         });

@@ -1,14 +1,16 @@
 #pragma once
 
-// Converts between a `Value` and a member of a tool's options struct.
+// Converts between a `Value` and a member of an options struct.
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include <tickwork/platform/files.hpp>
 #include <tickwork/tool/parameter.hpp>
 
 namespace tw::detail {
@@ -17,9 +19,6 @@ template <class T>
 constexpr bool is_optional = false;
 template <class T>
 constexpr bool is_optional<std::optional<T>> = true;
-
-/// The double that prints as `number` does: 0.1, not 0.10000000149.
-[[nodiscard]] double widen(float number);
 
 template <class T>
 constexpr Parameter::Type type_of() {
@@ -33,6 +32,8 @@ constexpr Parameter::Type type_of() {
         return Parameter::Type::number;
     } else if constexpr (std::is_same_v<T, std::string>) {
         return Parameter::Type::text;
+    } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
+        return Parameter::Type::path;
     } else {
         static_assert(std::is_same_v<T, std::vector<std::string>>, "option() can't hold this type: use choice()");
         return Parameter::Type::list;
@@ -43,10 +44,6 @@ template <class T>
 Value to_value(const T& member) {
     if constexpr (is_optional<T>) {
         return member ? to_value(*member) : Value();
-    } else if constexpr (type_of<T>() == Parameter::Type::integer) {
-        return static_cast<std::int64_t>(member);
-    } else if constexpr (std::is_same_v<T, float>) {
-        return widen(member);
     } else {
         return member;
     }
@@ -66,6 +63,8 @@ void assign(T& member, const Value& value, const std::string& name) {
         member = static_cast<T>(number);
     } else if constexpr (std::is_floating_point_v<T>) {
         member = static_cast<T>(std::get<double>(value));
+    } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
+        member = path_of(Name(std::get<std::string>(value)));
     } else {
         member = std::get<T>(value);
     }

@@ -5,20 +5,21 @@
 #include <vector>
 
 #include "terminal/arguments.hpp"
+#include "terminal/command_narrator.hpp"
 #include "terminal/narrator.hpp"
 #include "trace.hpp"
 
 namespace tw {
 
 /// The run that a command line asked for, from its job to its exit status. A terminal or the window pumps it.
-class CommandRun {
+class RequestedRun {
 public:
     /// Reads the recipe, if there is one. Throws `UsageError`.
-    CommandRun(const Host& host, const Invocation& invocation, Screen& screen);
+    RequestedRun(const Host& host, const Invocation& invocation, Screen& screen);
 
     AnyJob start(Runner& runner, Engine& engine);
-    void on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch);
-    void on_notice(const AnyJob& job, const BuildNotice& notice);
+    /// What tells it of its batches and its command, for the engine that it starts on.
+    [[nodiscard]] EngineOptions listeners();
     /// Null unless a trace was asked for.
     [[nodiscard]] Trace* trace() { return trace_ ? &*trace_ : nullptr; }
 
@@ -28,6 +29,9 @@ public:
     [[nodiscard]] int finish();
 
 private:
+    [[nodiscard]] bool is_own(const AnyJob& job) const { return job_ && job.root_id() == job_.id(); }
+    void on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch);
+    void on_notice(const AnyJob& job, const BuildNotice& notice);
     Task<> perform(Engine& engine);
     void load_steps(const std::filesystem::path& recipe);
     void check_report_files() const;
@@ -37,6 +41,7 @@ private:
     const Invocation& invocation_;
     Screen& screen_;
     Narrator narrator_;
+    CommandNarrator command_narrator_;
     std::optional<Trace> trace_;
     BuildRequest build_;
     std::vector<BatchRequest> steps_;  ///< As they were at the start.

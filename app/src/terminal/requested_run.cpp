@@ -1,7 +1,6 @@
-#include "terminal/command_run.hpp"
+#include "terminal/requested_run.hpp"
 
 #include <algorithm>
-#include <format>
 #include <system_error>
 #include <thread>
 
@@ -22,10 +21,11 @@ constexpr Duration update_budget = 4ms;
 constexpr Duration telling_period = 50ms;
 constexpr std::size_t stock_per_worker = 64;
 
-bool is_wrong_call(const std::exception_ptr& error) {
+template <class Error>
+bool is_a(const std::exception_ptr& error) {
     try {
         std::rethrow_exception(error);
-    } catch (const UsageError&) {
+    } catch (const Error&) {
         return true;
     } catch (...) {
         return false;
@@ -39,8 +39,8 @@ Task<> cancel_on(Event<> interrupt, AnyJob job) {
 
 }  // namespace
 
-CommandRun::CommandRun(const Host& host, const Invocation& invocation, Screen& screen)
-    : host_(host), invocation_(invocation), screen_(screen), narrator_(screen) {
+RequestedRun::RequestedRun(const Host& host, const Invocation& invocation, Screen& screen)
+    : host_(host), invocation_(invocation), screen_(screen), narrator_(screen), command_narrator_(screen) {
     if (!invocation.trace.empty()) trace_.emplace();
     build_.run = invocation.request.run;
     for (const std::string& step : invocation.steps) build_.chosen.push_back({step});
@@ -55,26 +55,41 @@ CommandRun::CommandRun(const Host& host, const Invocation& invocation, Screen& s
     check_report_files();
 }
 
-void CommandRun::load_steps(const std::filesystem::path& recipe) {
+void RequestedRun::load_steps(const std::filesystem::path& recipe) {
     std::error_code unknown;
     build_.recipe = std::filesystem::is_directory(recipe, unknown) ? recipe / recipe_name : recipe;
     steps_ = load_recipe(build_.recipe, host_.tools);
     if (steps_.empty()) screen_.print(recipe.string() + " has no steps");
 }
 
-void CommandRun::check_report_files() const {
+void RequestedRun::check_report_files() const {
     for (const std::filesystem::path& file : {invocation_.report, invocation_.trace}) {
         check_report_file(file, steps_, build_.recipe, build_.run.overwrite);
     }
 }
 
-AnyJob CommandRun::start(Runner& runner, Engine& engine) {
-    const std::string name = invocation_.action == Action::run_tool ? invocation_.request.title() : "Build all";
+AnyJob RequestedRun::start(Runner& runner, Engine& engine) {
+    std::string name = "Build all";
+    if (invocation_.action == Action::run_tool) name = invocation_.request.title();
+    if (invocation_.action == Action::run_command) name = invocation_.command.command->title();
     job_ = runner.start({.name = name, .kind = invocation_.watch ? JobKind::watcher : JobKind::user}, perform(engine));
+    if (invocation_.action == Action::run_command) narrator_.follow(job_);
     return job_;
 }
 
-Task<> CommandRun::perform(Engine& engine) {
+EngineOptions RequestedRun::listeners() {
+    return {.on_batch = std::bind_front(&RequestedRun::on_batch, this),
+            .on_notice = std::bind_front(&RequestedRun::on_notice, this),
+            .on_command = [this](const AnyJob& job, const std::shared_ptr<const CommandResult>& result) {
+                if (is_own(job)) command_narrator_.follow(result);
+            }};
+}
+
+Task<> RequestedRun::perform(Engine& engine) {
+    if (invocation_.action == Action::run_command) {
+        co_await engine.command(invocation_.command);
+        co_return;
+    }
     if (invocation_.action == Action::demo) {
         const std::filesystem::path& folder = invocation_.path;
         if (invocation_.request.run.dry_run) {
@@ -94,32 +109,39 @@ Task<> CommandRun::perform(Engine& engine) {
     }
 }
 
-void CommandRun::on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch) {
-    if (!job_ || job.root_id() != job_.id()) return;
+void RequestedRun::on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch) {
+    if (!is_own(job)) return;
+    if (!invocation_.window) command_narrator_.tell();
     // A window tells the terminal nothing until it closes, so a watch's rounds would pile up.
     narrator_.follow(job, batch, invocation_.window);
     std::erase_if(batches_, [&](const auto& earlier) { return batch->replaces(*earlier); });
     batches_.push_back(batch);
 }
 
-void CommandRun::on_notice(const AnyJob& job, const BuildNotice& notice) {
+void RequestedRun::on_notice(const AnyJob& job, const BuildNotice& notice) {
     using Kind = BuildNotice::Kind;
-    if (!job_ || job.root_id() != job_.id()) return;
+    if (!is_own(job)) return;
     if (!invocation_.window) narrator_.tell();
-    if (notice.kind == Kind::held) return screen_.print_error("tickwork: the watch is held: " + notice.text);
+    if (notice.kind == Kind::held) return screen_.print_error(host_.name + ": the watch is held: " + notice.text);
     if (notice.kind == Kind::pruned) pruned_.push_back(notice.text);
     const char* label = notice.kind == Kind::note ? "note" : build_.run.dry_run ? "to prune" : "pruned";
-    screen_.print(std::format("{:9} {}", label, notice.text));
+    screen_.print(labelled(label, notice.text));
     if (notice.kind == Kind::note || invocation_.watch) screen_.flush();
 }
 
-int CommandRun::run_in_terminal() {
+int RequestedRun::run_in_terminal() {
     const Event<> interrupted;
     const Interrupts interrupts([&] { interrupted.set(); }, exit_cancelled);
-    Runner runner({.workers = invocation_.jobs, .report_failure = [](const JobView&) {}, .unattended = true});
-    Engine engine(runner, {.on_batch = std::bind_front(&CommandRun::on_batch, this),
-                           .on_notice = std::bind_front(&CommandRun::on_notice, this),
-                           .tools = &host_.tools});
+    const bool is_command = invocation_.action == Action::run_command;
+    Runner runner({.workers = invocation_.jobs, .report_failure = [](const JobView&) {}, .unattended = !is_command});
+    EngineOptions options = listeners();
+    options.tools = &host_.tools;
+    options.on_edit = [this](const AnyJob& /*job*/, std::shared_ptr<const ProposedEdit> edit) {
+        narrator_.tell();
+        return command_narrator_.tell_edit(std::move(edit));
+    };
+    Engine engine(runner, std::move(options));
+    if (is_command) runner.add_observer(command_narrator_);
     if (trace_) runner.add_observer(*trace_);
     start(runner, engine);
     runner.start({.name = "Wait for Ctrl-C", .kind = JobKind::internal}, cancel_on(interrupted, job_));
@@ -128,28 +150,30 @@ int CommandRun::run_in_terminal() {
         const UpdateResult result = runner.update(update_budget);
         if (job_.is_finished()) break;
         if (runner.now() >= next_telling) {
+            command_narrator_.tell();
             narrator_.tell();
             next_telling = runner.now() + telling_period;
         }
         // With this much queued, waking for each worker call would only take time from the workers.
         const bool is_stocked = narrator_.items_in_flight() > stock_per_worker * runner.workers().size();
         if (is_stocked && result.next != NextUpdate::now) std::this_thread::sleep_for(1ms);
-        runner.sleep(result, narrator_.is_following() ? next_telling - runner.now() : 1h);
+        runner.sleep(result, is_command || narrator_.is_following() ? next_telling - runner.now() : 1h);
     }
     return finish();
 }
 
-int CommandRun::finish() {
+int RequestedRun::finish() {
     narrator_.tell();
-    if (const std::exception_ptr error = job_.error()) {
+    command_narrator_.tell_end(job_);
+    if (const std::exception_ptr error = job_.error(); error && !is_a<CommandFailed>(error)) {
         const std::string message = message_of(error);
         const bool is_told =
             std::ranges::any_of(batches_, [&](const auto& batch) { return batch->error() == message; });
-        if (!is_told) screen_.print_error("tickwork: " + message);
+        if (!is_told) screen_.print_error(host_.name + ": " + message);
     }
     screen_.flush();
 
-    std::ranges::stable_sort(batches_, {}, &Batch::step);
+    if (!build_.recipe.empty()) std::ranges::stable_sort(batches_, {}, &Batch::step);
     const int status = exit_status();
     try {
         const State state = status == exit_ok          ? State::done
@@ -157,20 +181,21 @@ int CommandRun::finish() {
                                                        : State::failed;
         // The run may have made an output of that name.
         check_report_files();
-        if (!invocation_.report.empty()) write_report(invocation_.report, state, batches_, pruned_);
+        if (!invocation_.report.empty())
+            write_report(invocation_.report, state, batches_, pruned_, command_narrator_.result());
         if (trace_) trace_->write(invocation_.trace);
     } catch (const std::exception& error) {
-        screen_.print_error(std::string("tickwork: ") + error.what());
+        screen_.print_error(host_.name + ": " + error.what());
         return std::max<int>(status, exit_failed);
     }
     return status;
 }
 
-int CommandRun::exit_status() const {
-    if (job_.state() == State::failed) return is_wrong_call(job_.error()) ? exit_wrong_call : exit_failed;
+int RequestedRun::exit_status() const {
+    if (job_.state() == State::failed) return is_a<UsageError>(job_.error()) ? exit_wrong_call : exit_failed;
     // A window that closed before it could start the run has cancelled it too.
     if (job_.state() != State::done || (!job_ && invocation_.action != Action::edit)) return exit_cancelled;
-    int status = exit_ok;
+    int status = command_narrator_.has_discarded_edit() ? exit_failed : exit_ok;
     for (const auto& batch : batches_) {
         if (batch->state() == State::cancelled || batch->count(ItemStatus::cancelled) > 0) return exit_cancelled;
         if (batch->state() == State::failed || batch->count(ItemStatus::failed) > 0) status = exit_failed;

@@ -1,0 +1,55 @@
+#include "model/command_control.hpp"
+
+#include <memory>
+
+#include <tickwork/tool/undo.hpp>
+#include <tickwork/tool/with_work.hpp>
+
+namespace tw::ui {
+
+void CommandControl::choose(const Command& command, std::vector<Name> selection) {
+    if (command.info.selection == SelectionUse::none) selection.clear();
+    CommandRequest request{.command = &command, .project = paths_.project(), .selection = std::move(selection)};
+    if (command.parameters.empty()) return run(std::move(request));
+    navigation_.command_to_open = std::move(request);
+}
+
+void CommandControl::run(CommandRequest request) {
+    const auto shared = std::make_shared<const CommandRequest>(std::move(request));
+    jobs_.start({.name = std::string(shared->command->title())},
+                [this, shared]() -> Task<> { co_await jobs_.engine().command(*shared); });
+}
+
+void CommandControl::update() {
+    const bool has_moved = std::exchange(project_, paths_.project()) != paths_.project();
+    if (has_moved) last_edit_.reset();
+    const std::size_t ended = jobs_.list().commands_ended();
+    if (std::exchange(commands_ended_, ended) != ended || has_moved) refresh_history();
+}
+
+void CommandControl::refresh_history() {
+    reading_.cancel();
+    if (project_.empty()) return;
+    reading_ = jobs_.chore(
+        "Read the edits", "An edit that was cut off can't be settled", [this, project = project_]() -> Task<> {
+            for (std::string& note :
+                 co_await with_work([&](Work& work) { return settle_edits_around({project}, work); })) {
+                toasts_.tell(LogLevel::warning, "An edit was cut off", std::move(note));
+            }
+            const std::vector<PastEdit> history = co_await on_worker([&] { return edit_history(project); });
+            last_edit_ = history.empty() ? std::nullopt : std::optional(history.front());
+        });
+}
+
+void CommandControl::undo() {
+    if (!last_edit_) return;
+    // A slip of the hand must not take back last week's work, so an edit from before this start needs a yes.
+    const CommandRequest request{.command = undo_command(last_edit_),
+                                 .project = project_,
+                                 .yes = last_edit_->time >= std::chrono::floor<std::chrono::seconds>(started_)};
+    undoing_ = jobs_.start({.name = "Undo " + last_edit_->title},
+                           [this, request]() -> Task<> { co_await jobs_.engine().command(request); });
+    jobs_.list().list(undoing_).restart = nullptr;
+}
+
+}  // namespace tw::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <tickwork/tool/command_result.hpp>
+
+#include "panels/findings_table.hpp"
+
+namespace tw::ui {
+
+/// The Results of a command: its findings, the files that its edits changed, and its notes.
+class CommandResults {
+public:
+    explicit CommandResults(Workspace& workspace) : workspace_(workspace), findings_(workspace) {}
+
+    /// Returns false if the user wants the batches that the command ran, and then draws only the choice.
+    bool draw(const std::shared_ptr<const CommandResult>& result, bool has_batches);
+
+private:
+    enum class View { findings, changes, batches, notes };
+
+    void draw_changes();
+
+    Workspace& workspace_;
+    FindingsTable findings_;
+    std::shared_ptr<const CommandResult> result_;
+    std::optional<View> chosen_;
+};
+
+}  // namespace tw::ui
