@@ -1,5 +1,7 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <format>
-#include <thread>
 
 #include <tickwork/base/hash.hpp>
 
@@ -116,10 +118,9 @@ TEST_F(EditHistory, KeepsItsSizeButAlwaysTheNewest) {
     EXPECT_THAT(titles(), ElementsAre("next"));
 }
 
-TEST_F(EditHistory, EditsTakeTurns) {
+TEST_F(EditHistory, TwoProcessesTakeTurns) {
     put("count", "0");
     const auto add_ten = [&] {
-        const DiskCalls calls;
         for (int added = 0; added < 10;) {
             try {
                 apply([](Edit& change) {
@@ -131,10 +132,10 @@ TEST_F(EditHistory, EditsTakeTurns) {
             }
         }
     };
-    {
-        const std::jthread first(add_ten);
-        const std::jthread second(add_ten);
-    }
+    const pid_t child = ::fork();
+    EXPECT_NO_THROW(add_ten());
+    if (child == 0) ::_exit(0);
+    ::waitpid(child, nullptr, 0);
     EXPECT_EQ(get("count"), "20");
     EXPECT_EQ(titles().size(), 20);
 }

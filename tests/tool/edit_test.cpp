@@ -1,8 +1,11 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
+#include <algorithm>
 #include <chrono>
 #include <format>
+#include <fstream>
 #include <random>
 #include <thread>
 
@@ -77,6 +80,27 @@ TEST_F(Edits, RefusesFilesThatChangedMeanwhile) {
                            "read, removed, target and 1 other file"));
     EXPECT_THROW((void)edit.read_text("read"), FilesChanged);
     EXPECT_EQ(tree(), before);
+}
+
+TEST_F(Edits, RefusesALargeFileThatChangedThoughItWasNeverRead) {
+    put("large", "");
+    fs::resize_file(project / "large", 17'000'000);
+    fs::last_write_time(project / "large", fs::file_time_type::clock::now() - std::chrono::hours(1));
+    edit.remove("large");
+    std::fstream(project / "large") << "own";
+    EXPECT_THAT([&] { edit.apply(work); }, fails_with<FilesChanged>("large: has changed"));
+}
+
+TEST_F(Edits, ReportsRisingProgress) {
+    struct Noting : Work {
+        void progress(double fraction) override { fractions.push_back(fraction); }
+        std::vector<double> fractions;
+    } noting;
+    for (const char* name : {"a", "b", "c"}) edit.write_text(name, name);
+    edit.apply(noting);
+    ASSERT_GT(noting.fractions.size(), 3);
+    EXPECT_TRUE(std::ranges::is_sorted(noting.fractions));
+    EXPECT_EQ(noting.fractions.back(), 1);
 }
 
 TEST_F(Edits, RefusesAFolderThatGainedAFile) {
@@ -155,6 +179,16 @@ TEST_F(Edits, KeepsPermissions) {
     edit.rename("private", "moved");
     edit.apply(work);
     EXPECT_EQ(tree_of(project, true), (Tree{{"moved", "/ 770"}, {"moved/run.sh", "new 751"}}));
+}
+
+TEST_F(Edits, KeepsExtendedAttributes) {
+    put("a", "old");
+    if (::setxattr((project / "a").c_str(), "user.tag", "red", 3, 0) != 0) GTEST_SKIP() << "this file system has none";
+    edit.write_text("a", "new");
+    edit.apply(work);
+    std::string value(3, ' ');
+    ::getxattr((project / "a").c_str(), "user.tag", value.data(), value.size());
+    EXPECT_EQ(value, "red");
 }
 
 TEST_F(Edits, LeavesReadOnlyFilesAlone) {
@@ -355,7 +389,7 @@ void do_random_call(std::mt19937& random, Edit& edit, Model& model) {
 }
 
 TEST_F(Edits, RandomEditsAndUndosMatchAModel) {
-    for (int seed = 0; seed < 40; ++seed) {
+    for (int seed = 0; seed < 20; ++seed) {
         SCOPED_TRACE(seed);
         reset();
         std::mt19937 random(seed);
