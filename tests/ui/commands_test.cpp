@@ -109,11 +109,11 @@ TEST_F(CommandsTest, AReviewBlocksNothingElseAndACancelClosesIt) {
     write("in/c.txt", "c");
     menu({"Tools", "Renew"});
     user.until_shown("Review/Files/a.txt");
-    const AnyJob job = runner.jobs().front();
     run_shout();
     user.until_shown("Jobs/Shout/Done");
-    user.wait_for("Tabs/Review");
-    job.cancel();
+    user.click("Question/Review");
+    user.until_shown("Review/Files/a.txt");
+    user.click("Jobs/Renew/Cancel");
     user.until([&] { return !user.shows("Tabs/Review"); });
     EXPECT_EQ(read("a.txt"), "an old text\n");
 }

@@ -44,9 +44,8 @@ void CommandControl::refresh_history() {
 void CommandControl::undo() {
     if (!last_edit_) return;
     // A slip of the hand must not take back last week's work, so an edit from before this start needs a yes.
-    const CommandRequest request{.command = undo_command(last_edit_),
-                                 .project = project_,
-                                 .yes = last_edit_->time >= std::chrono::floor<std::chrono::seconds>(started_)};
+    const CommandRequest request{
+        .command = undo_command(last_edit_), .project = project_, .yes = last_edit_->time >= started_};
     undoing_ = jobs_.start({.name = "Undo " + last_edit_->title},
                            [this, request]() -> Task<> { co_await jobs_.engine().command(request); });
     jobs_.list().list(undoing_).restart = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -38,6 +39,9 @@ public:
     [[nodiscard]] const JobList& list() const { return list_; }
     [[nodiscard]] const Activity& activity() const { return activity_; }
     [[nodiscard]] const std::vector<Review>& reviews() const { return reviews_; }
+    [[nodiscard]] bool awaits_review(const AnyJob& job) const {
+        return std::ranges::count(reviews_, job, &Review::job) != 0;
+    }
 
     /// Starts a job with a row of its own, which Run again starts anew, and selects it.
     AnyJob start(const JobOptions& options, const std::function<Task<>()>& body);

@@ -56,13 +56,13 @@ void draw_controls(Workspace& workspace, const AnyJob& job, Batches batches) {
     if (job.state() == State::failed && offer("Copy error")) ImGui::SetClipboardText(describe_failure(job).c_str());
 }
 
-void draw_questions(const Workspace& workspace, const AnyJob& job) {
+void draw_questions(Workspace& workspace, const AnyJob& job) {
     for (const auto& [id, asker] : workspace.jobs.list().askers() | std::views::take(frames_shown)) {
         if (asker.question() == nullptr || (asker != job && asker.root_id() != job.id())) continue;
         const Group group("Question", id);
         section("Question");
         paragraph(asker.question()->text, palette().warning);
-        draw_answers(asker);
+        draw_answers(workspace, asker);
     }
 }
 

@@ -141,14 +141,16 @@ void JobsPanel::draw_row(const JobRow& row, const Line& line) {
             if (question == nullptr) return;
             const Group group("Question", row.job.id());
             float answers = line.max.x;
-            for (const std::string& choice : question->choices) answers -= button_width(choice) + em(0.5F);
+            const std::vector<std::string> review{"Review"};
+            for (const std::string& choice : workspace_.jobs.awaits_review(row.job) ? review : question->choices)
+                answers -= button_width(choice) + em(0.5F);
             const float left = line.indent(row.depth);
             ImGui::SetCursorScreenPos(line.min);
             ImGui::Dummy({std::max(answers - line.min.x, 1.0F), row_height()});
             draw_icon(Icon::help, {left + em(0.6F), line.text_y + em(0.5F)}, em(), colours.warning);
             line.write(left + em(1.5F), answers, question->text, colours.warning);
             ImGui::SetCursorScreenPos({std::max(answers, line.min.x), line.min.y});
-            return draw_answers(row.job);
+            return draw_answers(workspace_, row.job);
         }
         case Kind::more_children:
         case Kind::more_failures: {
@@ -303,7 +305,12 @@ void JobsPanel::draw_failed_item(const JobRow& row, const Line& line) {
     ImGui::PopID();
 }
 
-void draw_answers(const AnyJob& asker) {
+void draw_answers(Workspace& workspace, const AnyJob& asker) {
+    if (workspace.jobs.awaits_review(asker)) {
+        if (!button("Review", Emphasis::primary)) return;
+        workspace.navigation.selected = asker;
+        return workspace.navigation.show(Tab::review);
+    }
     const Question& question = *asker.question();
     std::optional<std::size_t> chosen;
     for (std::size_t choice = 0; choice < question.choices.size(); ++choice) {

@@ -45,6 +45,6 @@ private:
 };
 
 /// A button for each choice of the job's question.
-void draw_answers(const AnyJob& asker);
+void draw_answers(Workspace& workspace, const AnyJob& asker);
 
 }  // namespace tw::ui
