@@ -16,7 +16,7 @@ using testing::ThrowsMessage;
 using File = std::vector<std::uint8_t>;
 
 /// Offsets in the file.
-enum Field { height = 12, width = 16, levels = 28, format_code = 84, shape = 112, dxgi = 128, array_size = 140 };
+enum Field { height = 12, width = 16, levels = 28, format_code = 84, dxgi = 128, shape = 136, array_size = 140 };
 
 File dds_file(Codec codec, bool srgb = false) {
     std::minstd_rand random(3);
@@ -76,14 +76,14 @@ TEST(Dds, ReadsAnOlderHeader) {
 TEST(Dds, SaysWhyAFileIsRefused) {
     const File file = dds_file(Codec::bc7);
     expect_refused({}, "not a DDS file");
-    expect_refused({file.begin(), file.begin() + 130}, "ends after 130 bytes, inside its header");
-    expect_refused({file.begin(), file.end() - 1}, "inside mip level 3");
+    expect_refused({file.begin(), file.begin() + 130}, "ends after 130 bytes");
+    expect_refused({file.begin(), file.end() - 1}, "is cut short");
     expect_refused(with(file, width, 0), "0×4");
     expect_refused(with(file, height, 40000), "32,768");
-    expect_refused(with(with(file, height, 32768), width, 32768), "inside mip level 0");
+    expect_refused(with(with(file, height, 32768), width, 32768), "is cut short");
     expect_refused(with(file, levels, 5), "can't have 5 mip levels");
     expect_refused(with(file, dxgi, 95), "pixel format");
-    expect_refused(with(file, shape, 0xfe00), "cube maps");
+    expect_refused(with(file, shape, 4), "cube maps");
     expect_refused(with(file, array_size, 2), "arrays");
 }
 
