@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tickwork_tools STATIC ${sources})
 add_library(tickwork::tools ALIAS tickwork_tools)
-target_include_directories(tickwork_tools PRIVATE .)
+target_include_directories(tickwork_tools PRIVATE . ..)
 target_link_libraries(tickwork_tools PUBLIC tickwork::host PRIVATE tickwork::assets tickwork::import)
 target_precompile_headers(tickwork_tools PRIVATE ${tickwork_standard_headers} <tickwork/tool/tool.hpp>)

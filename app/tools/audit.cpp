@@ -103,7 +103,11 @@ std::uint64_t measure(Item& item, const std::string& subject, const ContainerInf
 
 /// Reads it as the tools do, colour profile and all, so that it refuses what they refuse.
 std::uint64_t audit_image(Item& item, const AuditOptions& options, Work& work) {
-    const ImageInfo info = read_texture(item.input(), std::nullopt, work).info;
+    StoredImage stored = read_image(item.input(), work);
+    RoleEvidence evidence;
+    // The role decides only whether the profile is used.
+    if (!stored.profile.empty()) evidence = role_survey_of(item, work).evidence(item, item.input(), work);
+    const ImageInfo info = to_texture(std::move(stored), item.input(), std::nullopt, work, evidence).info;
     report_format(item, Kind::image, format_name(info.format), is_named_as(item.input(), info.format));
     return measure(item, "", info, options);
 }
@@ -229,6 +233,7 @@ Tool audit_tool() {
         .option("max-size", &Options::max_size,
                 {.help = "Warns of a texture with a longer side.", .units = "px", .min = 1, .max = max_image_side})
         .memory(estimate_memory)
+        .survey(role_survey())
         .conclude([](Batch& batch, const Options& options) { return audit_across_files(batch, options.strict); })
         .each([importers = std::make_shared<Importers>()](Item& item, const Options& options) {
             return audit(item, options, *importers);

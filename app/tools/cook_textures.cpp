@@ -54,7 +54,7 @@ void note_losses(Item& item, const Texture& texture, Codec codec, bool opaque, W
     const bool is_red_alone = codec == Codec::bc4 || codec == Codec::r16;
     if (is_color && !can_be_srgb(codec)) item.note(std::format("{} can't be tagged sRGB.", codec_name(codec)));
     if (is_red_alone && !is_grey(texture.image, work)) item.note(std::format("{} keeps red alone.", codec_name(codec)));
-    if (codec == Codec::bc5 && texture.role != Role::normal) item.note("BC5 keeps red and green alone.");
+    if (codec == Codec::bc5 && !texture.has_normal_y) item.note("BC5 keeps red and green alone.");
     if (opaque) return;
     if (codec == Codec::bc1 && texture.alpha_is_opacity) {
         item.note("BC1 makes each pixel either opaque or transparent.");

@@ -55,10 +55,10 @@ std::uint64_t estimate_memory(const PackOptions& options, std::span<const std::f
 }
 
 /// Gives a sprite's reader the stop token alone, so that the bar counts sprites.
-Sprite read_sprite(const std::filesystem::path& file, std::string name, const PackOptions& options,
-                   std::vector<std::string>& notes, const Work& parent) {
+Sprite read_sprite(const std::filesystem::path& file, std::string name, const RoleEvidence& evidence,
+                   const PackOptions& options, std::vector<std::string>& notes, const Work& parent) {
     Work work(parent.stop_token());
-    Texture texture = read_texture(file, std::nullopt, work);
+    Texture texture = read_texture(file, std::nullopt, work, evidence);
     notes = std::move(texture.notes);
     if (!texture.converted_from.empty())
         notes.push_back(std::format("Converted to sRGB from {}.", texture.converted_from));
@@ -106,10 +106,11 @@ std::vector<Sprite> read_sprites(Item& item, const PackOptions& options, Work& w
     std::vector<Sprite> sprites(files.size());
     std::vector<std::string> problems(files.size());
     std::vector<std::vector<std::string>> notes(files.size());
+    RoleSurvey& roles = role_survey_of(item, work);
     work.for_range(files.size(), [&](std::size_t i) {
         const std::string name = files[i].lexically_relative(item.input_folder()).generic_string();
         try {
-            sprites[i] = read_sprite(files[i], name, options, notes[i], work);
+            sprites[i] = read_sprite(files[i], name, roles.evidence(name, work), options, notes[i], work);
         } catch (const FileError& error) {
             problems[i] = std::format("{}: {}", name, error.cause());
         }
@@ -195,6 +196,7 @@ Tool pack_atlas_tool() {
                  "For PixiJS only: turns a sprite by a quarter where it then fits better. Phaser draws it sideways."})
         .option<bool>("power-of-two", &Options::power_of_two, {.help = "Makes each page's sides powers of two."})
         .check(check_options)
+        .survey(role_survey())
         .plan(plan_atlas)
         .memory(estimate_memory)
         .each(pack);

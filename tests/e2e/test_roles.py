@@ -1,46 +1,15 @@
-"""Roles that come from materials and siblings, and the rebuilds that follow from those."""
+"""Roles that come from materials and siblings."""
 
 import csv
 import json
 import shutil
-import subprocess
-import time
 
 import numpy as np
 import pytest
-from dds import Dds
+from fbx_files import Fbx
 from PIL import Image
-
-
-def save(path):
-    """A grey image, which says nothing of its role."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(np.arange(256, dtype=np.uint8).reshape(16, 16)).save(path)
-
-
-def write(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-
-
-def gltf(uri, slot="occlusionTexture"):
-    model = {"asset": {"version": "2.0"}, "images": [{"uri": uri}], "textures": [{"source": 0}]}
-    return json.dumps(model | {"materials": [{slot: {"index": 0}}]})
-
-
-def mtl(path, slot="map_Pr"):
-    return f"newmtl m\n{slot} {path}\n"
-
-
-@pytest.fixture
-def art(tickwork, tmp_path):
-    """A folder in the home folder, above which the search doesn't climb."""
-    tickwork.env["HOME"] = str(tmp_path)
-    return tmp_path / "art"
-
-
-def role_of(tickwork, file):
-    return tickwork.items("cook-textures", file, tickwork.home / "out", "--overwrite")[file.name]["role"]
+from role_files import art_fixture as art_fixture
+from role_files import gltf, mtl, role_of, save, write
 
 
 @pytest.mark.parametrize(
@@ -53,6 +22,10 @@ def role_of(tickwork, file):
         ("maps/one.png", "a.mtl", mtl("Maps/ONE.PNG")),
         ("textures/1.png", "models/a.mtl", mtl("C:\\Users\\kim\\1.png")),
         ("1.png", "a.mtl", mtl("/Users/kim/1.png")),
+        ("1.png", "a.mtl", mtl("1.png # from old/2.png")),
+        ("v1.2 #3.png", "a.mtl", mtl("v1.2 #3.png\t#")),
+        ("1.png", "a.mtl", "# Blender\n" + mtl("1.png", "map_Ks")),
+        ("1.png", "a.gltf", gltf("1.png").replace('"materials": [', '"materials": [{"normalTexture": {"index": 7}}, ')),
     ],
 )
 def test_a_material_gives_one_role_alone_and_in_any_batch(tickwork, art, texture, material, text):
@@ -63,6 +36,45 @@ def test_a_material_gives_one_role_alone_and_in_any_batch(tickwork, art, texture
     for tool in ("cook-textures", "convert-images"):
         item = tickwork.items(tool, art, art.parent / tool, "--include", "*.png")[texture]
         assert item["role"] == "data" and item["role_reason"].startswith(material.split("/")[-1])
+
+
+def test_a_path_in_latin_1_is_understood(tickwork, art):
+    save(art / "é.png")
+    (art / "a.mtl").write_bytes(mtl("é.png").encode("latin-1"))
+    assert role_of(tickwork, art / "é.png") == "data"
+
+
+def test_an_fbx_speaks_for_embedded_maps_and_for_grey_specular_ones(tickwork, art):
+    save(art / "1.png")
+    save(art / "2.png")
+    Image.new("RGB", (8, 8), (200, 150, 40)).save(art / "3.png")
+    scene = Fbx("Blender (stable FBX IO) - 3.4.1")
+    for name in ("2.png", "3.png"):
+        material = scene.material(scene.shown(), maps={"SpecularFactor": name})
+    texture = scene.add("Texture", "1", "", material, None, "ShininessExponent", RelativeFilename="1.png")
+    scene.add("Video", "1", "Clip", texture, Content="AAAA")
+    (art / "a.fbx").write_bytes(scene.binary())
+    items = tickwork.items("cook-textures", art, art.parent / "out")
+    assert [items[f"{number}.png"]["role"] for number in (1, 2, 3)] == ["data", "data", "color"]
+
+
+@pytest.mark.parametrize("source", ["", "textures", "textures/1.png"])
+def test_materials_count_both_around_a_linked_folder_and_around_its_target(tickwork, art, source):
+    library = art.parent / "library/x"
+    save(library / "1.png")
+    write(art / "a.gltf", gltf("textures/1.png"))
+    (art / "textures").symlink_to(library)
+
+    def reason():
+        (item,) = tickwork.items("cook-textures", art / source, art.parent / "out").values()
+        return item["role_reason"]
+
+    assert reason() == "a.gltf uses it as data"
+    (art / "a.gltf").rename(art / "b.gltf")
+    assert reason() == "b.gltf uses it as data"
+    (art / "b.gltf").unlink()
+    write(library / "c.mtl", mtl("1.png"))
+    assert reason() == "c.mtl uses it as data"
 
 
 def test_a_material_speaks_only_for_the_file_that_it_names(tickwork, art):
@@ -146,7 +158,7 @@ def test_normals_with_no_blue_are_flipped_too(tickwork, art):
     assert (stored[..., 1] == 255 - pixels[..., 1]).all()
 
 
-def test_the_search_covers_a_project_but_not_the_home_folder_or_outputs(tickwork, art):
+def test_the_search_covers_a_project_but_not_the_home_folder(tickwork, art):
     texture = art / "a/b/c/d/1.png"
     save(texture)
     write(art.parent / "a.mtl", mtl("art/a/b/c/d/1.png"))
@@ -154,89 +166,35 @@ def test_the_search_covers_a_project_but_not_the_home_folder_or_outputs(tickwork
     assert role_of(tickwork, texture) == "color"
     write(art / "tickwork.toml", "")
     assert role_of(tickwork, texture) == "data"
+    (art / ".tickwork/edits").mkdir(parents=True)
     (art / "built/.tickwork").mkdir()
-    assert role_of(tickwork, texture) == "color"
+    assert role_of(tickwork, texture) == "data"
     save(art / "2.png")
     write(art.parent / "a.mtl", mtl("art/2.png"))
     (art / "tickwork.toml").unlink()
     assert role_of(tickwork, art / "2.png") == "color"
 
 
-def test_only_textures_whose_evidence_changes_are_rebuilt(tickwork, art):
-    def built(*options):
-        items = tickwork.items("cook-textures", art / "textures", art.parent / "out", "--exclude", "*albedo*", *options)
-        return {name: item["role"] for name, item in items.items() if item["status"] != "fresh"}
-
-    for name in ("1", "2", "wall_mask", "ninja_mask"):
-        save(art / f"textures/{name}.png")
-    assert set(built().values()) == {"color"}
-    write(art / "models/a.mtl", mtl("../textures/1.png"))
-    assert built() == {"1.png": "data"}
-    write(art / "models/a.mtl", mtl("../textures/1.png") + "Ns 10\n")
-    assert built() == {}
-    write(art / "models/a.mtl", mtl("../textures/2.png"))
-    assert built() == {"1.png": "color", "2.png": "data"}
-    save(art / "textures/wall_albedo.png")
-    assert built() == {"wall_mask.png": "data"}
-    (art / "textures/wall_albedo.png").unlink()
-    shutil.rmtree(art / "models")
-    assert built() == {"wall_mask.png": "color", "2.png": "color"}
-
-    assert len(built("--role", "color")) == 4
-    write(art / "a.mtl", mtl("textures/1.png"))
-    assert built("--role", "color") == {}
+def test_normals_with_no_blue_are_bc5_unless_alpha_holds_values(tickwork, art):
+    pixels = np.zeros((8, 8, 4), np.uint8)
+    pixels[:4], pixels[4:] = (100, 90, 0, 255), (155, 165, 0, 200)
+    art.mkdir()
+    Image.fromarray(pixels).save(art / "a_normal.png")
+    Image.fromarray(pixels).convert("RGB").save(art / "b_normal.png")
+    items = tickwork.items("cook-textures", art, art / "out")
+    assert (items["a_normal.png"]["codec"], items["b_normal.png"]["codec"]) == ("bc7", "bc5")
+    assert Image.open(art / "out/b_normal.dds").getpixel((0, 0)) == (100, 90, 0)
 
 
-def test_a_copied_project_stays_fresh(tickwork, art):
-    save(art / "textures/1.png")
-    write(art / "models/a.gltf", gltf("../textures/1.png"))
-    tickwork.run("cook-textures", "textures", "out", cwd=art)
-    copy = shutil.copytree(art, art.with_name("copy"))
-    item = tickwork.items("cook-textures", "textures", "out", cwd=copy)["1.png"]
-    assert (item["status"], item["role"]) == ("fresh", "data")
-    assert all(
-        str(art).encode() not in file.read_bytes() for file in (art / "out/.tickwork").glob("[rs]*") if file.is_file()
-    )
-
-
-def test_remembered_listings_hide_no_change(tickwork, art):
-    def status_and_role():
-        item = tickwork.items("cook-textures", art / "textures", art / "out")["1.png"]
-        return item["status"], item["role"]
-
-    save(art / "textures/1.png")
-    write(art / "models/a/a.mtl", mtl("../../textures/2.png"))
-    # Folders are remembered only if they hold many files, and have been left alone.
-    for number in range(2000):
-        (art / f"{number}.txt").touch()
-    time.sleep(2.1)
-    assert status_and_role() == ("done", "color")
-    (memo,) = (art / "out/.tickwork").glob("survey-*")
-    assert b"a.mtl" in memo.read_bytes() and str(art).encode() not in memo.read_bytes()
-    write(art / "models/a/a.mtl", mtl("../../textures/1.png"))
-    assert status_and_role() == ("done", "data")
-    memo.write_bytes(memo.read_bytes().replace(b"a.mtl", b"x.mtl"))
-    assert status_and_role() == ("fresh", "data")
-    write(art / "models/a/b.mtl", mtl("../../textures/1.png", "map_Kd"))
-    assert status_and_role() == ("done", "color")
-
-
-def test_pruning_a_former_folder_leaves_no_listings_behind(tickwork, art):
-    def build_into(folder):
-        write(
-            art / "tickwork.toml",
-            f'format = 1\n[[step]]\ntool = "cook-textures"\ninput = "textures"\noutput = "{folder}"\n',
-        )
-        tickwork.run("build", "--prune", cwd=art)
-
-    save(art / "textures/1.png")
-    for number in range(2000):
-        (art / f"textures/{number}.txt").touch()
-    time.sleep(2.1)
-    build_into("first")
-    assert list((art / "first/.tickwork").glob("survey-*"))
-    build_into("second")
-    assert not (art / "first").exists()
+@pytest.mark.parametrize("tool", ["audit", "pack-atlas"])
+def test_other_tools_ignore_the_profile_of_what_a_material_makes_data(tickwork, art, tool):
+    save(art / "0.png")
+    Image.new("RGB", (8, 8), (9, 99, 199)).save(art / "1.jpg", icc_profile=bytes(200))
+    arguments = [tool, art, "--include", "[01].*", *([art.parent / "out"] if tool == "pack-atlas" else [])]
+    write(art / "a.mtl", mtl("1.jpg"))
+    tickwork.run(*arguments)
+    write(art / "a.mtl", mtl("1.jpg", "map_Kd"))
+    assert "profile" in str(tickwork.items(*arguments, status=1))
 
 
 def test_a_disputed_role_is_in_the_message(tickwork, art):
@@ -247,33 +205,6 @@ def test_a_disputed_role_is_in_the_message(tickwork, art):
     assert items["play_normal.png"]["message"].startswith('Taken as colour: the name has "normal", but')
     assert items["wall_diffuse.png"]["message"].endswith('a.gltf uses it as data, though the name has "diffuse".')
     assert not items["wall_ao.png"]["message"]
-
-
-@pytest.mark.parametrize("source", ["textures", "textures/wall_mask.png"])
-def test_a_watch_follows_materials_and_siblings_that_it_does_not_build(tickwork, art, source):
-    output = art / "out/wall_mask.dds"
-
-    def until_srgb(wanted):
-        deadline = time.monotonic() + 60
-        while not (output.exists() and Dds(output).srgb == wanted):
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
-
-    save(art / "textures/wall_mask.png")
-    command = ("cook-textures", source, "out", "--watch", "--include", "*mask*")
-    with tickwork.start(*command, cwd=art, stdout=subprocess.DEVNULL) as process:
-        try:
-            until_srgb(True)
-            write(art / "models/new/a.mtl", mtl("../../textures/wall_mask.png"))
-            until_srgb(False)
-            write(art / "models/new/a.mtl", mtl("../../textures/other.png"))
-            until_srgb(True)
-            save(art / "textures/wall_albedo.png")
-            until_srgb(False)
-            (art / "textures/wall_albedo.png").unlink()
-            until_srgb(True)
-        finally:
-            process.terminate()
 
 
 def test_real_textures_get_their_roles_and_no_sprite_is_a_normal_map(tickwork, assets, tmp_path):

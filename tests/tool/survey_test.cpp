@@ -35,8 +35,8 @@ protected:
     }
 
     Surveyed() {
-        shout.survey = {.subject = "the gossip", .start = [this](std::string_view memo, const auto&) {
-                            last_memo = memo;
+        shout.survey = {.subject = "the gossip", .start = [this](const SurveyContext& context) {
+                            last_memo = context.memo;
                             return std::make_unique<Answers>(*this);
                         }};
         before_end = consult;

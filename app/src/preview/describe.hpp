@@ -11,6 +11,7 @@
 #include <tickwork/assets/model.hpp>
 #include <tickwork/assets/role_search.hpp>
 
+#include "preview_evidence.hpp"
 #include "uploader.hpp"
 
 namespace tw {
@@ -34,7 +35,7 @@ inline constexpr std::uint64_t largest_preview_bytes = 2'200'000'000;
 [[nodiscard]] Preview describe_model(const ModelFacts& model);
 
 /// 8-bit RGBA that fits a square of `side`.
-[[nodiscard]] Image image_thumbnail(const std::filesystem::path& file, int side, Work& work);
+[[nodiscard]] Image image_thumbnail(const std::filesystem::path& file, int side, SharedSearch& roles, Work& work);
 /// Empty for a sound so long that decoding it would hold up other thumbnails.
 [[nodiscard]] Image sound_thumbnail(const std::filesystem::path& file, int side, Work& work);
 

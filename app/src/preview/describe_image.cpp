@@ -7,6 +7,7 @@
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture.hpp>
 #include <tickwork/base/text.hpp>
+#include <tickwork/platform/files.hpp>
 
 #include "describe.hpp"
 #include "pyramid.hpp"
@@ -61,6 +62,18 @@ Preview describe_texture(Texture texture, bool with_reason, const Uploader& uplo
     return preview;
 }
 
+Preview describe_by_role(const fs::path& file, const RoleCache& roles, const Uploader& upload, Work& work) {
+    FoundEvidence found = find_evidence(file, roles, work);
+    Preview preview = describe_texture(read_texture(file, std::nullopt, work, found.evidence), true, upload, work);
+    for (const Name& folder : found.folders) preview.evidence_folders.push_back(path_of(folder));
+    preview.is_outdated = [file, roles, then = std::move(found)](Work& later) {
+        const FoundEvidence now = find_evidence(file, roles, later);
+        // A new folder must be followed too.
+        return now.evidence != then.evidence || !std::ranges::includes(then.folders, now.folders);
+    };
+    return preview;
+}
+
 /// None unless the file is an atlas's frames: JSON beside an image may be anything.
 std::vector<SpriteOutline> read_sprites(const fs::path& json, Work& work) {
     constexpr std::uintmax_t largest = 32'000'000;
@@ -83,11 +96,8 @@ Preview describe_page(const fs::path& file, std::vector<SpriteOutline> sprites, 
     if (const std::uint64_t bytes = decoded_size(file); bytes > largest_preview_bytes) {
         throw FileError(file, "is too large to preview: decoded, it takes " + size_text(bytes));
     }
-    Preview preview =
-        kind_by_name(file) == ContentKind::dds
-            ? describe_dds(read_dds(file, work), upload, work)
-            : describe_texture(read_texture(file, std::nullopt, work, find_role_evidence(file, roles, work)), true,
-                               upload, work);
+    Preview preview = kind_by_name(file) == ContentKind::dds ? describe_dds(read_dds(file, work), upload, work)
+                                                             : describe_by_role(file, roles, upload, work);
     if (!sprites.empty()) preview.facts.push_back({"Sprites", with_commas(sprites.size())});
     preview.sprites = std::move(sprites);
     return preview;
@@ -124,8 +134,9 @@ Preview describe_atlas_frames(const fs::path& file, const RoleCache& roles, cons
     return preview;
 }
 
-Image image_thumbnail(const fs::path& file, int side, Work& work) {
-    if (kind_by_name(file) != ContentKind::dds) return read_thumbnail(file, side, work).image;
+Image image_thumbnail(const fs::path& file, int side, SharedSearch& roles, Work& work) {
+    if (kind_by_name(file) != ContentKind::dds)
+        return read_thumbnail(file, side, work, roles.evidence(file, work)).image;
     const Dds dds = read_dds(file, work);
     const ImageSize size = fit_within(dds.levels.front().size(), side);
     const auto too_small = std::ranges::find_if(dds.levels, [&](const EncodedImage& level) {

@@ -29,7 +29,8 @@ AssetKind kind_of(const fs::path& file) { return classify(file.filename().string
 /// Only one at a time decodes an image larger than this, however many workers there are.
 constexpr std::uint64_t large_image_bytes = 64'000'000;
 
-Task<GpuImage> make_thumbnail(Uploader upload, std::shared_ptr<std::weak_ptr<void>> turn, fs::path file, int side) {
+Task<GpuImage> make_thumbnail(Uploader upload, std::shared_ptr<std::weak_ptr<void>> turn,
+                              std::shared_ptr<SharedSearch> roles, fs::path file, int side) {
     std::shared_ptr<void> own_turn;
     bool opaque = false;
     const auto decode = [&](Work& work) -> std::optional<Image> {
@@ -37,7 +38,7 @@ Task<GpuImage> make_thumbnail(Uploader upload, std::shared_ptr<std::weak_ptr<voi
         const std::uint64_t bytes = decoded_size(file);
         if (bytes > largest_preview_bytes) return Image();
         if (bytes > large_image_bytes && !own_turn) return std::nullopt;
-        Image small = image_thumbnail(file, side, work);
+        Image small = image_thumbnail(file, side, *roles, work);
         opaque = is_opaque(small, work);
         return small;
     };
@@ -99,7 +100,14 @@ public:
 
     [[nodiscard]] Classifier classifier() const override { return classify; }
     Task<GpuImage> thumbnail(fs::path file, int side) override {
-        return make_thumbnail(upload_, large_image_turn_, std::move(file), side);
+        std::shared_ptr<SharedSearch> search = thumbnails_search_.lock();
+        if (!search) {
+            const auto dispose = [workers = workers_](SharedSearch* old) {
+                workers.dispose(std::unique_ptr<SharedSearch>(old));
+            };
+            thumbnails_search_ = search = {new SharedSearch(roles_), dispose};
+        }
+        return make_thumbnail(upload_, large_image_turn_, std::move(search), std::move(file), side);
     }
     Task<SharedPreview> load(fs::path file, fs::path project) override {
         return load_file(workers_, upload_, roles_, std::move(file), std::move(project));
@@ -112,6 +120,7 @@ private:
     Workers workers_;
     Uploader upload_;
     RoleCache roles_;
+    std::weak_ptr<SharedSearch> thumbnails_search_;  ///< It lasts while any thumbnail is being made.
     std::shared_ptr<std::weak_ptr<void>> large_image_turn_ = std::make_shared<std::weak_ptr<void>>();
 };
 

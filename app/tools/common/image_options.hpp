@@ -9,6 +9,8 @@
 #include <tickwork/assets/texture.hpp>
 #include <tickwork/tool/tool.hpp>
 
+#include "src/role_survey.hpp"
+
 // What the tools that read images have in common.
 
 namespace tw {
@@ -25,9 +27,6 @@ namespace tw {
 
 /// The peak memory of reading an image, with room for one changed copy of it.
 [[nodiscard]] std::uint64_t image_memory(const ImageInfo& info);
-
-/// For `ToolOf::survey`: the materials and siblings that say what a texture's role is.
-[[nodiscard]] SurveyInfo role_survey();
 
 /// Reads the item's input, and reports its role, the reason, the reader's notes and any change of colour space.
 /// The tool must declare `role_survey`.

@@ -11,6 +11,12 @@
 #include <tickwork/base/text.hpp>
 
 namespace tw {
+namespace {
+
+/// As `Name::has_parent`, without looking for where the leaf starts.
+bool has_leaf(std::string_view text) { return !text.empty() && text.back() != '/'; }
+
+}  // namespace
 
 std::string_view Name::leaf() const { return std::string_view(text_).substr(text_.rfind('/') + 1); }
 
@@ -20,9 +26,10 @@ Name Name::parent() const {
 }
 
 std::string_view Name::extension() const {
-    const std::string_view last = leaf();
-    const std::size_t dot = last.rfind('.');
-    return dot == std::string_view::npos || dot == 0 ? std::string_view() : last.substr(dot);
+    std::size_t end = text_.size();
+    while (end > 0 && text_[end - 1] != '.' && text_[end - 1] != '/') --end;
+    const bool has_one = end > 1 && text_[end - 1] == '.' && text_[end - 2] != '/';
+    return has_one ? std::string_view(text_).substr(end - 1) : std::string_view();
 }
 
 Name Name::with_extension(std::string_view extension) const {
@@ -43,19 +50,19 @@ std::vector<std::string_view> Name::parts() const {
 
 bool Name::is_within(const Name& folder) const {
     const std::size_t size = folder.text_.size();
-    return text_.starts_with(folder.text_) && (!folder.has_parent() || text_.size() == size || text_[size] == '/');
+    return text_.starts_with(folder.text_) && (!has_leaf(folder.text_) || text_.size() == size || text_[size] == '/');
 }
 
 std::optional<Name> Name::relative_to(const Name& folder) const {
     if (!is_within(folder)) return std::nullopt;
-    return text_.substr(std::min(text_.size(), folder.text_.size() + (folder.has_parent() ? 1 : 0)));
+    return text_.substr(std::min(text_.size(), folder.text_.size() + (has_leaf(folder.text_) ? 1 : 0)));
 }
 
 Name Name::joined(std::string_view below) const {
     std::string text;
     text.reserve(text_.size() + 1 + below.size());
     text += text_;
-    if (has_parent() && !below.empty()) text += '/';
+    if (has_leaf(text_) && !below.empty()) text += '/';
     text += below;
     return text;
 }

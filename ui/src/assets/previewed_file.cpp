@@ -1,5 +1,7 @@
 #include "previewed_file.hpp"
 
+#include <tickwork/tool/with_work.hpp>
+
 namespace tw::ui::browser {
 
 using namespace std::chrono_literals;
@@ -11,6 +13,8 @@ PreviewedFile::PreviewedFile(Runner& runner, Previews& previews, const fs::path&
                 [this](const std::vector<Change>& changes) {
                     if (touches(changes, file_)) reload();
                 }),
+      evidence_(runner, [this](const std::vector<Change>&) { check_evidence(); }),
+      checking_(runner),
       job_(runner),
       grace_(runner) {}
 
@@ -18,6 +22,7 @@ void PreviewedFile::show(const fs::path& file) {
     if (file == file_) return;
     file_ = file;
     follower_.follow(file.empty() ? std::vector<fs::path>() : std::vector{file.parent_path()});
+    if (file.empty()) evidence_.follow({});
     if (file.empty() || !shown_.preview) {
         grace_.cancel();
         shown_ = {.name = file.filename().string()};
@@ -28,6 +33,7 @@ void PreviewedFile::show(const fs::path& file) {
 }
 
 void PreviewedFile::reload() {
+    checking_.cancel();
     job_.cancel();
     if (!file_.empty()) job_.start("Preview " + file_.filename().string(), load());
 }
@@ -47,6 +53,20 @@ Task<> PreviewedFile::load() {
     }
     grace_.cancel();
     shown_ = std::move(shown);
+    if (!shown_.preview || !shown_.preview->is_outdated) co_return;
+    // The folders are known only now, so something may have changed before they are followed.
+    evidence_.follow(shown_.preview->evidence_folders);
+    checking_.start("Check the preview", reload_if_outdated(shown_.preview));
+}
+
+void PreviewedFile::check_evidence() {
+    if (job_.is_busy() || !shown_.preview || !shown_.preview->is_outdated) return;
+    checking_.start("Check the preview", reload_if_outdated(shown_.preview));
+}
+
+Task<> PreviewedFile::reload_if_outdated(SharedPreview preview) {
+    co_await evidence_.ready();
+    if (co_await with_work([preview](Work& work) { return preview->is_outdated(work); })) reload();
 }
 
 }  // namespace tw::ui::browser

@@ -18,7 +18,7 @@ struct Shown {
     [[nodiscard]] bool is_pending() const { return !preview && error.empty(); }
 };
 
-/// Loads one file's preview, and loads it again whenever the file changes.
+/// Loads one file's preview, and loads it again whenever the file or the evidence about it changes.
 class PreviewedFile {
 public:
     /// `project` must outlive it.
@@ -35,6 +35,8 @@ public:
 
 private:
     Task<> load();
+    void check_evidence();
+    Task<> reload_if_outdated(SharedPreview preview);
     Task<> stop_showing_the_last();
 
     Previews& previews_;
@@ -42,6 +44,8 @@ private:
     fs::path file_;
     Shown shown_;
     Follower follower_;
+    Follower evidence_;
+    JobSlot checking_;
     JobSlot job_;
     JobSlot grace_;
 };

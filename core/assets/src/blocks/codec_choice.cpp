@@ -138,6 +138,7 @@ CodecChoice choose_codec(const Texture& texture, bool is_shrunk, Work& work) {
     if (std::string note = is_shrunk ? "" : why_kept_whole(texture, work); !note.empty()) {
         return {Codec::rgba8, std::move(note)};
     }
+    if (texture.role == Role::data && texture.has_normal_y && is_opaque(image, work)) return {Codec::bc5};
     if (texture.role == Role::color || (texture.role == Role::data && !holds_one_map(image, work))) return {Codec::bc7};
     if (!is_opaque(image, work)) return {Codec::bc7, "Its alpha holds values, so it is BC7, which keeps them."};
     if (texture.role == Role::data) return {Codec::bc4};

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <ranges>
 
 #include <tickwork/assets/image_read.hpp>
 #include <tickwork/base/text.hpp>
@@ -11,15 +10,17 @@
 namespace tw {
 namespace {
 
-/// In a memo, each listing starts with this. Its leaves follow, each with a slash after it, and folders first.
-struct SavedListing {
+/// Each kind has a new number when its bytes change.
+enum class SavedKind : std::uint8_t {
+    listing = 1,  ///< Its totals, and then its three lists. Each leaf ends in a slash, and each list in another.
+    uses = 2,
+};
+
+/// In a memo, each entry starts with this.
+struct Saved {
     FileVersion version;
-    std::uint64_t images_hash = 0;
-    std::uint64_t entries = 0;
-    std::uint64_t folders = 0;
-    std::uint32_t text_size = 0;
-    std::uint16_t is_partial = 0;
-    std::uint16_t is_output = 0;
+    std::uint32_t kind = 0;
+    std::uint32_t size = 0;
 };
 
 struct GivenUp {};
@@ -43,6 +44,25 @@ void list_entries(const Name& folder, Work& work, const std::function<void(std::
     }
 }
 
+void save(FileVersion version, SavedKind kind, std::string_view bytes, std::string& memo) {
+    memo += bytes_of(Saved{version, static_cast<std::uint32_t>(kind), static_cast<std::uint32_t>(bytes.size())});
+    memo += bytes;
+}
+
+Listing unpack_listing(std::string_view bytes) {
+    Listing listing;
+    std::memcpy(&listing.totals, bytes.data(), sizeof listing.totals);
+    bytes.remove_prefix(sizeof listing.totals);
+    for (auto* leaves : {&listing.folders, &listing.materials, &listing.made_materials}) {
+        for (std::size_t end = bytes.find('/'); end != std::string_view::npos; end = bytes.find('/')) {
+            if (end > 0) leaves->emplace_back(bytes.substr(0, end));
+            bytes.remove_prefix(end + 1);
+            if (end == 0) break;
+        }
+    }
+    return listing;
+}
+
 }  // namespace
 
 bool is_among(std::string_view text, std::span<const std::string_view> words) {
@@ -63,21 +83,24 @@ FileVersion FileVersion::of(const Name& file, const Stamp& stamp) {
     return {hash_of(file.text()), hash_of(bytes_of(stamp))};
 }
 
-Listing read_listing(const Name& folder, std::uint64_t most, Work& work) {
+Listing read_listing(const Name& folder, std::uint64_t most, const IsMade& is_made, Work& work) {
     Listing listing;
+    Listing::Totals& totals = listing.totals;
     try {
         list_entries(folder, work, [&](std::string_view leaf, FileKind kind) {
-            if (++listing.entries > most) throw GivenUp();
+            const bool made = is_made && (kind == FileKind::folder || is_made(leaf));
+            ++(made ? totals.made_entries : totals.entries);
+            if (totals.entries > most) throw GivenUp();
             if (kind == FileKind::folder) {
                 listing.folders.emplace_back(leaf);
             } else if (is_image_name(leaf)) {
-                listing.images_hash += hash_of(leaf);
+                (made ? totals.made_images_hash : totals.images_hash) += hash_of(leaf);
             } else if (is_material_name(leaf)) {
-                listing.materials.emplace_back(leaf);
+                (made ? listing.made_materials : listing.materials).emplace_back(leaf);
             }
         });
     } catch (const GivenUp&) {
-        return {.entries = listing.entries, .is_partial = true};
+        return {.totals = {.entries = totals.entries, .is_partial = 1}};
     }
     return listing;
 }
@@ -89,30 +112,30 @@ void list_images(const Name& folder, Work& work, const std::function<void(std::s
 }
 
 void save_listing(FileVersion version, const Listing& listing, std::string& memo) {
-    std::string text;
-    for (const auto* leaves : {&listing.folders, &listing.materials}) {
-        for (const std::string& leaf : *leaves) text.append(leaf).push_back('/');
+    std::string bytes(bytes_of(listing.totals));
+    for (const auto* leaves : {&listing.folders, &listing.materials, &listing.made_materials}) {
+        for (const std::string& leaf : *leaves) bytes.append(leaf).push_back('/');
+        bytes.push_back('/');
     }
-    memo += bytes_of(SavedListing{version, listing.images_hash, listing.entries, listing.folders.size(),
-                                  static_cast<std::uint32_t>(text.size()), listing.is_partial, listing.is_output});
-    memo += text;
+    save(version, SavedKind::listing, bytes, memo);
 }
 
-void restore_listings(std::string_view memo, StampedCache<Listing>& cache) {
-    for (SavedListing saved; memo.size() >= sizeof saved; memo.remove_prefix(saved.text_size)) {
+void save_uses(FileVersion version, std::string_view uses, std::string& memo) {
+    save(version, SavedKind::uses, uses, memo);
+}
+
+void restore_caches(std::string_view memo, SearchCaches& caches) {
+    for (Saved saved; memo.size() >= sizeof saved; memo.remove_prefix(saved.size)) {
         std::memcpy(&saved, memo.data(), sizeof saved);
         memo.remove_prefix(sizeof saved);
-        if (saved.text_size > memo.size()) return;
-        Listing listing{.images_hash = saved.images_hash,
-                        .entries = saved.entries,
-                        .is_partial = saved.is_partial != 0,
-                        .is_output = saved.is_output != 0};
-        for (const auto leaf : std::views::split(memo.substr(0, saved.text_size), '/')) {
-            if (leaf.empty()) continue;
-            auto& leaves = listing.folders.size() < saved.folders ? listing.folders : listing.materials;
-            leaves.emplace_back(leaf.begin(), leaf.end());
+        if (saved.size > memo.size()) return;
+        const std::string_view bytes = memo.substr(0, saved.size);
+        if (saved.kind == static_cast<std::uint32_t>(SavedKind::uses)) {
+            caches.uses.keep(saved.version, std::make_shared<std::string>(bytes));
+        } else if (saved.kind == static_cast<std::uint32_t>(SavedKind::listing) &&
+                   bytes.size() >= sizeof(Listing::Totals)) {
+            caches.listings.keep(saved.version, std::make_shared<Listing>(unpack_listing(bytes)));
         }
-        cache.keep(saved.version, std::make_shared<Listing>(std::move(listing)));
     }
 }
 

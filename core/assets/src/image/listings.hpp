@@ -53,22 +53,37 @@ private:
     std::unordered_map<std::uint64_t, std::pair<std::uint64_t, std::shared_ptr<const T>>> entries_;
 };
 
+/// Says whether a tool made the file with this leaf. It is empty for a folder that no tool writes in.
+using IsMade = std::function<bool(std::string_view leaf)>;
+
 struct Listing {
-    std::vector<std::string> folders;  ///< These two are leaves, in no order.
+    std::vector<std::string> folders;  ///< These three are leaves, in no order.
     std::vector<std::string> materials;
-    std::uint64_t images_hash = 0;  ///< Of the images' names.
-    std::uint64_t entries = 0;
-    bool is_partial = false;  ///< It was given up after `entries`.
-    bool is_output = false;   ///< A tool has written to it.
+    std::vector<std::string> made_materials;
+
+    struct Totals {
+        std::uint64_t images_hash = 0;  ///< These two are of the names of the images that people made, and tools.
+        std::uint64_t made_images_hash = 0;
+        std::uint64_t entries = 0;  ///< Where tools write, folders count as made.
+        std::uint64_t made_entries = 0;
+        std::uint64_t is_partial = 0;  ///< It was given up after `entries`.
+    } totals;
 };
 
-/// One that can't be read is empty. It is given up after `most` entries.
-[[nodiscard]] Listing read_listing(const Name& folder, std::uint64_t most, Work& work);
+/// One that can't be read is empty. It is given up after `most` entries that people made.
+[[nodiscard]] Listing read_listing(const Name& folder, std::uint64_t most, const IsMade& is_made, Work& work);
 /// Calls `visit` with each image's leaf.
 void list_images(const Name& folder, Work& work, const std::function<void(std::string_view)>& visit);
 
-/// Adds to bytes from which a later run can restore the listing. They hold no folder's path.
+/// What searches have read.
+struct SearchCaches {
+    StampedCache<Listing> listings;
+    StampedCache<std::string> uses;  ///< Each material's, as `UseIndex` packs them.
+};
+
+/// These add to bytes from which a later run can restore the caches. They hold no folder's path.
 void save_listing(FileVersion version, const Listing& listing, std::string& memo);
-void restore_listings(std::string_view memo, StampedCache<Listing>& cache);
+void save_uses(FileVersion version, std::string_view uses, std::string& memo);
+void restore_caches(std::string_view memo, SearchCaches& caches);
 
 }  // namespace tw

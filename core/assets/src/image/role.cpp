@@ -137,8 +137,10 @@ private:
 
 std::string describe(const RoleEvidence::Use& use) {
     constexpr std::array kinds{"colour",       "opaque colour", "a normal map", "a bump map",
-                               "a height map", "data",          "opacity"};
-    return std::format("{} uses it as {}", use.material, kinds.at(static_cast<std::size_t>(use.kind)));
+                               "a height map", "data",          "opacity",      "specular strength"};
+    const char* const kind = kinds.at(static_cast<std::size_t>(use.kind));
+    if (use.is_passed_on()) return std::format("the file that it was made from was taken as {}", kind);
+    return std::format("{} uses it as {}", use.material, kind);
 }
 
 RoleChoice by_use(const RoleEvidence::Use& use, const PixelSurvey& pixels) {
@@ -169,7 +171,8 @@ RoleChoice by_materials(const RoleEvidence& evidence, const PixelSurvey& pixels,
 
     RoleChoice choice = by_use(*chosen, pixels);
     for (const RoleEvidence::Use& use : evidence.uses) {
-        if (use.kind == MapKind::opacity || by_use(use, pixels).role == choice.role) continue;
+        if (use.kind == MapKind::opacity || use.kind == MapKind::strength) continue;
+        if (by_use(use, pixels).role == choice.role) continue;
         return {choice.role, std::format("{}, though {}", describe(*chosen), describe(use)), true,
                 choice.is_xy_normals};
     }
@@ -185,7 +188,7 @@ RoleChoice detect_role(const std::filesystem::path& name, const Image& image, co
     const RoleName words = read_role_name(name.filename().string());
     const PixelSurvey pixels = survey_pixels(image);
     RoleChoice choice = OwnEvidence(words, pixels, evidence.siblings).choose();
-    if (evidence.uses.empty()) {
+    if (evidence.uses.empty() || (evidence.uses.front().kind == MapKind::strength && !pixels.is_grey())) {
         if (evidence.is_cut_short) choice.reason += "; the folders around it are too large to search for materials";
         if (!evidence.unreadable.empty()) {
             choice.reason += std::format("; {} may use it, but can't be read", evidence.unreadable);

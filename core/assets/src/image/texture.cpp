@@ -50,13 +50,15 @@ Texture read_texture(const std::filesystem::path& file, std::optional<Role> role
     return to_texture(read_image(file, work), file, role, work, evidence);
 }
 
-Texture read_thumbnail(const std::filesystem::path& file, int max_side, Work& work) {
+Texture read_thumbnail(const std::filesystem::path& file, int max_side, Work& work, const RoleEvidence& evidence) {
     Source source(file, work);
     StoredImage stored = decode_image(source, {.enough_side = 2 * max_side});
-    Texture texture = with_role(stored, file, std::nullopt, {});
+    Texture texture = with_role(stored, file, std::nullopt, evidence);
     const ImageSize size = fit_within({stored.info.width, stored.info.height}, max_side);
     if (size != texture.image.size()) {
-        texture.image = resize(texture.image, size, {.role = texture.role, .filter = Filter::box}, work);
+        const ResizeOptions how{
+            .role = texture.role, .filter = Filter::box, .alpha_is_opacity = texture.alpha_is_opacity};
+        texture.image = resize(texture.image, size, how, work);
     }
     apply_profile(texture, stored.profile, file, work);
     texture.image = to_rgba8(std::move(texture.image), work);

@@ -221,6 +221,7 @@ private:
     void read_meaning(SurfaceMap& map, std::string_view property) const {
         const std::string name = ascii_lower(map.slot_name);
         map.slot = is_blender_ && name == "reflectionfactor" ? metal : find_slot(name);
+        map.is_strength = map.slot == specular && (is_blender_ || name == "specularfactor");
         if (map.slot == color) map.factor = scaled(white, color_weight_);
         if (map.slot == emissive) map.factor = scaled(white, emission_);
         if (map.slot == roughness) map.inverted = name.starts_with("shininess") ? !is_blender_ : is_glossiness_;

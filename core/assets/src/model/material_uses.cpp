@@ -5,6 +5,7 @@
 #include <tickwork/assets/material_uses.hpp>
 #include <tickwork/assets/model_surface.hpp>
 #include <tickwork/base/file.hpp>
+#include <tickwork/base/name.hpp>
 #include <tickwork/base/text.hpp>
 
 #include "model/document.hpp"
@@ -36,29 +37,55 @@ std::optional<Role> role_of(std::string_view gltf_slot) {
     return std::ranges::any_of(data, has) ? std::optional(Role::data) : std::nullopt;
 }
 
+std::string from_latin_1(std::string_view text) {
+    std::string utf8;
+    for (const unsigned char byte : text) {
+        if (byte >= 0x80) utf8 += static_cast<char>(0xC0 | byte >> 6);
+        utf8 += static_cast<char>(byte >= 0x80 ? 0x80 | (byte & 0x3F) : byte);
+    }
+    return utf8;
+}
+
 void add_surface(const Surface& surface, std::vector<MaterialUse>& uses) {
     for (const SurfaceMap& map : surface.maps) {
-        if (map.content == nullptr) uses.push_back({map.path, map.slot_name, role_of(map.slot)});
+        MaterialUse use{map.path, map.slot_name, role_of(map.slot), false, map.is_strength};
+        uses.push_back(use);
+        if (std::ranges::all_of(characters_of(map.path), [](char32_t letter) { return letter <= 0x10FFFF; })) continue;
+        use.path = from_latin_1(map.path);
+        uses.push_back(std::move(use));
     }
+}
+
+/// Runs `read`, so that a damaged part of a document doesn't silence the rest.
+void unless_malformed(const auto& read) try { read(); } catch (const Malformed&) {
+    return;
+} catch (const Json::exception&) {
+    return;
+}
+
+void add_gltf_slot(const Document& document, const Json& material, const std::string& slot, const Json& use,
+                   std::vector<MaterialUse>& uses) {
+    const std::string_view alpha_mode = text(material, "alphaMode");
+    const bool is_opaque = alpha_mode != "MASK" && alpha_mode != "BLEND";
+    const std::optional<Role> role = role_of(slot);
+    const bool is_solid = role == Role::color && (is_opaque || slot == "specularGlossinessTexture");
+    // Extensions such as EXT_texture_webp give a texture more sources.
+    const Json& texture = document.get("textures", number(use, "index"));
+    for_each_member(texture, [&](const std::string& key, const Json& source, bool /*in_extension*/) {
+        if (key != "source") return;
+        unless_malformed([&] {
+            const std::string_view uri = text(document.get("images", to_number(source, key)), "uri");
+            if (!uri.empty() && !uri.starts_with("data:")) uses.push_back({percent_decoded(uri), slot, role, is_solid});
+        });
+    });
 }
 
 void add_gltf(const Document& document, std::vector<MaterialUse>& uses, Work& work) {
     for (const Json& material : list(document.json, "materials")) {
-        const std::string_view alpha_mode = text(material, "alphaMode");
-        const bool is_opaque = alpha_mode != "MASK" && alpha_mode != "BLEND";
         for_each_member(material, [&](const std::string& slot, const Json& use, bool /*in_extension*/) {
             work.check();
             if (!slot.ends_with("Texture") || !use.contains("index")) return;
-            const std::optional<Role> role = role_of(slot);
-            const bool is_solid = role == Role::color && (is_opaque || slot == "specularGlossinessTexture");
-            // Extensions such as EXT_texture_webp give a texture more sources.
-            const Json& texture = document.get("textures", number(use, "index"));
-            for_each_member(texture, [&](const std::string& key, const Json& source, bool /*in_extension*/) {
-                if (key != "source") return;
-                const std::string_view uri = text(document.get("images", to_number(source, key)), "uri");
-                if (!uri.empty() && !uri.starts_with("data:"))
-                    uses.push_back({percent_decoded(uri), slot, role, is_solid});
-            });
+            unless_malformed([&] { add_gltf_slot(document, material, slot, use, uses); });
         });
     }
 }

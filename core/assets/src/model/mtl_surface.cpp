@@ -55,6 +55,18 @@ std::vector<double> take_numbers(std::string_view& line) {
     return numbers;
 }
 
+/// 3ds Max names files like "Map #2.png", so a comment starts only after an extension and a space.
+std::string_view without_comment(std::string_view text) {
+    for (std::size_t mark = text.find('#'); mark != std::string_view::npos; mark = text.find('#', mark + 1)) {
+        const std::string_view path = trim(text.substr(0, mark));
+        const std::size_t dot = path.find_last_of("./\\ ");
+        const bool has_extension = dot != std::string_view::npos && path[dot] == '.' &&
+                                   path.find_first_not_of("0123456789", dot + 1) != std::string_view::npos;
+        if (has_extension && path.size() < mark) return path;
+    }
+    return text;
+}
+
 /// Reads the options, and then the path, which may hold spaces.
 SurfaceMap read_map(std::string_view line) {
     SurfaceMap map;
@@ -75,7 +87,7 @@ SurfaceMap read_map(std::string_view line) {
         } else if (option.starts_with("-blend") || option == "-cc" || option == "-type") {
             take_word(rest);
         } else {
-            map.path = trim(line);
+            map.path = without_comment(trim(line));
             return map;
         }
     }
@@ -110,6 +122,7 @@ struct Statements {
         map.slot_name = keyword;
         // Blender writes its roughness and metal maps in the classic slots.
         map.slot = is_blender && key.ends_with("refl") ? metal : slot->second;
+        map.is_strength = map.slot == specular && is_blender;
         map.inverted = key == "map_ns" && !is_blender;
         if (map.slot != bump && map.slot != normal) map.factor.fill(1);
         if (map.path.empty() || map.path == ".") return;

@@ -19,10 +19,14 @@ Name resolved(const Name& name) try { return name_of(real_path(path_of(name))); 
 const Owners::OutputSubfolder& Owners::subfolder_of(std::uint32_t step, const Name& output) {
     Subfolders& known = folders_[step];
     const std::string_view text = output.text();
-    const std::string_view parent = text.substr(0, std::max(text.size() - output.leaf().size(), std::size_t{1}) - 1);
-    if (known.latest != nullptr && known.latest->first.text() == parent) return known.latest->second;
+    if (known.latest != nullptr) {
+        const std::string& latest = known.latest->first.text();
+        const std::size_t leaf = latest.empty() ? 0 : latest.size() + 1;
+        const bool is_below = leaf == 0 || (text.size() > leaf && text[leaf - 1] == '/' && text.starts_with(latest));
+        if (is_below && text.find('/', leaf) == std::string_view::npos) return known.latest->second;
+    }
 
-    const auto [entry, is_new] = known.by_name.try_emplace(Name(parent));
+    const auto [entry, is_new] = known.by_name.try_emplace(output.parent());
     if (is_new) {
         const Name& name = entry->first;
         OutputSubfolder& folder = entry->second;
@@ -63,6 +67,7 @@ std::string Owners::why_among_inputs(std::uint32_t step, const Name& output) {
 
 void Owners::add_claims(std::uint32_t step) {
     std::vector<PlanItem>& items = steps_[step].items;
+    claims_.reserve(claims_.size() + items.size());
     for (std::uint32_t index = 0; index < items.size(); ++index) {
         PlanItem& item = items[index];
         for (std::uint32_t output = 0; output < item.outputs.size(); ++output) {

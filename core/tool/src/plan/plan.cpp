@@ -228,6 +228,7 @@ void Plan::add_made_inputs(PlanStep& step, std::uint32_t source, Selection::Tall
             if (name.empty() && !step.paths.is_one_file()) {
                 // IN didn't exist, and turns out to be a file.
                 step.paths.input_folder = step.paths.input.parent();
+                step.paths.given_folder = {};
                 set_up(step, work);
             }
             const bool is_scanned = std::ranges::binary_search(step.scan.files, name);

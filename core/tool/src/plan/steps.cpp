@@ -100,6 +100,9 @@ BatchPaths locate(const BatchRequest& request) {
     } else {
         paths.input = paths.input_folder = real_name(request.input);
     }
+    const Name given = name_of(tidy(fs::absolute(kind == FileKind::file ? request.input / ".." : request.input)));
+    // A ".." after a link leads elsewhere than it seems to.
+    if (given != paths.input_folder && real_name(path_of(given)) == paths.input_folder) paths.given_folder = given;
     paths.working_folder = real_name(request.working_folder.empty() ? "." : request.working_folder);
     if (!request.tool->writes) return paths;
 

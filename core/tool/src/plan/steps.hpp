@@ -24,6 +24,7 @@ struct BatchPaths {
     Name input_folder;  ///< `input`, or the folder that holds it if it is a file.
     Name output;        ///< Empty for a tool that writes nothing.
     Name working_folder;
+    Name given_folder;  ///< `input_folder` by way of the links that the request names, or else empty.
 
     [[nodiscard]] bool is_one_file() const { return input != input_folder; }
     [[nodiscard]] bool input_holds_output() const { return !output.empty() && output.is_within(input); }

@@ -1,7 +1,5 @@
 #include "records/output_folder.hpp"
 
-#include <algorithm>
-#include <ranges>
 #include <system_error>
 
 namespace tw {
@@ -14,11 +12,12 @@ Name records_file_in(const Name& folder) { return folder.joined(own_folder_name)
 }  // namespace
 
 bool is_output_name(const Name& name) {
-    const auto is_plain = [](const auto& letters) {
-        const std::string_view part(letters.begin(), letters.end());
-        return !part.empty() && part != "." && part != ".." && part != own_folder_name;
-    };
-    return !name.empty() && std::ranges::all_of(std::views::split(name.text(), '/'), is_plain);
+    for (std::string_view rest = name.text();;) {
+        const std::string_view part = rest.substr(0, rest.find('/'));
+        if (part.empty() || part == "." || part == ".." || part == own_folder_name) return false;
+        if (part.size() == rest.size()) return true;
+        rest.remove_prefix(part.size() + 1);
+    }
 }
 
 bool has_records(const Name& folder) { return status_of(records_file_in(folder)).kind == FileKind::file; }

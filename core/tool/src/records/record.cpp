@@ -1,5 +1,6 @@
 #include "records/record.hpp"
 
+#include <cstring>
 #include <tuple>
 #include <type_traits>
 
@@ -55,27 +56,52 @@ void put(std::string& bytes, const T& value) {
 
 struct Damaged {};
 
-std::string_view take(std::string_view& bytes, std::size_t count) {
-    if (count > bytes.size()) throw Damaged();
-    const std::string_view taken = bytes.substr(0, count);
+/// Apart, so that the functions which check for it are small enough to be inlined.
+[[noreturn]] void refuse() { throw Damaged(); }
+
+inline std::string_view take(std::string_view& bytes, std::size_t count) {
+    if (count > bytes.size()) refuse();
+    const std::string_view taken(bytes.begin(), bytes.begin() + count);
     bytes.remove_prefix(count);
     return taken;
 }
 
+template <class T>
+void take_plain(std::string_view& bytes, T& value) {
+    const std::string_view taken = take(bytes, sizeof value);
+    std::memcpy(&value, taken.data(), taken.size());
+}
+
 /// Of things that each take a byte or more.
-std::uint32_t take_count(std::string_view& bytes) {
+inline std::uint32_t take_count(std::string_view& bytes) {
     std::uint32_t count = 0;
-    take(bytes, sizeof count).copy(reinterpret_cast<char*>(&count), sizeof count);
-    if (count > bytes.size()) throw Damaged();
+    take_plain(bytes, count);
+    if (count > bytes.size()) refuse();
     return count;
 }
 
 std::string_view take_text(std::string_view& bytes) { return take(bytes, take_count(bytes)); }
 
+/// These keep the old memory if it is large enough, and otherwise take no more than they need.
+void assign(std::string& value, std::string_view text) {
+    if (text.size() <= value.capacity()) {
+        value.assign(text);
+    } else {
+        value = std::string(text);
+    }
+}
+
+void assign(Name& name, std::string_view text) {
+    if (name.text() == text) return;
+    std::string memory = std::move(name).text();
+    assign(memory, text);
+    name = std::move(memory);
+}
+
 template <std::size_t Index = 0>
 void select(Value& value, std::size_t index) {
     if constexpr (Index == std::variant_size_v<Value::variant>) {
-        throw Damaged();
+        refuse();
     } else if (index == Index) {
         value.emplace<Index>();
     } else {
@@ -90,17 +116,15 @@ void get(std::string_view& bytes, T& value) {
         std::visit([&](auto& held) { get(bytes, held); }, value);
     } else if constexpr (std::is_same_v<T, std::monostate>) {
         return;
-    } else if constexpr (std::is_same_v<T, Name>) {
-        value = Name(take_text(bytes));
+    } else if constexpr (std::is_same_v<T, Name> || std::is_same_v<T, std::string>) {
+        assign(value, take_text(bytes));
     } else if constexpr (std::is_same_v<T, Finding>) {
         std::uint32_t number = 0;
         get(bytes, number);
         value = {static_cast<Finding::Severity>(number & 1U), std::string(take_text(bytes)),
                  std::string(take_text(bytes)), number >> 1U};
     } else if constexpr (std::is_trivially_copyable_v<T>) {
-        take(bytes, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
-    } else if constexpr (std::is_same_v<T, std::string>) {
-        value = std::string(take_text(bytes));
+        take_plain(bytes, value);
     } else if constexpr (requires { value.size(); }) {
         value.resize(take_count(bytes));
         for (auto& element : value) get(bytes, element);
@@ -123,23 +147,23 @@ std::string encode_checked(const T& value) {
 }
 
 template <class T>
-std::optional<T> decode_checked(std::string_view bytes) try {
+bool decode_checked(std::string_view bytes, T& value) try {
     std::uint64_t checksum = 0;
     std::string_view body = take(bytes, bytes.size() - sizeof checksum);
     get(bytes, checksum);
-    if (checksum != hash_of(body)) return std::nullopt;
-    std::optional<T> value(std::in_place);
-    get(body, *value);
+    if (checksum != hash_of(body)) return false;
+    get(body, value);
     // Format 1 ends here.
-    if (body.empty()) return value;
     if constexpr (std::is_same_v<T, Setup>) {
-        get(body, value->code);
+        if (!body.empty()) get(body, value.code);
+    } else if (body.empty()) {
+        value.recipes.reset();
     } else {
-        get(body, value->recipes.emplace());
+        get(body, value.recipes ? *value.recipes : value.recipes.emplace());
     }
-    return value;
+    return true;
 } catch (const Damaged&) {
-    return std::nullopt;
+    return false;
 }
 
 }  // namespace
@@ -152,12 +176,16 @@ bool looks_abandoned(std::string_view bytes) {
            bytes[sizeof(Record::setup)] == static_cast<char>(RecordState::abandoned);
 }
 
+bool decode_into(Record& record, std::string_view bytes) { return decode_checked(bytes, record); }
+
 std::optional<Record> decode_record(std::string_view key, std::string_view bytes) {
-    auto record = decode_checked<Record>(bytes);
-    if (record) record->key = Name(key);
-    return record;
+    Record record{.key = Name(key)};
+    return decode_into(record, bytes) ? std::optional(std::move(record)) : std::nullopt;
 }
 
-std::optional<Setup> decode_setup(std::string_view bytes) { return decode_checked<Setup>(bytes); }
+std::optional<Setup> decode_setup(std::string_view bytes) {
+    Setup setup;
+    return decode_checked(bytes, setup) ? std::optional(std::move(setup)) : std::nullopt;
+}
 
 }  // namespace tw

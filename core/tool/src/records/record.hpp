@@ -69,5 +69,7 @@ struct Record {
 /// These give nothing for damaged bytes.
 [[nodiscard]] std::optional<Record> decode_record(std::string_view key, std::string_view bytes);
 [[nodiscard]] std::optional<Setup> decode_setup(std::string_view bytes);
+/// Reuses the memory of `record`, and leaves its key. Returns false for damaged bytes.
+[[nodiscard]] bool decode_into(Record& record, std::string_view bytes);
 
 }  // namespace tw

@@ -94,6 +94,10 @@ void Records::read(Database& database, Work& work) {
     database.run("SELECT bytes FROM setups", {}, [&](std::string_view bytes, std::string_view) {
         if (auto setup = decode_setup(bytes)) setups_.emplace(hash_of(bytes), std::move(*setup));
     });
+    // Room that stays unused costs nothing, while each regrowth touches new pages.
+    constexpr std::uintmax_t small_row = 200, most_rows = 1'000'000;
+    std::error_code unknown;
+    rows_.reserve(std::min(fs::file_size(file_, unknown) / small_row, most_rows));
     database.run("SELECT key, bytes FROM items ORDER BY key", {}, [&](std::string_view key, std::string_view bytes) {
         work.check();
         if (!rows_.empty() && key <= rows_.back().key) throw DamagedDatabase(file_, "is out of order");
@@ -149,10 +153,45 @@ const Setup* Records::setup(std::uint64_t id) const {
     return found == setups_.end() ? nullptr : &found->second;
 }
 
+std::size_t Records::row_of(std::string_view key) const {
+    const auto row = std::ranges::lower_bound(rows_, key, {}, &Row::key);
+    return row != rows_.end() && row->key == key ? row - rows_.begin() : rows_.size();
+}
+
+bool Records::find(Record& record, std::size_t& row) const {
+    const Name& key = record.key;
+    if (row >= rows_.size() || rows_[row].key != key.text()) row = row_of(key.text());
+    if (row == rows_.size()) return false;
+    return decode_into(record, rows_[row++].bytes);
+}
+
 std::optional<Record> Records::find(const Name& key) const {
-    const auto row = std::ranges::lower_bound(rows_, std::string_view(key.text()), {}, &Row::key);
-    if (row == rows_.end() || row->key != key.text()) return std::nullopt;
-    return decode_record(row->key, row->bytes);
+    const std::size_t row = row_of(key.text());
+    return row == rows_.size() ? std::nullopt : decode_record(rows_[row].key, rows_[row].bytes);
+}
+
+std::optional<Record> Records::find_now(const Name& key) {
+    const std::scoped_lock lock(mutex_);
+    if (is_loaded_ || !is_writing_ || !is_sound_ || !database_) return find(key);
+    std::optional<Record> record;
+    try {
+        database_->run("SELECT bytes FROM items WHERE key = ?", {key.text()},
+                       [&](std::string_view bytes, std::string_view) { record = decode_record(key.text(), bytes); });
+    } catch (const DamagedDatabase&) {
+        is_sound_ = false;
+    }
+    return record;
+}
+
+bool Records::has_output_now(const Name& output) {
+    // Nearly every output is its record's key, and a listing asks about each, so this decodes none of those.
+    const std::size_t row = row_of(output.text());
+    if (row < rows_.size() && !looks_abandoned(rows_[row].bytes)) return true;
+    if (const auto record = find_now(output); record && !record->outputs.empty()) return true;
+    if (const std::scoped_lock lock(mutex_); saved_side_outputs_.contains(output)) return true;
+    bool is_written = false;
+    visit_writers(output, [&](const Record&, const OutputRecord&) { is_written = true; });
+    return is_written;
 }
 
 void Records::visit_writers(const Name& output, const WriterVisitor& visitor) {
@@ -206,6 +245,9 @@ void Records::change(std::span<const Record> saved, std::span<const Name> erased
         database_->transact([&] {
             for (const Record& record : saved) {
                 database_->run("REPLACE INTO items VALUES (?, ?)", {record.key.text(), encode(record)});
+                for (const OutputRecord& output : record.outputs) {
+                    if (output.name != record.key) saved_side_outputs_.insert(output.name);
+                }
             }
             for (const Name& key : erased) database_->run("DELETE FROM items WHERE key = ?", {key.text()});
         });

@@ -47,6 +47,12 @@ public:
     /// Null if it was lost.
     [[nodiscard]] const Setup* setup(std::uint64_t id) const;
     [[nodiscard]] std::optional<Record> find(const Name& key) const;
+    /// As `find`, for the key in `record`, whose memory it reuses. `row` is where to look first, and becomes the row
+    /// after.
+    [[nodiscard]] bool find(Record& record, std::size_t& row) const;
+    /// These two also see what was saved since the last `load`.
+    [[nodiscard]] std::optional<Record> find_now(const Name& key);
+    [[nodiscard]] bool has_output_now(const Name& output);
     /// Visits each record that has this among its outputs.
     using WriterVisitor = std::function<void(const Record&, const OutputRecord&)>;
     void visit_writers(const Name& output, const WriterVisitor& visitor);
@@ -64,6 +70,8 @@ private:
         std::string_view bytes;
     };
 
+    /// The number of rows, if none has this key.
+    [[nodiscard]] std::size_t row_of(std::string_view key) const;
     void read_copy(Work& work);
     void read(Database& database, Work& work);
     std::string_view keep(std::string_view bytes);
@@ -83,6 +91,7 @@ private:
     std::mutex mutex_;
     std::optional<Database> database_;
     std::set<std::uint64_t> saved_setups_;
+    std::set<Name> saved_side_outputs_;
     bool is_loaded_ = false;
     bool is_sound_ = false;  ///< The file exists, and could be read.
     bool is_of_format_1_ = false;

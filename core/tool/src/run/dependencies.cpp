@@ -7,6 +7,7 @@
 
 #include <tickwork/platform/process.hpp>
 #include <tickwork/platform/whole_file.hpp>
+#include <tickwork/tool/made_files.hpp>
 
 #include "records/output_folder.hpp"
 
@@ -103,20 +104,35 @@ void SurveyDependency::save_memo() {
 
 Survey& SurveyDependency::survey() {
     if (!tool_.survey.start) throw std::logic_error("a tool whose items use a survey must declare survey()");
+    if (has_started_) return *survey_;
     std::call_once(started_, [&] {
-        memo_ = read_memo();
-        survey_ = tool_.survey.start(memo_, on_folder_);
+        if (!paths_.output.empty()) memo_ = read_memo();
+        context_.memo = memo_;
+        context_.input_folder = paths_.given_folder.empty() ? paths_.input_folder : paths_.given_folder;
+        if (!context_.made_files) context_.made_files = std::make_shared<MadeFiles>();
+        survey_ = tool_.survey.start(context_);
+        has_started_ = true;
     });
     return *survey_;
 }
 
-Fingerprint SurveyDependency::current(const Name& input, const Fingerprint& known, Work& work) {
+Fingerprint SurveyDependency::current(std::span<const Name> inputs, const Fingerprint& known, Work& work) {
     if (!tool_.survey.start) return {};
-    const Name file = paths_.input_folder / input;
-    const auto last = static_cast<std::uint64_t>(known.stamp.changed);
-    const Stamp stamp{.changed = static_cast<std::int64_t>(survey().signature(file, last, work))};
-    if (stamp.changed != 0 && stamp == known.stamp) return known;
-    return {stamp, survey().digest(file, work)};
+    Survey& started = survey();
+    const auto last = static_cast<std::uint64_t>(inputs.size() == 1 ? known.stamp.changed : 0);
+    std::uint64_t signature = 0;
+    for (const Name& input : inputs) {
+        constexpr std::uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
+        const std::uint64_t own = started.signature(input, last, work);
+        signature = own == 0 ? 0 : signature * odd_multiplier + own;
+        if (own == 0) break;
+    }
+    const Stamp stamp{.changed = static_cast<std::int64_t>(signature)};
+    if (signature != 0 && stamp == known.stamp) return known;
+    if (inputs.size() == 1) return {stamp, started.digest(inputs.front(), work)};
+    Hasher all;
+    for (const Name& input : inputs) all.add(to_bytes(started.digest(input, work).hex()));
+    return {stamp, all.digest()};
 }
 
 }  // namespace tw

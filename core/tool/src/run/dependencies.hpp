@@ -1,10 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -57,14 +59,14 @@ public:
     /// What a record calls it. No file or program has this name.
     static constexpr std::string_view name = "///survey";
 
-    /// `on_folder` may be empty.
-    SurveyDependency(const Tool& tool, const BatchPaths& paths, std::function<void(const Name&)> on_folder)
-        : tool_(tool), paths_(paths), on_folder_(std::move(on_folder)) {}
+    /// It fills in the context's folder and memo, and its `made_files` if that is null.
+    SurveyDependency(const Tool& tool, const BatchPaths& paths, SurveyContext context)
+        : tool_(tool), paths_(paths), context_(std::move(context)) {}
 
     /// Starts it, the first time.
     [[nodiscard]] Survey& survey();
-    /// What it says now of an input, named from IN. The digest is computed unless `known` has the same signature.
-    [[nodiscard]] Fingerprint current(const Name& input, const Fingerprint& known, Work& work);
+    /// What it says now of an item's inputs. The digest is computed unless `known` has the same signature.
+    [[nodiscard]] Fingerprint current(std::span<const Name> inputs, const Fingerprint& known, Work& work);
 
     /// Keeps its memo beside the records, if that has changed and can be written.
     void save_memo();
@@ -77,9 +79,10 @@ private:
 
     const Tool& tool_;
     const BatchPaths& paths_;
-    std::function<void(const Name&)> on_folder_;
+    SurveyContext context_;
     std::string memo_;
     std::once_flag started_;
+    std::atomic<bool> has_started_ = false;  ///< Quicker to ask than the flag.
     std::unique_ptr<Survey> survey_;
 };
 

@@ -14,7 +14,7 @@ std::string why_setup_differs(const Setup* then, const Setup& now) {
     return changed == now.settings.end() ? "" : "the setting " + changed->first + " changed";
 }
 
-void describe_fresh(Record record, ItemResult& result) {
+void describe_fresh(Record& record, ItemResult& result) {
     result.status = ItemStatus::fresh;
     for (const InputRecord& input : record.inputs) result.input_size += input.content.stamp.size;
     for (OutputRecord& output : record.outputs) {
@@ -30,12 +30,13 @@ void describe_fresh(Record record, ItemResult& result) {
 
 void FreshnessCheck::check(std::uint32_t index, ItemResult& result) {
     const PlanItem& item = step_.items[index];
-    std::optional<Record> record = step_.output->records().find(step_.key_of(item));
+    record_.key = step_.key_of(item);
+    const bool is_known = step_.output->records().find(record_, next_row_);
     is_restamped_ = false;
-    result.reason = record ? why_stale(item, *record) : why_unknown(item);
+    result.reason = is_known ? why_stale(item, record_) : why_unknown(item);
     if (!result.reason.empty()) return;
 
-    for (const OutputRecord& output : record->outputs) {
+    for (const OutputRecord& output : record_.outputs) {
         if (std::ranges::count(item.outputs, output.name) > 0) continue;
         result.message = plan_.with_owners(
             [&](Owners& owners) { return owners.claim({index_, index}, output.name, output.content.digest); });
@@ -44,10 +45,10 @@ void FreshnessCheck::check(std::uint32_t index, ItemResult& result) {
         return;
     }
     if (is_restamped_) {
-        updates_.push_back(*record);
+        updates_.push_back(record_);
         if (std::ranges::count(setups_, &item.settings->setup) == 0) setups_.push_back(&item.settings->setup);
     }
-    describe_fresh(std::move(*record), result);
+    describe_fresh(record_, result);
 }
 
 void FreshnessCheck::save() { step_.output->records().change(updates_, {}, setups_); }
@@ -91,7 +92,7 @@ std::string FreshnessCheck::why_stale(const PlanItem& item, Record& record) {
     }
     for (InputRecord& dependency : record.dependencies) {
         if (dependency.name.text() == SurveyDependency::name) {
-            if (still_holds(dependency.content, files_.survey.current(item.inputs.at(0), dependency.content, work_)))
+            if (still_holds(dependency.content, files_.survey.current(item.inputs, dependency.content, work_)))
                 continue;
             return files_.tool.survey.subject + " changed";
         }

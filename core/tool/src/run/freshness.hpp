@@ -31,6 +31,8 @@ private:
     PlanStep& step_;
     StepFiles& files_;
     Work& work_;
+    Record record_;  ///< The last item's, whose memory serves the next.
+    std::size_t next_row_ = 0;
     bool is_restamped_ = false;
     std::vector<Record> updates_;
     std::vector<const StoredSetup*> setups_;

@@ -209,7 +209,7 @@ void Item::depends_on_program(const std::string& word) {
 Survey& Item::survey(Work& work) {
     SurveyDependency& dependency = context_.step.survey;
     const Name name(SurveyDependency::name);
-    const Fingerprint content = dependency.current(context_.planned.inputs.at(0), {}, work);
+    const Fingerprint content = dependency.current(context_.planned.inputs, {}, work);
     const std::scoped_lock lock(context_.mutex);
     auto& known = context_.delivery.record.dependencies;
     if (std::ranges::count(known, name, &InputRecord::name) == 0) known.push_back({name, content});

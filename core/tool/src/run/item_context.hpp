@@ -21,12 +21,12 @@ namespace tw {
 /// What the items of one step, or one preview, share while their tool works on them. Make it on a worker.
 struct StepFiles {
     StepFiles(const Tool& its_tool, BatchPaths its_paths, std::shared_ptr<Staging> its_staging,
-              std::function<void(const Name&)> on_dependency = {}, std::function<void(const Name&)> on_surveyed = {})
+              std::function<void(const Name&)> on_dependency = {}, SurveyContext for_survey = {})
         : tool(its_tool),
           paths(std::move(its_paths)),
           staging(std::move(its_staging)),
           dependencies(paths, input, std::move(on_dependency)),
-          survey(tool, paths, std::move(on_surveyed)) {}
+          survey(tool, paths, std::move(for_survey)) {}
 
     const Tool& tool;
     const BatchPaths paths;

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include <tickwork/base/text.hpp>
+#include <tickwork/tool/made_files.hpp>
 #include <tickwork/tool/with_work.hpp>
 
 #include "run/delivery.hpp"
@@ -108,12 +109,13 @@ void StepRun::start() {
     std::shared_ptr<Staging> staging;
     if (step_.output && !options().dry_run) staging = {step_.output, &step_.output->open_for_writing()};
     std::function<void(const Name&)> on_dependency;
-    std::function<void(const Name&)> on_surveyed;
+    SurveyContext survey{.made_files = std::make_shared<MadeFiles>(plan_.folders().all())};
     if (ReadListener* listener = plan_.options().listener) {
         on_dependency = [listener, step = index_](const Name& file) { listener->on_dependency(step, file); };
-        on_surveyed = [listener, step = index_](const Name& folder) { listener->on_surveyed(step, folder); };
+        survey.on_link = on_dependency;
+        survey.on_folder = [listener, step = index_](const Name& folder) { listener->on_surveyed(step, folder); };
     }
-    parts_->files.emplace(tool_, step_.paths, std::move(staging), std::move(on_dependency), std::move(on_surveyed));
+    parts_->files.emplace(tool_, step_.paths, std::move(staging), std::move(on_dependency), std::move(survey));
 
     std::map<std::uint32_t, std::size_t> left_to;
     for (std::uint32_t index = 0; index < step_.items.size(); ++index) {

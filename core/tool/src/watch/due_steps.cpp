@@ -19,6 +19,14 @@ bool overlap(const Name& one, const Name& other) {
     return !one.empty() && !other.empty() && (one.is_within(other) || other.is_within(one));
 }
 
+std::unordered_multimap<std::string, Name> inputs_by_leaf(const PlanStep& step) {
+    std::unordered_multimap<std::string, Name> inputs(step.items.size());
+    for (const PlanItem& item : step.items) {
+        for (const Name& input : item.inputs) inputs.emplace(fold_case(input.leaf()), input);
+    }
+    return inputs;
+}
+
 }  // namespace
 
 std::vector<Name> DueSteps::Step::inputs_of(const Change& change) const {
@@ -41,8 +49,13 @@ SurveyReach DueSteps::Step::reach_in_survey(const Change& change) const {
 std::vector<Name> DueSteps::Step::surveyed_inputs_of(const Change& change) const {
     const SurveyReach reach = reach_in_survey(change);
     if (reach == SurveyReach::none) return {};
-    if (reach == SurveyReach::all || change.name.parent() == input_folder) return {Name()};
-    return area.names_of(change.name.parent());
+    const bool is_for_folder = reach == SurveyReach::its_folder;
+    if (reach == SurveyReach::all || (is_for_folder && change.name.parent() == input_folder)) return {Name()};
+    std::vector<Name> names = is_for_folder ? area.names_of(change.name.parent()) : std::vector<Name>();
+    for (auto [entry, end] = by_leaf.equal_range(fold_case(change.name.leaf())); entry != end; ++entry) {
+        names.push_back(entry->second);
+    }
+    return names;
 }
 
 bool DueSteps::Known::concerns(const Change& change) const {
@@ -99,6 +112,7 @@ void DueSteps::learn(Plan& plan) {
                                 .surveyed = surveyed_[known->steps.size()],
                                 .reach_of = tool.survey.reach_of,
                                 .is_large = step.items.size() > large_step && !tool.plan && !tool.conclude});
+        if (!known->steps.back().surveyed.empty()) known->steps.back().by_leaf = inputs_by_leaf(step);
     }
     known_ = known;
     // A round may come to new folders, through a link. What lies outside every known one is judged after that round.
@@ -119,8 +133,9 @@ void DueSteps::list_own_changes(Plan& plan) {
     const auto is_heard = [&](const Name& folder) {
         const auto is_inside = [&](const Name& name) { return name.is_within(folder); };
         return std::ranges::any_of(plan.steps(), [&](const PlanStep& step) {
-            return !step.scan.area.parts_of(folder).empty() ||
-                   std::ranges::any_of(followed_[&step - plan.steps().data()], is_inside);
+            const std::size_t index = &step - plan.steps().data();
+            return !step.scan.area.parts_of(folder).empty() || std::ranges::any_of(followed_[index], is_inside) ||
+                   surveyed_[index].contains(folder) || surveyed_[index].contains(folder.parent());
         });
     };
     for (const auto& folder : plan.folders().all()) {

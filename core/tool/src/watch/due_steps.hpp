@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include <tickwork/tool/folder_watch.hpp>
@@ -47,12 +48,13 @@ private:
         std::set<Name> followed;  ///< Its IN, its links and its dependencies.
         std::set<Name> surveyed;  ///< The folders that its survey has listed.
         std::function<SurveyReach(std::string_view)> reach_of;
+        std::unordered_multimap<std::string, Name> by_leaf;  ///< With a survey, its inputs by their folded leaves.
         bool is_large = false;
 
         /// The names from IN that the change has, where the step would take it.
         [[nodiscard]] std::vector<Name> inputs_of(const Change& change) const;
         [[nodiscard]] SurveyReach reach_in_survey(const Change& change) const;
-        /// The folders, from IN, whose items the change concerns through the survey. The empty name is all of IN.
+        /// The files and folders, from IN, that the change concerns through the survey. The empty name is all of IN.
         [[nodiscard]] std::vector<Name> surveyed_inputs_of(const Change& change) const;
     };
     struct Known {

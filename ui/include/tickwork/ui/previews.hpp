@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -87,6 +88,11 @@ struct Preview {
     std::vector<SpriteOutline> sprites;
     std::vector<std::vector<SoundPeak>> waveform;  ///< By channel.
     double seconds = 0;
+
+    /// Other files in these folders had a say in it, as materials do in a texture's role.
+    std::vector<std::filesystem::path> evidence_folders;
+    /// For a worker: whether they would now say something else. It is set if there are any such folders.
+    std::function<bool(Work&)> is_outdated;
 };
 
 /// Shares a large value. Whoever drops the last pointer, a worker frees it.

@@ -20,12 +20,15 @@ struct MaterialUse {
     std::optional<Role> role;
     /// The material says that this colour shows whatever the image's alpha is.
     bool is_solid = false;
+    /// It is a specular map, and the file means a strength, not a colour.
+    bool is_strength = false;
 
     bool operator==(const MaterialUse&) const = default;
 };
 
 /// Lists the uses in a .gltf, .glb, .mtl or .fbx file, each once. It opens no other file and unpacks no geometry.
-/// Images that the file embeds are left out. Throws `FileError` if the file is damaged or of another kind.
+/// A path that isn't UTF-8 is listed both as it is and as Latin-1. Images with no path, and slots that are damaged,
+/// are left out. Throws `FileError` if the file is damaged or of another kind.
 [[nodiscard]] std::vector<MaterialUse> read_material_uses(const std::filesystem::path& file, Work& work);
 
 }  // namespace tw

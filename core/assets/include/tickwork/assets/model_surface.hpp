@@ -45,6 +45,8 @@ struct SurfaceMap {
     std::array<bool, 2> clamped{};
     /// Whether it holds glossiness for roughness, or transparency for opacity.
     bool inverted = false;
+    /// For specular: the file means a strength, not a colour.
+    bool is_strength = false;
     /// For opacity, roughness or metal: the channel that holds it, if the file says. Red is 0.
     std::optional<int> channel;
     /// What multiplies the map. It takes the place of the surface's own value.

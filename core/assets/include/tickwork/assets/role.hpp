@@ -18,7 +18,8 @@ enum class MapKind : std::uint8_t {
     bump,  ///< A slot that programs fill with either heights or normals.
     height,
     data,
-    opacity,  ///< Often the alpha of a colour texture.
+    opacity,   ///< Often the alpha of a colour texture.
+    strength,  ///< Of specular light. People put colour maps there too, so it speaks only for a grey image.
 };
 
 /// What the images beside a texture are, of those whose names start as its own does.
@@ -34,6 +35,10 @@ struct RoleEvidence {
     struct Use {
         MapKind kind = MapKind::color;
         std::string material;  ///< The name of the first file that uses it so, without its folder.
+
+        /// No material uses it, and this is what the tool that made it took its source for.
+        [[nodiscard]] bool is_passed_on() const { return material.empty(); }
+        bool operator==(const Use&) const = default;
     };
 
     std::vector<Use> uses;  ///< One for each kind, in the order of `MapKind`.
@@ -42,6 +47,8 @@ struct RoleEvidence {
     bool is_cut_short = false;
     /// Where no material uses it: a file of materials nearby that can't be read, without its folder.
     std::string unreadable;
+
+    bool operator==(const RoleEvidence&) const = default;
 };
 
 struct RoleChoice {

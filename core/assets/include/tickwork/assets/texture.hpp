@@ -44,7 +44,8 @@ struct Texture {
 
 /// Reads a texture as 8-bit RGBA that fits a square of `max_side`, and is never enlarged.
 /// It is faster than reading and resizing, most of all for JPEG.
-[[nodiscard]] Texture read_thumbnail(const std::filesystem::path& file, int max_side, Work& work);
+[[nodiscard]] Texture read_thumbnail(const std::filesystem::path& file, int max_side, Work& work,
+                                     const RoleEvidence& evidence = {});
 
 /// Returns colour as 8-bit RGB, blended over an sRGB background as image editors and browsers show it.
 [[nodiscard]] Image flatten(const Image& image, std::array<std::uint8_t, 3> background, Work& work);

@@ -73,8 +73,8 @@ public:
     void depends_on(const std::filesystem::path& file);
     /// As `depends_on`, for the program that a command's first word means, in any later run too.
     void depends_on_program(const std::string& word);
-    /// Gives the survey that the tool declared, and makes the outputs depend on what it says of `input`. Call it in a
-    /// stage.
+    /// Gives the survey that the tool declared, and makes the outputs depend on what it says of the inputs. Call it
+    /// once, in a stage.
     [[nodiscard]] Survey& survey(Work& work);
 
     /// Adds one of the tool's own details to the report, such as "role".
