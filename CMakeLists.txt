@@ -20,7 +20,9 @@ function(tickwork_library name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
     add_library(tickwork_${name} STATIC ${sources})
     add_library(tickwork::${name} ALIAS tickwork_${name})
-    set_target_properties(tickwork_${name} PROPERTIES EXPORT_NAME ${name})
+    set_target_properties(tickwork_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+    # Without this, GCC inlines less in code that may go into a shared library.
+    target_compile_options(tickwork_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
     target_compile_features(tickwork_${name} PUBLIC cxx_std_20)
     target_include_directories(tickwork_${name}
         PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>"

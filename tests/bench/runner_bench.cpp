@@ -7,6 +7,7 @@
 #include <asio/co_spawn.hpp>
 #include <asio/deferred.hpp>
 #include <asio/detached.hpp>
+#include <asio/experimental/channel.hpp>
 #include <asio/io_context.hpp>
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
@@ -129,6 +130,25 @@ void worker_round_trip(State& state) {
         runner.run();
     }
     per(state, bulk * trips);
+}
+
+Task send_all(tw::Channel<int> values) {
+    for (int value = 0; value < live; ++value) co_await values.send(value);
+}
+
+Task receive_all(tw::Channel<int> values) {
+    for (int value = 0; value < live; ++value) benchmark::DoNotOptimize(co_await values.receive());
+}
+
+void channel(State& state) {
+    tw::Runner runner;
+    const tw::Channel<int> values(1);
+    for (auto _ : state) {
+        runner.start("Send", send_all(values));
+        runner.start("Receive", receive_all(values));
+        runner.run();
+    }
+    per(state, live);
 }
 
 void asleep(State& state) {
@@ -325,6 +345,27 @@ void worker_round_trip(State& state) {
     per(state, bulk * ours::trips);
 }
 
+using Channel = asio::experimental::channel<void(asio::error_code, int)>;
+
+Task send_all(Channel& values) {
+    for (int value = 0; value < live; ++value) co_await values.async_send(asio::error_code(), value, asio::deferred);
+}
+
+Task receive_all(Channel& values) {
+    for (int value = 0; value < live; ++value) benchmark::DoNotOptimize(co_await values.async_receive(asio::deferred));
+}
+
+void channel(State& state) {
+    asio::io_context context(one_thread);
+    Channel values(context, 1);
+    for (auto _ : state) {
+        asio::co_spawn(context, send_all(values), asio::detached);
+        asio::co_spawn(context, receive_all(values), asio::detached);
+        drain(context);
+    }
+    per(state, live);
+}
+
 void asleep(State& state) {
     asio::io_context context(one_thread);
     repeat(live, [&] { asio::co_spawn(context, sleep(), asio::detached); });
@@ -350,6 +391,8 @@ BENCHMARK(bare::cancel)->Iterations(50);
 BENCHMARK(peer::cancel)->Iterations(10);
 BENCHMARK(ours::worker_round_trip)->UseRealTime();
 BENCHMARK(peer::worker_round_trip)->UseRealTime();
+BENCHMARK(ours::channel);
+BENCHMARK(peer::channel);
 BENCHMARK(ours::asleep);
 BENCHMARK(peer::asleep);
 BENCHMARK(ours::step_at_depth)->Arg(1)->Arg(100);

@@ -26,6 +26,7 @@ def main() -> None:
     compare("Await a child", "await_child", "1× Asio")
     compare("Cancel, 3 deep", "cancel", "6× the floor")
     compare("Worker round trip, in bulk", "worker_round_trip", "0.125× Asio", has_floor=False)
+    compare("A value through a channel of one", "channel", "0.5× Asio", has_floor=False)
     compare("An update with 100,000 asleep", "asleep", "100 ns", has_floor=False)
     depth = least("ours::step_at_depth/100") / least("ours::step_at_depth/1")
     row("A step at depth 100", f"{depth:.2f}× depth 1", "1.2×")

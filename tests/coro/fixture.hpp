@@ -18,6 +18,16 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
+/// Matches a text whose line numbers, after each colon, are written as N.
+MATCHER_P(has_the_form, form, "") {
+    std::string text;
+    for (const char letter : arg) {
+        const bool in_number = letter >= '0' && letter <= '9' && (text.ends_with(':') || text.ends_with(":N"));
+        if (!in_number || text.ends_with(':')) text += in_number ? 'N' : letter;
+    }
+    return text == form;
+}
+
 /// Calls a function when it dies.
 struct OnExit {
     std::function<void()> action;
@@ -94,6 +104,7 @@ protected:
     TimePoint time{1h};
     std::vector<std::string> notes;
     std::vector<std::string> failures;
+    std::vector<std::string> warnings;
     std::atomic<int> wakes = 0;
     UpdateResult last;
     Gate gate;
@@ -102,6 +113,7 @@ protected:
         .wake = [this] { ++wakes; },
         .report_failure = [this](const JobView& job) { failures.push_back(describe_failure(job)); },
         .clock = [this] { return time; },
+        .warn = [this](JobId /*root*/, const std::string& message) { warnings.push_back(message); },
     }};
 };
 

@@ -5,6 +5,15 @@
 #include <algorithm>
 
 namespace tw::test {
+namespace {
+
+/// The model doesn't predict the step in which such a wait ends.
+bool ends_at_any_time(Model::Blocker on) {
+    using enum Model::Blocker;
+    return on == worker || on == slice || on == permit || on == room || on == value;
+}
+
+}  // namespace
 
 std::vector<JobId> Model::live_children(JobId job) const {
     std::vector<JobId> children;
@@ -14,7 +23,14 @@ std::vector<JobId> Model::live_children(JobId job) const {
     return children;
 }
 
-bool Model::is_paused(JobId job) const { return job != 0 && (jobs_.at(job).paused || is_paused(jobs_.at(job).parent)); }
+bool Model::is_paused(JobId job) const {
+    return job != 0 && !jobs_.at(job).cancelled && (jobs_.at(job).paused || is_paused(jobs_.at(job).parent));
+}
+
+bool Model::has_clean_up(JobId job) const {
+    return std::ranges::any_of(live_children(job),
+                               [&](JobId child) { return jobs_.at(child).is_clean_up || has_clean_up(child); });
+}
 
 bool Model::may_hold_a_worker(JobId job) const {
     return jobs_.at(job).block.on == Blocker::worker ||
@@ -42,11 +58,11 @@ bool Model::is_released(JobId id) const {
             return jobs_.at(block.target).finished;
         case Blocker::group:
             return live_children(id).size() < (block.unstarted > 0 ? block.limit : 1);
-        case Blocker::worker:
-        case Blocker::slice:
-            break;
+        case Blocker::clean_up:
+            return live_children(id).empty();
+        default:
+            return false;
     }
-    return false;
 }
 
 void Model::predict() {
@@ -59,7 +75,7 @@ void Model::predict() {
         // for_each slices between items, so its own steps may come at any time.
         const bool slices = block.on == Blocker::slice || (block.on == Blocker::group && block.rule == Rule::each);
         const bool released = is_released(id);
-        if (released || timed_out || slices || block.on == Blocker::worker) may_step_.insert(id);
+        if (released || timed_out || slices || ends_at_any_time(block.on)) may_step_.insert(id);
         const bool certain = !slices || block.unstarted == 0;
         if (released && certain && update_ > job.lenient_through) must_step_.insert({job.handle.phase(), id});
     }
@@ -75,8 +91,10 @@ void Model::end_update() {
     if (!ample_budget_) return;
     EXPECT_THAT(must_step_, testing::IsEmpty()) << "were due in update " << update_;
     for (const auto& [id, job] : jobs_) {
-        EXPECT_FALSE(job.cancelled && !job.finished && !may_hold_a_worker(id)) << id << " outlived its cancel";
+        EXPECT_FALSE(job.cancelled && !job.finished && !may_hold_a_worker(id) && !has_clean_up(id))
+            << id << " outlived its cancel";
     }
+    expect_no_needless_waiter();
 }
 
 void Model::block(JobId job, Block block) {
@@ -89,7 +107,7 @@ void Model::resumed(JobId id) {
     Job& job = jobs_.at(id);
     EXPECT_FALSE(job.cancelled) << id << " got past an await after its cancel";
     if (job.group_outcome) job.block.unstarted = 0;
-    if (job.block.on != Blocker::worker && job.block.on != Blocker::slice) {
+    if (!ends_at_any_time(job.block.on)) {
         EXPECT_TRUE(is_released(id)) << id << " resumed early";
         EXPECT_EQ(job.block.unstarted, 0) << id << " left items out";
     }
@@ -97,10 +115,52 @@ void Model::resumed(JobId id) {
 }
 
 void Model::cancel(JobId id) {
+    while (jobs_.at(id).is_clean_up) id = jobs_.at(id).parent;
+    mark_cancelled(id);
+}
+
+void Model::mark_cancelled(JobId id) {
     Job& job = jobs_.at(id);
-    if (job.finished) return;
+    if (job.finished || job.cancelled) return;
+    if (job.is_clean_up) {
+        set_paused(id, true);  // For the leniency: it may have had a pause from above.
+        return set_paused(id, false);
+    }
     job.cancelled = true;
-    for (const JobId child : live_children(id)) cancel(child);
+    for (const JobId child : live_children(id)) mark_cancelled(child);
+}
+
+void Model::took(std::size_t count) {
+    permits_out_ += count;
+    EXPECT_LE(permits_out_, permits) << "a permit was given twice";
+}
+
+void Model::sent(int value) {
+    EXPECT_FALSE(closed_);
+    values_.push_back(value);
+    EXPECT_LE(values_.size(), capacity);
+}
+
+void Model::received(std::optional<int> value) {
+    if (values_.empty()) {
+        EXPECT_TRUE(closed_ && !value) << "a value was given twice";
+        return;
+    }
+    EXPECT_EQ(value, values_.front()) << "a value was lost";
+    values_.pop_front();
+}
+
+void Model::expect_no_needless_waiter() const {
+    std::size_t most_permits = 0;
+    for (const auto& [id, job] : jobs_) {
+        if (job.finished || job.cancelled || is_paused(id)) continue;
+        const Blocker on = job.block.on;
+        if (on == Blocker::permit) most_permits = std::max(most_permits, job.block.permits);
+        if (closed_ && update_ <= job.lenient_through) continue;
+        EXPECT_FALSE(on == Blocker::room && (closed_ || values_.size() < capacity)) << id << " could have sent";
+        EXPECT_FALSE(on == Blocker::value && (closed_ || !values_.empty())) << id << " could have received";
+    }
+    EXPECT_TRUE(most_permits == 0 || permits_out_ + most_permits > permits) << "a permit was lost";
 }
 
 void Model::set_paused(JobId id, bool paused) {
@@ -119,11 +179,15 @@ void Model::on_start(const AnyJob& job) {
         started.parent = id;
         started.earliest_update = update_;
         EXPECT_EQ(job.phase(), parent.handle.phase());
-        if (parent.block.rule != Rule::each) continue;
+        started.is_clean_up = job.name() == "Clean-up";
+        if (started.is_clean_up) parent.block = {.on = Blocker::clean_up};
+        if (started.is_clean_up || parent.block.rule != Rule::each) continue;
         --parent.block.unstarted;
         EXPECT_LE(live_children(id).size(), parent.block.limit);
         EXPECT_FALSE(parent.group_outcome) << id << " started an item after a failure";
     }
+    if (started.is_clean_up && jobs_.at(started.parent).cancelled)
+        predict();  // After a cancel it starts between steps.
 }
 
 void Model::on_step(const AnyJob& job, TimeSpan /*span*/) {
@@ -156,7 +220,7 @@ void Model::on_finish(const AnyJob& job) {
     EXPECT_EQ(ended.live_locals, 0) << job.id() << " finished before its destructors had run";
     EXPECT_THAT(live_children(job.id()), testing::IsEmpty()) << "outlived " << job.id();
 
-    if (ended.parent != 0) {
+    if (ended.parent != 0 && !ended.is_clean_up) {
         const Rule rule = jobs_.at(ended.parent).block.rule;
         const bool needs_all = rule == Rule::all || rule == Rule::timeout;
         if (state == State::failed || (state == State::cancelled && needs_all)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -14,7 +15,7 @@ namespace tw::test {
 /// it observes, tells it what happened. It adds a test failure wherever that is not what the contract allows.
 class Model : public Observer {
 public:
-    enum class Blocker { frame, delay, join, worker, slice, group };
+    enum class Blocker { frame, delay, join, worker, slice, group, clean_up, permit, room, value };
     enum class Rule { each, all, any, timeout };
 
     struct Block {
@@ -24,6 +25,7 @@ public:
         Rule rule = Rule::each;
         std::size_t limit = 0;      ///< For `Rule::each`.
         std::size_t unstarted = 0;  ///< For `Rule::each`.
+        std::size_t permits = 0;
     };
 
     struct Job {
@@ -34,11 +36,15 @@ public:
         int lenient_through = 0;  ///< A resume in mid-update may or may not come before the job's turn.
         std::optional<State> group_outcome{};
         std::optional<State> body_outcome{};
+        bool is_clean_up = false;
         bool cancelled = false;
         bool paused = false;
         bool finished = false;
         int live_locals = 0;
     };
+
+    static constexpr std::size_t permits = 3;
+    static constexpr std::size_t capacity = 2;
 
     /// With `ample_budget`, every job that is due must step in that update, and in order.
     Model(const TimePoint& clock, bool ample_budget) : clock_(clock), ample_budget_(ample_budget) {}
@@ -51,7 +57,13 @@ public:
     void resumed(JobId job);
     void cancel(JobId job);
     void set_paused(JobId job, bool paused);
+    void took(std::size_t count);
+    void gave_back(std::size_t count) { permits_out_ -= count; }
+    void sent(int value);
+    void received(std::optional<int> value);
+    void close() { closed_ = true; }
 
+    [[nodiscard]] bool is_closed() const { return closed_; }
     [[nodiscard]] bool would_deadlock(JobId waiter, JobId target) const;
     [[nodiscard]] std::map<JobId, Job>& jobs() { return jobs_; }
 
@@ -66,6 +78,9 @@ private:
     [[nodiscard]] bool is_paused(JobId job) const;
     [[nodiscard]] bool may_hold_a_worker(JobId job) const;
     [[nodiscard]] bool is_released(JobId id) const;
+    [[nodiscard]] bool has_clean_up(JobId job) const;
+    void expect_no_needless_waiter() const;
+    void mark_cancelled(JobId job);
     void decide_group(JobId parent, State outcome);
     void predict();
 
@@ -76,6 +91,9 @@ private:
     TimePoint update_start_;
     std::set<JobId> may_step_;
     std::set<Turn> must_step_;
+    std::size_t permits_out_ = 0;
+    std::deque<int> values_;
+    bool closed_ = false;
 };
 
 }  // namespace tw::test

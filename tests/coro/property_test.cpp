@@ -13,7 +13,29 @@ namespace {
 using Blocker = Model::Blocker;
 using Rule = Model::Rule;
 
-enum class Action { frame, sleep, work, slice, join, fail, cancel, pause, resume, start, nest, attempt, group, count };
+enum class Action {
+    frame,
+    sleep,
+    work,
+    slice,
+    join,
+    fail,
+    cancel,
+    pause,
+    resume,
+    send,
+    receive,
+    close,
+    // These have parts.
+    start,
+    nest,
+    attempt,
+    stream,
+    finally,
+    group,
+    hold,
+    count
+};
 
 struct Instruction;
 using Program = std::vector<Instruction>;
@@ -24,16 +46,22 @@ struct Instruction {
     std::vector<Program> parts;
 };
 
-Program random_program(std::mt19937& random, int depth) {
+/// A clean-up takes no permits, since nothing could free one that waited for its own job's.
+Program random_program(std::mt19937& random, int depth, bool in_clean_up = false) {
+    constexpr std::array favoured{Action::group, Action::finally, Action::hold, Action::send, Action::receive};
     Program program(1 + random() % 4);
     for (Instruction& instruction : program) {
         const auto actions = static_cast<unsigned>(depth > 0 ? Action::count : Action::start);
-        instruction.action = static_cast<Action>(random() % actions);
-        if (depth > 0 && random() % 5 == 0) instruction.action = Action::group;
+        Action& action = instruction.action = static_cast<Action>(random() % actions);
+        if (depth > 0 && random() % 2 == 0) action = favoured[random() % favoured.size()];
+        if (in_clean_up && action == Action::hold) action = Action::nest;
         instruction.number = random() % 1000;
-        if (instruction.action < Action::start) continue;
-        instruction.parts.resize(instruction.action == Action::group ? 3 : 1);
-        for (Program& part : instruction.parts) part = random_program(random, depth - 1);
+        if (action < Action::start) continue;
+        const int parts = action == Action::group ? 3 : action == Action::finally ? 2 : 1;
+        for (int part = 0; part < parts; ++part) {
+            const bool cleans_up = in_clean_up || (action == Action::finally && part == 1);
+            instruction.parts.push_back(random_program(random, depth - 1, cleans_up));
+        }
     }
     return program;
 }
@@ -60,6 +88,7 @@ public:
             time_ += 1ms;
         }
         runner_.remove_observer(model_);
+        if (!testing::Test::HasFailure()) expect_nothing_lost();
         return points_;
     }
 
@@ -71,8 +100,41 @@ private:
             on_worker = on_worker || (!job.finished && job.handle.waiting_on().ends_with("worker"));
             paused = paused || (!job.finished && job.paused);
         }
-        EXPECT_TRUE(!result.has_work || on_worker || paused) << "jobs wait for ever";
+        EXPECT_TRUE(!result.has_work || on_worker || paused || end_deadlock()) << "jobs wait for ever";
         if (on_worker) runner_.sleep(result);
+    }
+
+    /// A program may wait for a value that nobody sends, or for a permit that it holds.
+    bool end_deadlock() {
+        for (const auto& [id, job] : model_.jobs()) {
+            if (job.finished || job.cancelled) continue;
+            if (job.block.on == Blocker::permit) {
+                cancel(id);
+                return true;
+            }
+            if ((job.block.on == Blocker::room || job.block.on == Blocker::value) && !model_.is_closed()) {
+                close();
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void expect_nothing_lost() {
+        EXPECT_THAT(clean_up_runs_, testing::Each(1));
+        close();
+        const AnyJob last = runner_.start("Take what is left", [this]() -> Task<> {
+            const Permit all = co_await semaphore_.acquire(Model::permits);
+            while (const auto value = co_await channel_.receive()) model_.received(value);
+            model_.received(std::nullopt);
+        });
+        runner_.update(1h);
+        EXPECT_EQ(last.state(), State::done);
+    }
+
+    void close() {
+        model_.close();
+        channel_.close();
     }
 
     JobId pick(unsigned number) { return 1 + number % model_.jobs().size(); }
@@ -148,6 +210,19 @@ private:
             case Action::pause:
             case Action::resume:
                 co_return set_paused(pick(number), instruction.action == Action::pause);
+            case Action::send:
+                co_return co_await send(job);
+            case Action::receive:
+                co_return co_await receive(job);
+            case Action::close:
+                if (number % 3 == 0) close();
+                co_return;
+            case Action::hold:
+                co_return co_await hold(job, 1 + number % Model::permits, instruction.parts[0]);
+            case Action::stream:
+                co_return co_await read(count_to_two(job, instruction.parts[0]), 1 + number % 3);
+            case Action::finally:
+                co_return co_await guard(job, instruction.parts[0], instruction.parts[1]);
             case Action::start:
                 co_return start(instruction.parts[0], number);
             case Action::nest:
@@ -170,6 +245,66 @@ private:
     }
 
     static Task<> attempt(Task<> task) { co_await throws(std::move(task)); }
+
+    Task<> send(JobId job) {
+        const int value = ++last_value_;
+        model_.block(job, {.on = Blocker::room});
+        const bool threw = co_await throws(detail::as_task(channel_.send(value)));
+        model_.resumed(job);
+        EXPECT_EQ(threw, model_.is_closed());
+        if (!threw) model_.sent(value);
+    }
+
+    Task<> receive(JobId job) {
+        model_.block(job, {.on = Blocker::value});
+        const std::optional<int> value = co_await channel_.receive();
+        model_.resumed(job);
+        model_.received(value);
+    }
+
+    Task<> hold(JobId job, std::size_t count, const Program& program) {
+        model_.block(job, {.on = Blocker::permit, .permits = count});
+        const Permit permit = co_await semaphore_.acquire(count);
+        model_.resumed(job);
+        model_.took(count);
+        const OnExit held{[&] { model_.gave_back(count); }};
+        co_await interpret(job, program);
+    }
+
+    Stream<unsigned> count_to_two(JobId job, const Program& program) {
+        ++model_.jobs().at(job).live_locals;
+        const OnExit local{[&] { --model_.jobs().at(job).live_locals; }};
+        co_yield 1;
+        co_await interpret(job, program);
+        pass_point(job);
+        co_yield 2;
+    }
+
+    static Task<> read(Stream<unsigned> stream, unsigned count) {
+        for (unsigned expected = 1; expected <= count; ++expected) {
+            const std::optional<unsigned> value = co_await stream.next();
+            EXPECT_EQ(value, expected <= 2 ? std::optional(expected) : std::nullopt);
+        }
+    }
+
+    Task<> guard(JobId job, const Program& program, const Program& clean_up) {
+        const int locals = model_.jobs().at(job).live_locals;
+        const std::size_t index = clean_up_runs_.size();
+        clean_up_runs_.push_back(0);
+        const OnExit local{[&] { EXPECT_EQ(clean_up_runs_[index], 1) << "its caller went first"; }};
+        pass_point(job);
+        try {
+            co_await finally(interpret(job, program), [&]() -> Task<> {
+                ++clean_up_runs_[index];
+                EXPECT_EQ(model_.jobs().at(job).live_locals, locals) << "the body's frames are still there";
+                co_await body(clean_up);
+            });
+        } catch (const std::runtime_error&) {
+            model_.resumed(job);
+            throw;
+        }
+        model_.resumed(job);
+    }
 
     Task<> work(JobId job) {
         // The sanitizers catch it if these die, or are read, while the worker has them.
@@ -216,12 +351,19 @@ private:
     int cancel_point_;
     int points_ = 0;
     Model model_;
-    Runner runner_{{.workers = 2, .report_failure = [](const JobView&) {}, .clock = [this] { return time_; }}};
+    Semaphore semaphore_{Model::permits};
+    Channel<int> channel_{Model::capacity};
+    int last_value_ = 0;
+    std::vector<int> clean_up_runs_;
+    Runner runner_{{.workers = 2,
+                    .report_failure = [](const JobView&) {},
+                    .clock = [this] { return time_; },
+                    .warn = [](JobId, const std::string&) {}}};
 };
 
 TEST(RandomPrograms, KeepTheContractWhereverACancelFalls) {
     const char* const asked = std::getenv("TICKWORK_SEEDS");
-    const unsigned long seeds = asked != nullptr ? std::stoul(asked) : 24;
+    const unsigned long seeds = asked != nullptr ? std::stoul(asked) : 40;
     for (unsigned seed = 0; seed < seeds && !HasFailure(); ++seed) {
         std::mt19937 random(seed);
         std::vector<Program> programs(3);

@@ -99,8 +99,37 @@ TEST_F(Seeing, AChildsOverrunShowsOnItsRootAndNamesNoLineOfTheRunner) {
     auto job = runner.start("job", for_each(std::views::iota(0, 1), 1, [&](int) -> Task<> { co_return spend(9ms); }));
     update();
     EXPECT_EQ(job.longest_step(), 9ms);
-    EXPECT_THAT(job.overrun()->describe(),
-                testing::MatchesRegex("ran 9 ms between seeing_test.cpp:[0-9]+ and :[0-9]+"));
+    EXPECT_THAT(job.overrun()->describe(), has_the_form("ran 9 ms between seeing_test.cpp:N and :N"));
+}
+
+TEST_F(Seeing, TimeLeftStandsStillWhileAJobOrItsChildAsks) {
+    const auto half_then = [&](Task<> rest) -> Task<> {
+        const Bar bar = co_await progress(2);
+        co_await delay(10s);
+        bar.advance();
+        co_await rest;
+        co_await Event<>();
+    };
+    const auto asking = []() -> Task<> {
+        const std::vector<std::string> choices{"Yes"};
+        co_await ask("Go on?", choices);
+    };
+    const AnyJob job = runner.start("job", half_then(asking()));
+    const AnyJob parent = runner.start("parent", half_then(for_each(std::array{1}, 1, [&](int) { return asking(); })));
+    update();
+    spend(10s);
+    update();
+    spend(1min);
+    job.pause();
+    spend(1min);
+    job.resume();
+    EXPECT_EQ(job.time_left(), 10s);
+    EXPECT_EQ(parent.time_left(), 10s);
+    job.answer(0);
+    parent.children().front().cancel();
+    spend(1s);
+    EXPECT_EQ(job.time_left(), 11s);
+    EXPECT_EQ(parent.time_left(), 11s);
 }
 
 TEST_F(Seeing, NoJobIsChargedForTheEndOfTheJobBeforeIt) {

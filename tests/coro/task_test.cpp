@@ -273,9 +273,9 @@ TEST_F(Errors, FailThatJobAloneAndAreReportedWithTheAwaitStack) {
     runner.start("other", note("other"));
     EXPECT_THAT(update(), ElementsAre("other"));
     EXPECT_EQ(job.state(), State::failed);
-    EXPECT_THAT(failures, ElementsAre(testing::MatchesRegex("Import failed: bad header\n"
-                                                            "    in decode at task_test.cpp:[0-9]+\n"
-                                                            "    in import at task_test.cpp:[0-9]+")));
+    EXPECT_THAT(failures, ElementsAre(has_the_form("Import failed: bad header\n"
+                                                   "    in decode at task_test.cpp:N\n"
+                                                   "    in import at task_test.cpp:N")));
 }
 
 TEST_F(Errors, CanBeCaughtByTheParent) {

@@ -11,20 +11,34 @@
 
 namespace tw {
 
+namespace {
+
+/// Whether a command has a job to act on. It throws on the wrong thread.
+bool takes_command(const detail::Node* job, const char* command) {
+    if (job == nullptr || job->is_finished()) return false;
+    job->scheduler->check_thread(command);
+    return true;
+}
+
+}  // namespace
+
 void AnyJob::cancel() const {
-    if (!is_finished()) node_->scheduler->cancel(*node_);
+    if (!takes_command(node_, "job.cancel()")) return;
+    detail::Node* job = node_;
+    while (is_clean_up(*job)) job = parent_of(*job);
+    job->scheduler->cancel(*job);
 }
 
 void AnyJob::pause() const {
-    if (!is_finished()) node_->scheduler->set_paused(*node_, true);
+    if (takes_command(node_, "job.pause()")) node_->scheduler->set_paused(*node_, true);
 }
 
 void AnyJob::resume() const {
-    if (!is_finished()) node_->scheduler->set_paused(*node_, false);
+    if (takes_command(node_, "job.resume()")) node_->scheduler->set_paused(*node_, false);
 }
 
 void AnyJob::set_priority(Priority priority) const {
-    if (is_finished()) return;
+    if (!takes_command(node_, "job.set_priority()")) return;
     detail::visit_tree(*node_, [priority](detail::Node& job) {
         job.priority = priority;
         return true;
@@ -32,21 +46,23 @@ void AnyJob::set_priority(Priority priority) const {
 }
 
 void AnyJob::answer(std::size_t choice) const {
-    if (question() == nullptr) return;
+    if (!takes_command(node_, "job.answer()") || question() == nullptr) return;
     assert(choice < question()->choices.size() && "answer() takes the index of one of the question's choices");
-    std::exchange(node_->extras->ask, nullptr)->choice = choice;
+    node_->extras->ask->choice = choice;
+    node_->extras->ask->abandon(*node_);
     node_->scheduler->wake_next_update(*node_);
 }
 
 void AnyJob::set_name(std::string name) const {
-    if (!is_finished()) node_->name = std::move(name);
+    if (takes_command(node_, "job.set_name()")) node_->scheduler->rename(*node_, std::move(name));
 }
 
 void AnyJob::set_status(std::string status) const {
-    if (!is_finished()) node_->more().status = std::move(status);
+    if (takes_command(node_, "job.set_status()")) node_->more().status = std::move(status);
 }
 
 std::stop_token AnyJob::stop_token() const {
+    takes_command(node_, "job.stop_token()");
     return node_ != nullptr ? detail::stop_token_of(*node_) : std::stop_token();
 }
 

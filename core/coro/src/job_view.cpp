@@ -49,7 +49,7 @@ std::exception_ptr JobView::error() const {
 }
 
 std::vector<AnyJob> JobView::children(std::size_t most) const {
-    return extras_of(node_) != nullptr ? node_->extras->children.handles(most) : std::vector<AnyJob>();
+    return extras_of(node_) != nullptr ? handles_of(node_->extras->children, most) : std::vector<AnyJob>();
 }
 
 std::size_t JobView::child_count() const { return extras_of(node_) != nullptr ? node_->extras->children.size : 0; }
@@ -57,7 +57,10 @@ std::size_t JobView::child_count() const { return extras_of(node_) != nullptr ? 
 std::string JobView::waiting_on() const {
     if (is_finished()) return {};
     if (node_->wait != nullptr) return node_->wait->describe();
-    if (node_->is_cancelling()) return child_count() > 0 ? "its children to stop" : "";
+    if (node_->is_cancelling()) {
+        if (child_count() == 0) return {};
+        return is_clean_up(*first_child_of(*node_)) ? "its clean-up" : "its children to stop";
+    }
     if (node_->suspension == Suspension::frame) return "the next frame";
     if (node_->suspension == Suspension::condition) return "a condition";
     if (node_->suspension == Suspension::slice) return "its next slice";

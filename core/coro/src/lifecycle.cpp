@@ -1,11 +1,21 @@
 #include <cstdio>
+#include <stdexcept>
 #include <utility>
 
+#include <tickwork/coro/detail/clean_up.hpp>
 #include <tickwork/coro/detail/group.hpp>
+#include <tickwork/coro/detail/wait_line.hpp>
 
 #include "scheduler.hpp"
 
 namespace tw::detail {
+namespace {
+
+void tell_claims_of_pause(const Node& job) {
+    for (Claim* claim : job.extras->claims) claim->follow_pause();
+}
+
+}  // namespace
 
 Scheduler::Scheduler(Runner& runner, RunnerOptions options)
     : runner_(runner),
@@ -13,9 +23,33 @@ Scheduler::Scheduler(Runner& runner, RunnerOptions options)
       clock_(options_.clock),
       inbox_(std::make_shared<Inbox>(options_.wake)),
       pool_(std::make_shared<Pool>(options_.workers, options_.prepare_worker)),
-      workers_(pool_) {}
+      workers_(pool_) {
+    if (options_.watchdog <= Duration::zero()) return;
+    watchdog_ = std::make_unique<Watchdog>(to_duration(options_.watchdog), std::bind_front(&Scheduler::warn, this));
+}
+
+void Scheduler::refuse_thread(const char* call) {
+    throw std::logic_error(std::string(call) +
+                           " was called on a thread other than the runner's. Call it from a job's body: return from "
+                           "on_worker first, or set an Event that a job awaits");
+}
+
+void Scheduler::warn(JobId root, const std::string& message) const {
+    if (options_.warn) return options_.warn(root, message);
+    std::fprintf(stderr, "%s\n", message.c_str());
+}
+
+void Scheduler::rename(Node& job, std::string name) {
+    const auto lock = watchdog_ ? watchdog_->lock() : std::unique_lock<std::mutex>();
+    job.name = std::move(name);
+}
 
 void Scheduler::admit_root(Node& job, const JobOptions* options) {
+    if (!is_own_thread()) {
+        if (job.top != nullptr) job.top->handle.destroy();
+        job.release();
+        refuse_thread("runner.start()");
+    }
     job.scheduler = this;
     job.id = ++last_id_;
     // A host with no work may have passed over a wake, such as that of a withdrawn worker call.
@@ -42,7 +76,7 @@ void Scheduler::admit_root(Node& job, const JobOptions* options) {
     queue_of(job).push_later(job);
     request_update();
     tell(&Observer::on_start, job);
-    if (shutting_down_) cancel(job);
+    if (is_shutting_down()) cancel(job);
 }
 
 void Scheduler::admit_child(Node& job, Node& parent) {
@@ -57,11 +91,14 @@ void Scheduler::admit_child(Node& job, Node& parent) {
     Extras& extras = job.more();
     extras.parent = &parent;
     extras.root = root_id_of(parent);
-    extras.paused_since = clock_.last();
+    if (job.paused) {
+        extras.unpaused.stop(clock_.last());
+        extras.working.stop(clock_.last());
+    }
     parent.extras->children.append(job);
     wake_now(job);
     tell(&Observer::on_start, job);
-    if (parent.is_cancelling()) cancel(job);
+    if (parent.is_cancelling() && !extras.is_clean_up) cancel(job);
 }
 
 inline void Scheduler::enqueue(Node& job) {
@@ -100,14 +137,22 @@ void Scheduler::set_paused(Node& job, bool paused) {
     const TimePoint time = now();
     visit_tree(job, [&](Node& member) {
         Extras& extras = *member.extras;
-        const bool pauses = extras.paused_itself || (extras.parent != nullptr && extras.parent->paused);
+        const bool pauses =
+            !member.is_cancelling() && (extras.paused_itself || (extras.parent != nullptr && extras.parent->paused));
         if (pauses == std::exchange(member.paused, pauses)) return false;
         if (pauses) {
-            extras.paused_since = time;
+            extras.unpaused.stop(time);
+            extras.working.stop(time);
         } else {
-            extras.paused_for += time - extras.paused_since;
+            extras.unpaused.go_on(time);
+            extras.working.go_on(time);
             if (std::exchange(extras.held, false)) enqueue(member);
         }
+        return true;
+    });
+    // Only now, so that children who are resumed together keep their order in a line.
+    visit_tree(job, [](const Node& member) {
+        tell_claims_of_pause(member);
         return true;
     });
 }
@@ -115,15 +160,23 @@ void Scheduler::set_paused(Node& job, bool paused) {
 void Scheduler::cancel(Node& job) {
     visit_tree(job, [this](Node& member) {
         if (member.stage >= State::cancelling) return false;
+        if (is_clean_up(member)) {
+            set_paused(member, false);
+            return false;
+        }
         member.stage = State::cancelling;
         if (member.wait != nullptr && member.wait->abandon(member)) member.wait = nullptr;
         condemn_if_free(member);
-        if (member.extras != nullptr) member.extras->stop.request_stop();
+        if (member.extras == nullptr) return false;
+        // Its clean-ups must not inherit a pause.
+        if (std::exchange(member.paused, false)) tell_claims_of_pause(member);
+        member.extras->stop.request_stop();
         return true;
     });
 }
 
 void Scheduler::cancel_all() {
+    check_thread("runner.cancel_all()");
     // A stop callback may start jobs, which are spared like any others started after this call.
     const JobId last = last_id_;
     for (Node* job = roots_.first; job != nullptr && job->id <= last; job = job->next) cancel(*job);
@@ -138,6 +191,7 @@ void Scheduler::condemn_if_free(Node& job) {
 }
 
 /// Destroys frames of the first condemned job, innermost first, and finishes it if that was all of them.
+/// At a `finally` it starts the clean-up instead, whose end condemns the job again.
 void Scheduler::reap_one() {
     constexpr int most_frames = 32;
     Node& job = *condemned_.front();
@@ -145,13 +199,24 @@ void Scheduler::reap_one() {
     if (job.is_cancelling() && first_child_of(job) == nullptr) {
         const TimePoint start = clock_.last();
         current_errand.root = root_id_of(job);
-        for (int count = 0; count < most_frames && job.top != nullptr; ++count) {
+        CleanUp* const clean_up = job.extras != nullptr ? job.extras->clean_up : nullptr;
+        const Frame* const last = clean_up != nullptr ? clean_up->frame() : nullptr;
+        if (watchdog_) {
+            watchdog_->note(*job.top);
+            watchdog_->enter(job);
+        }
+        for (int count = 0; count < most_frames && job.top != last; ++count) {
             std::exchange(job.top, job.top->caller)->handle.destroy();
         }
+        if (watchdog_) watchdog_->leave();
         job.busy += clock_.read() - start;
-        if (job.top != nullptr) return;
-        job.stage = State::cancelled;
-        finish(job);
+        if (job.top != last) return;
+        if (clean_up != nullptr) {
+            clean_up->start();
+        } else {
+            job.stage = State::cancelled;
+            finish(job);
+        }
         if (is_observed()) clock_.read();
     }
     condemned_.pop_front();
@@ -200,30 +265,19 @@ void Scheduler::release_dependants(Node& job) {
     if (const auto key = keys_.find(extras.key); key != keys_.end() && key->second == &job) keys_.erase(key);
     // A waiter may belong to another runner on this thread.
     for (Node* waiter : std::exchange(extras.waiters, {})) waiter->scheduler->wake_now(*waiter);
+    for (Claim* claim : std::exchange(extras.claims, {})) claim->pass_to(extras.parent);
 
     if (Node* parent = std::exchange(extras.parent, nullptr)) {
         parent->busy += job.busy;
         parent->longest_step = std::max(parent->longest_step, job.longest_step);
         if (parent->is_cancelling()) {
             condemn_if_free(*parent);
+        } else if (extras.is_clean_up) {
+            wake_now(*parent);
         } else {
             parent->extras->group->on_child_finished(job);
         }
     }
-}
-
-void Scheduler::shut_down() {
-    using namespace std::chrono_literals;
-    shutting_down_ = true;
-    cancel_all();
-    while (roots_.size > 0) runner_.sleep(update(1s));
-    pool_->stop();
-    inbox_->close();
-    for (ReadyQueue& queue : ready_) {
-        for (Node* job : queue.take_all()) job->release();
-    }
-    for (Node* job : slicers_) job->release();
-    for (Node* job : condemned_) job->release();
 }
 
 }  // namespace tw::detail

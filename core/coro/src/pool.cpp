@@ -84,6 +84,7 @@ void Pool::run_leftovers() {
 }
 
 void Pool::serve(std::size_t worker) {
+    own_pool = this;
     if (prepare_worker_) prepare_worker_(worker);
     const bool reserved = worker == size_;
     Bell& bell = reserved ? reserved_bell_ : pool_bell_;

@@ -33,6 +33,10 @@ struct Errand {
 /// On the runner's thread it gives the job being stepped.
 inline thread_local constinit Errand current_errand;
 
+class Pool;
+/// The pool that this thread works for, if any.
+inline thread_local constinit const Pool* own_pool = nullptr;
+
 struct Chore {
     /// The chore must not be touched afterwards.
     virtual void run(std::size_t worker) = 0;

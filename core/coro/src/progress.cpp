@@ -66,7 +66,7 @@ Bar::Part::Part(std::shared_ptr<Meter> meter, std::uint64_t weight) : meter_(std
 Bar::Part::~Part() {
     meter_->part = Meter::no_part;
     // A part that a cancel or an exception cut short has not been done.
-    if (meter_->job->is_cancelling() || std::uncaught_exceptions() > 0) return;
+    if (meter_->job == nullptr || meter_->job->is_cancelling() || std::uncaught_exceptions() > 0) return;
     meter_->done += weight_;
 }
 
@@ -74,15 +74,21 @@ detail::OpenBar progress(std::uint64_t total, std::string units) {
     auto meter = std::make_shared<Meter>();
     meter->total = total;
     meter->units = std::move(units);
-    return {std::move(meter)};
+    return detail::OpenBar(std::move(meter));
 }
 
-bool detail::OpenBar::suspend(Node& job) const {
+detail::OpenBar::~OpenBar() {
+    if (check_.job_at_await() == nullptr || meter_->open) return;
+    check_.warn("keep the bar, or it closes at once: auto bar = co_await tw::progress(total);");
+}
+
+bool detail::OpenBar::suspend(Node& job) {
+    check_.begin(job);
     auto& meters = job.more().meters;
     std::erase_if(meters, [](const auto& other) { return !other->open; });
-    meter->job = &job;
-    meter->opened = unpaused_now(job);
-    meters.push_back(meter);
+    meter_->job = &job;
+    meter_->opened = working_now(job);
+    meters.push_back(meter_);
     return false;
 }
 
@@ -107,7 +113,7 @@ std::optional<Duration> JobView::time_left() const {
     int allowance = most_jobs_consulted;
     const double fraction = fraction_of(*node_, allowance);
     if (bar == nullptr || fraction == 0) return std::nullopt;
-    return detail::to_duration((unpaused_now(*node_) - bar->opened) * (1 - fraction) / fraction);
+    return detail::to_duration((working_now(*node_) - bar->opened) * (1 - fraction) / fraction);
 }
 
 }  // namespace tw

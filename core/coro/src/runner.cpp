@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 Runner::Runner(RunnerOptions options) : scheduler_(std::make_unique<detail::Scheduler>(*this, std::move(options))) {}
 
-Runner::~Runner() { scheduler_->shut_down(); }
+Runner::~Runner() { scheduler_->close(); }
 
 void Runner::admit(detail::Node& job, const JobOptions* options) { scheduler_->admit_root(job, options); }
 
@@ -31,8 +31,10 @@ void Runner::run() {
 
 void Runner::cancel_all() { scheduler_->cancel_all(); }
 
+bool Runner::shut_down(Duration patience) { return scheduler_->shut_down(patience); }
+
 std::vector<AnyJob> Runner::jobs() const {
-    return scheduler_->roots().handles(std::numeric_limits<std::size_t>::max());
+    return handles_of(scheduler_->roots(), std::numeric_limits<std::size_t>::max());
 }
 
 bool Runner::has_work() const { return scheduler_->roots().size > 0; }

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <deque>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <string>
+#include <thread>
 #include <unordered_map>
 #include <vector>
 
@@ -19,6 +22,7 @@
 #include "ready_queue.hpp"
 #include "timekeeper.hpp"
 #include "tree.hpp"
+#include "watchdog.hpp"
 
 namespace tw::detail {
 
@@ -41,8 +45,18 @@ public:
     void cancel(Node& job);
     void cancel_all();
     void set_paused(Node& job, bool paused);
-    /// Cancels every job and waits until all are gone.
-    void shut_down();
+    void rename(Node& job, std::string name);
+    bool shut_down(Duration patience);
+    /// Shuts down, and waits until every job and worker is gone.
+    void close();
+    [[nodiscard]] bool is_shutting_down() const { return shut_down_by_.has_value(); }
+
+    /// Throws unless this is the thread of the last update, or there has been none.
+    void check_thread(const char* call) const {
+        if (!is_own_thread()) refuse_thread(call);
+    }
+    void warn(JobId root, const std::string& message) const;
+    [[nodiscard]] Watchdog* watchdog() const { return watchdog_.get(); }
 
     /// These end a job's `Wait`.
     void wake_next_update(Node& job);
@@ -75,7 +89,9 @@ private:
     void run_slicers();
     [[nodiscard]] Node* pop_logic();
     bool take_turn(Node& job, Duration share);
+    template <bool Watched>
     void step(Node& job, Duration share);
+    void hold(Node& job);
     void blame(Node& job);
     void flush_outbox();
     [[nodiscard]] UpdateResult outlook() const;
@@ -83,6 +99,11 @@ private:
     [[nodiscard]] ReadyQueue& queue_of(const Node& job) { return ready_[static_cast<std::size_t>(job.phase)]; }
 
     // lifecycle.cpp
+    [[nodiscard]] bool is_own_thread() const {
+        const std::thread::id owner = owner_.load(std::memory_order_relaxed);
+        return owner == std::thread::id() || owner == std::this_thread::get_id();
+    }
+    [[noreturn]] static void refuse_thread(const char* call);
     void enqueue(Node& job);
     void request_update();
     void condemn_if_free(Node& job);
@@ -92,6 +113,9 @@ private:
     void release_dependants(Node& job);
     void report_failure(Node& job);
 
+    // shut_down.cpp
+    bool cut_off_clean_ups();
+
     Runner& runner_;
     const RunnerOptions options_;
     Timekeeper clock_;
@@ -99,6 +123,8 @@ private:
     const std::shared_ptr<Pool> pool_;
     Workers workers_;
     std::vector<Observer*> observers_;
+    std::unique_ptr<Watchdog> watchdog_;
+    std::atomic<std::thread::id> owner_;
 
     JobId last_id_ = 0;
     Siblings roots_;
@@ -114,7 +140,7 @@ private:
     bool outbox_express_ = false;
 
     bool updating_ = false;
-    bool shutting_down_ = false;
+    std::optional<TimePoint> shut_down_by_;
     bool update_requested_ = false;  ///< Something was queued in this update that shouldn't wait for a display period.
     std::exception_ptr report_error_;  ///< What the host's `report_failure` threw in this update.
     TimePoint deadline_;

@@ -1,25 +1,30 @@
 #include "tree.hpp"
 
+#include <tickwork/coro/progress.hpp>
+
 #include "scheduler.hpp"
 
 namespace tw::detail {
 
-Node::~Node() { delete extras; }
+Node::~Node() {
+    if (extras == nullptr) return;
+    for (const auto& meter : extras->meters) meter->job = nullptr;
+    delete extras;
+}
 
 Extras& Node::more() {
     if (extras == nullptr) extras = new Extras;
     return *extras;
 }
 
-std::vector<AnyJob> Siblings::handles(std::size_t most) const {
-    std::vector<AnyJob> jobs;
-    for (Node* job = first; job != nullptr && jobs.size() < most; job = job->next) jobs.emplace_back(*job);
-    return jobs;
+std::vector<AnyJob> handles_of(const Siblings& jobs, std::size_t most) {
+    std::vector<AnyJob> handles;
+    for (Node* job = jobs.first; job != nullptr && handles.size() < most; job = job->next) handles.emplace_back(*job);
+    return handles;
 }
 
-TimePoint unpaused_now(const Node& job) {
-    if (job.extras == nullptr) return job.scheduler->now();
-    return (job.paused ? job.extras->paused_since : job.scheduler->now()) - job.extras->paused_for;
-}
+TimePoint unpaused_now(const Node& job) { return job.extras->unpaused.read(job.scheduler->now()); }
+
+TimePoint working_now(const Node& job) { return job.extras->working.read(job.scheduler->now()); }
 
 }  // namespace tw::detail

@@ -9,34 +9,37 @@
 #include <string>
 #include <vector>
 
+#include <tickwork/coro/detail/list.hpp>
 #include <tickwork/coro/job_view.hpp>
 
 namespace tw::detail {
 
+class Claim;
+class CleanUp;
 class Group;
 struct Ask;
 struct Meter;
 
 /// Live jobs in start order: a runner's roots, or a job's children.
-struct Siblings {
-    Node* first = nullptr;
-    Node* last = nullptr;
-    std::size_t size = 0;
+using Siblings = List<Node>;
 
-    void append(Node& job) {
-        job.previous = last;
-        (last != nullptr ? last->next : first) = &job;
-        last = &job;
-        ++size;
+[[nodiscard]] std::vector<AnyJob> handles_of(const Siblings& jobs, std::size_t most);
+
+/// A clock that stands still for as long as there is any reason to.
+class Stopwatch {
+public:
+    void stop(TimePoint now) {
+        if (reasons_++ == 0) stopped_since_ = now;
     }
-
-    void remove(Node& job) {
-        (job.previous != nullptr ? job.previous->next : first) = job.next;
-        (job.next != nullptr ? job.next->previous : last) = job.previous;
-        --size;
+    void go_on(TimePoint now) {
+        if (--reasons_ == 0) stopped_for_ += now - stopped_since_;
     }
+    [[nodiscard]] TimePoint read(TimePoint now) const { return (reasons_ > 0 ? stopped_since_ : now) - stopped_for_; }
 
-    [[nodiscard]] std::vector<AnyJob> handles(std::size_t most) const;
+private:
+    int reasons_ = 0;
+    TimePoint stopped_since_;
+    Duration stopped_for_{};
 };
 
 /// The part of a job that is made on first use.
@@ -46,6 +49,9 @@ struct Extras : Pooled {
     Group* group = nullptr;
     Siblings children;
     std::list<Node*> waiters;
+    std::vector<Claim*> claims;   ///< The permits that it holds, then the line that it waits in.
+    CleanUp* clean_up = nullptr;  ///< The innermost that is armed and has not started.
+    bool is_clean_up = false;     ///< Cancels pass it over.
 
     std::exception_ptr error;
     std::vector<AwaitPoint> error_stack;
@@ -53,8 +59,8 @@ struct Extras : Pooled {
 
     bool paused_itself = false;
     bool held = false;  ///< Its turn came while it was paused.
-    TimePoint paused_since;
-    Duration paused_for{};
+    Stopwatch unpaused;
+    Stopwatch working;  ///< Also stands still while it, or a job below it, waits for an answer.
 
     std::string key;
     std::string status;
@@ -65,6 +71,7 @@ struct Extras : Pooled {
 
 inline Node* parent_of(const Node& job) { return job.extras != nullptr ? job.extras->parent : nullptr; }
 inline Node* first_child_of(const Node& job) { return job.extras != nullptr ? job.extras->children.first : nullptr; }
+inline bool is_clean_up(const Node& job) { return job.extras != nullptr && job.extras->is_clean_up; }
 inline JobId root_id_of(const Node& job) {
     return job.extras != nullptr && job.extras->root != 0 ? job.extras->root : job.id;
 }
@@ -87,5 +94,7 @@ void visit_tree(Node& top, Visit visit) {
 
 /// The time on a live job's own clock, which stands still while it is paused.
 [[nodiscard]] TimePoint unpaused_now(const Node& job);
+/// As `unpaused_now`, also without the time spent waiting for answers.
+[[nodiscard]] TimePoint working_now(const Node& job);
 
 }  // namespace tw::detail

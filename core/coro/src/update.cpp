@@ -2,6 +2,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include <tickwork/coro/detail/wait_line.hpp>
+
 #include "scheduler.hpp"
 
 namespace tw::detail {
@@ -24,6 +26,10 @@ int weight_of(const Node& job) { return can_step(job) ? 1 << static_cast<int>(jo
 }  // namespace
 
 UpdateResult Scheduler::update(Duration budget) {
+    if (const std::thread::id thread = std::this_thread::get_id(); thread != owner_.load(std::memory_order_relaxed)) {
+        if (own_pool == pool_.get()) refuse_thread("runner.update()");
+        owner_ = thread;
+    }
     if (updating_) throw std::logic_error("update() was called inside an update of the same runner");
     updating_ = true;
     const Errand outer_errand = std::exchange(current_errand, {});
@@ -103,10 +109,12 @@ void Scheduler::run_slicers() {
 /// Uses up a queue entry. Returns whether the job took a step.
 inline bool Scheduler::take_turn(Node& job, Duration share) {
     const bool steps = can_step(job);
-    if (steps) {
-        step(job, share);
-    } else if (job.paused) {
-        job.extras->held = true;
+    if (!steps) {
+        hold(job);
+    } else if (is_observed() || watchdog_) {
+        step<true>(job, share);
+    } else {
+        step<false>(job, share);
     }
     const bool destroys_a_result = job.references == 1 && job.destroys_a_result();
     job.release();
@@ -114,6 +122,14 @@ inline bool Scheduler::take_turn(Node& job, Duration share) {
     return steps;
 }
 
+/// A paused job's turn has come. If a permit or a channel woke it, it goes back to waiting, and lets others pass.
+void Scheduler::hold(Node& job) {
+    if (!job.paused) return;
+    const std::vector<Claim*>& claims = job.extras->claims;
+    job.extras->held = claims.empty() || !claims.back()->decline_offer();
+}
+
+template <bool Watched>
 inline void Scheduler::step(Node& job, Duration share) {
     const TimePoint start = clock_.last();
     if (job.stage == State::queued) {
@@ -124,12 +140,14 @@ inline void Scheduler::step(Node& job, Duration share) {
     share_end_ = start + share;
     trail_.restart(start);
     current_errand.root = root_id_of(job);
+    if (Watched && watchdog_) watchdog_->enter(job);
 
     // The trampoline. Awaiting a task pushes a frame and returning pops one; if the top stays, the job has suspended.
     Frame* frame = nullptr;
     do {
         frame = job.top;
         resumed_from_ = frame->where;
+        if (Watched && watchdog_) watchdog_->note(*frame);
         frame->handle.resume();
         trail_.note(resumed_from_, frame->where);
     } while (job.top != frame && job.top != nullptr);
@@ -145,13 +163,18 @@ inline void Scheduler::step(Node& job, Duration share) {
         queue_of(job).push_later(job);
     }
 
+    if (Watched && watchdog_) watchdog_->leave();
     const TimePoint end = clock_.read();
     job.busy += end - start;
     job.longest_step = std::max(job.longest_step, end - start);
     if (end - trail_.start() > overrun_limit_) blame(job);
-    tell(&Observer::on_step, job, TimeSpan{start, end});
+    if (Watched) tell(&Observer::on_step, job, TimeSpan{start, end});
     if (returned) finish(job);
-    if (is_observed()) clock_.read();  // The observers' time is not the next job's.
+    if (Watched) clock_.read();  // The observers' time is not the next job's.
+}
+
+void note_passed_await(Node& job) noexcept {
+    if (Watchdog* watchdog = job.scheduler->watchdog()) watchdog->note(*job.top);
 }
 
 bool Scheduler::is_share_spent(Node& job) {

@@ -37,14 +37,18 @@ std::string Delay::describe() const {
 }
 
 bool Ask::suspend(Node& job) {
-    if (job.scheduler->options().unattended) return false;
+    if (job.scheduler->options().unattended || job.scheduler->is_shutting_down()) return false;
     job.more().ask = this;
+    const TimePoint now = job.scheduler->now();
+    for (Node* held = &job; held != nullptr; held = parent_of(*held)) held->extras->working.stop(now);
     job.wait = this;
     return true;
 }
 
 bool Ask::abandon(Node& job) noexcept {
     job.extras->ask = nullptr;
+    const TimePoint now = job.scheduler->now();
+    for (Node* held = &job; held != nullptr; held = parent_of(*held)) held->extras->working.go_on(now);
     return true;
 }
 

@@ -6,22 +6,16 @@
 
 namespace tw {
 
-/// A job gave no result. Its waiters get one of the two kinds below.
-class JobError : public std::runtime_error {
+/// The awaited job failed. Its own exception is `error()` on its handle.
+class JobFailed : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
-/// The awaited job failed. Its own exception is `error()` on its handle.
-class JobFailed : public JobError {
-public:
-    using JobError::JobError;
-};
-
 /// The awaited job was cancelled. A job's own cancel is never an exception: its frames are just destroyed.
-class JobCancelled : public JobError {
+class JobCancelled : public std::runtime_error {
 public:
-    using JobError::JobError;
+    using std::runtime_error::runtime_error;
 };
 
 /// Thrown by an await that would make jobs wait for each other for ever.
@@ -32,6 +26,12 @@ public:
 
 /// Thrown by `with_timeout`.
 class Timeout : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Thrown by `Channel::send`.
+class ChannelClosed : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };

@@ -8,7 +8,6 @@
 #include <string>
 #include <type_traits>
 #include <utility>
-#include <variant>
 
 #include <tickwork/coro/task.hpp>
 
@@ -42,9 +41,6 @@ private:
     EventSignal* signal_ = nullptr;
     std::list<EventSignal*>::iterator place_;
 };
-
-template <class T>
-using ValueOrNothing = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 
 }  // namespace detail
 

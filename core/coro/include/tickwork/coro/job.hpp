@@ -52,6 +52,7 @@ private:
 
 /// Controls a job, whatever its result. Dropping the handle leaves the job running.
 /// Every command is safe at any time on the runner's thread, and does nothing on an empty or finished handle.
+/// On any other thread, it throws `std::logic_error`.
 ///
 /// `co_await job` waits for it to finish, and throws `JobFailed` or `JobCancelled` unless it is done.
 /// Cancelling a waiter leaves the job running.
@@ -62,6 +63,7 @@ public:
     /// Marks the job and its children and signals their stop tokens. No further step of theirs runs; a job that
     /// cancels itself runs on to its next await. The runner destroys the frames, innermost first, in a later part
     /// of an update, once no worker uses them. No exception is thrown, so no `catch` can swallow a cancel.
+    /// The clean-ups of `finally` still run. Cancelling a clean-up cancels the job that it belongs to.
     void cancel() const;
 
     /// Holds back the job's steps and its children's. Work that is already with a worker runs to its end.

@@ -82,16 +82,16 @@ public:
     /// Null unless it failed.
     [[nodiscard]] std::exception_ptr error() const;
 
-    /// Its live children, in start order. Only groups make children.
+    /// Its live children, in start order. Only groups and `finally` make children.
     [[nodiscard]] std::vector<AnyJob> children(std::size_t most = std::numeric_limits<std::size_t>::max()) const;
     [[nodiscard]] std::size_t child_count() const;
 
     /// A finished job keeps its last bar.
     [[nodiscard]] std::optional<Progress> progress() const;
-    /// From its pace so far, not counting paused time.
+    /// From its pace so far, not counting time in which it is paused, or it or a child waits for an answer.
     [[nodiscard]] std::optional<Duration> time_left() const;
 
-    /// "a worker", "the next frame", "3 children"; empty if nothing holds it back.
+    /// "a worker", "3 children", `a permit, held by "Bake"`; empty if nothing holds it back.
     [[nodiscard]] std::string waiting_on() const;
     /// What it asks, while it waits for an answer; otherwise null. Valid until the next update.
     [[nodiscard]] const Question* question() const;

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include <tickwork/coro/detail/drop_check.hpp>
 #include <tickwork/coro/task.hpp>
 
 namespace tw {
@@ -19,8 +20,8 @@ struct Meter {
     std::atomic<std::uint64_t> part = no_part;
     std::atomic<bool> open = true;
     std::string units;
-    const Node* job = nullptr;
-    TimePoint opened;  ///< On the job's own clock, which stands still while it is paused.
+    const Node* job = nullptr;  ///< Null once the job is deleted, which a stream can outlive.
+    TimePoint opened;           ///< On the job's clock of working time.
 };
 
 }  // namespace detail
@@ -29,7 +30,7 @@ struct Meter {
 ///
 /// Bars nest. One that an awaited task opens fills the next unit of this one, and each child of a group fills one
 /// unit. `part` gives them another weight.
-class Bar {
+class [[nodiscard("keep the bar, or it closes at once: auto bar = co_await tw::progress(total);")]] Bar {
 public:
     /// Stands for `weight` units of its bar, and advances the bar by them when its scope ends well.
     /// It is a local of the bar's own job.
@@ -64,11 +65,18 @@ private:
 
 namespace detail {
 
-struct OpenBar {
-    std::shared_ptr<Meter> meter;
+class OpenBar {
+public:
+    explicit OpenBar(std::shared_ptr<Meter> meter) : meter_(std::move(meter)) {}
+    OpenBar(OpenBar&&) = default;
+    ~OpenBar();
 
-    bool suspend(Node& job) const;
-    Bar resume() { return Bar(std::move(meter)); }
+    bool suspend(Node& job);
+    Bar resume() { return Bar(meter_); }
+
+private:
+    std::shared_ptr<Meter> meter_;
+    DropCheck check_;
 };
 
 }  // namespace detail

@@ -43,6 +43,12 @@ struct RunnerOptions {
     std::function<TimePoint()> clock;
     /// Nobody is there to answer, so `ask` takes its safe choice at once.
     bool unattended = false;
+    /// If not 0, a thread warns of each step that has lasted this long, and names its job and its last await.
+    Duration watchdog{};
+    /// Hears the watchdog, on its thread; of a clean-up that is cut off, or whose exception nobody can catch; and of a
+    /// bar or a permit that is dropped at once. It must not throw. Without it, the message goes to the standard error
+    /// stream.
+    std::function<void(JobId root, const std::string& message)> warn;
 };
 
 enum class NextUpdate {
@@ -59,17 +65,20 @@ struct UpdateResult {
     Duration used{};
 };
 
-/// Steps jobs inside a time budget. A runner and its handles belong to the one thread that calls `update`.
+/// Steps jobs inside a time budget. A runner and its handles belong to the one thread that calls `update`:
+/// on any other, starting or controlling a job throws `std::logic_error`.
 ///
 /// An update runs `resources` steps, then `logic` steps, each in start order, then jobs suspended in `slice()`.
 /// A logic pass that the budget cuts short continues in the next update where it stopped. Whatever the budget,
 /// an update runs every resource step that was due at its start, one logic step and one slicer.
 class Runner {
 public:
+    static constexpr Duration default_patience = std::chrono::seconds(2);
+
     explicit Runner(RunnerOptions options = {});
     Runner(const Runner&) = delete;
     Runner& operator=(const Runner&) = delete;
-    /// Cancels every job, and waits for the workers.
+    /// Calls `shut_down`, and waits for the workers.
     ~Runner();
 
     /// Starts a root job, whose first step comes in the next update. Safe inside an update too.
@@ -92,6 +101,10 @@ public:
     void run();
 
     void cancel_all();
+    /// Cancels every job, and any that is started from now on, and updates until they are gone. After `patience` of
+    /// real time it cuts off the clean-ups that are left, each with a warning; one that hasn't begun still gets a step.
+    /// Returns false if a worker call holds a job back even then. Calling it again doesn't extend the time.
+    bool shut_down(Duration patience = default_patience);
 
     /// The unfinished root jobs, in start order.
     [[nodiscard]] std::vector<AnyJob> jobs() const;

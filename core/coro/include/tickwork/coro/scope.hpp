@@ -10,7 +10,7 @@
 namespace tw {
 
 /// Ties jobs to their owner, such as a panel: a dying scope cancels them, and never blocks.
-/// No body resumes afterwards. Running workers and the frames' destructors may outlive the scope,
+/// No body resumes afterwards. Running workers, the frames' destructors and clean-ups may outlive the scope,
 /// so they must use only what the frame owns or shares.
 class Scope {
 public:

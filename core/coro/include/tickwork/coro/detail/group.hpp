@@ -1,13 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include <tickwork/coro/event.hpp>
 #include <tickwork/coro/job.hpp>
 #include <tickwork/coro/waits.hpp>
 
@@ -40,7 +38,7 @@ public:
 
     /// Starts a child, whose first step comes in this update. If `result` is given, its value goes there.
     template <class T>
-    void spawn(std::string_view name, Task<T> task, std::optional<ValueOrNothing<T>>* result = nullptr) {
+    void spawn(std::string_view name, Task<T> task, Slot<T>* result = nullptr) {
         Node& child = *new Node(name);
         child.top = deliver(std::move(task), result).release();
         admit(child);
@@ -67,7 +65,7 @@ public:
 
 private:
     template <class T>
-    static Task<> deliver(Task<T> task, std::optional<ValueOrNothing<T>>* result) {
+    static Task<> deliver(Task<T> task, Slot<T>* result) {
         if constexpr (std::is_void_v<T>) {
             co_await task;
             if (result != nullptr) result->emplace();

@@ -2,8 +2,6 @@
 
 #include <coroutine>
 #include <cstdint>
-#include <memory>
-#include <optional>
 #include <source_location>
 #include <string>
 #include <string_view>
@@ -90,5 +88,7 @@ struct Node : Pooled {
 /// Records the exception in flight, and `frame` as a line of the await stack that it is reported with.
 void record_exception(Frame& frame) noexcept;
 [[noreturn]] void rethrow_recorded(Node& job);
+/// Tells the watchdog of an await that didn't suspend.
+void note_passed_await(Node& job) noexcept;
 
 }  // namespace tw::detail
