@@ -100,6 +100,13 @@ def test_an_outside_host_gains_the_built_in_tools_with_their_importer(prefix, ti
     assert tickwork.items("optimize-models", tmp_path / "in", tmp_path / "out")["a.obj"]["status"] == "done"
 
 
+def test_every_library_links_into_a_shared_library(prefix, tmp_path):
+    archives = sorted((prefix / "lib").glob("libtickwork_*.a"))
+    assert prefix / "lib/libtickwork_coro.a" in archives
+    whole = ["-Wl,--whole-archive", *archives, "-Wl,--no-whole-archive"]
+    output_of(TOOLS / "x86_64-conda-linux-gnu-g++", "-shared", "-Wl,-z,text", *whole, "-o", tmp_path / "plugin.so")
+
+
 def test_fetch_content_gives_the_host_target(tmp_path):
     if not (CHECKOUT / ".git").exists():
         pytest.skip("this is not a git checkout")

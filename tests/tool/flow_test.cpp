@@ -31,10 +31,9 @@ protected:
         gate.set();
         update_until([&] { return job.is_finished(); });
     }
-    static std::vector<std::string> child_statuses(const AnyJob& job) {
-        std::vector<std::string> all;
-        for (const AnyJob& child : job.children()) all.push_back(child.status());
-        return all;
+    static bool waits_for_memory(const AnyJob& job) { return job.waiting_on().starts_with("memory, held by \""); }
+    static bool has_item_waiting_for_memory(const AnyJob& job) {
+        return std::ranges::any_of(job.children(), waits_for_memory);
     }
 
     Event<> gate;
@@ -94,7 +93,7 @@ TEST_F(Flow, ItemsWaitUntilTheirMemoryIsFree) {
     estimate = 400;
     write_inputs(9);
     const AnyJob job = start(request());
-    update_until([&] { return at_gate >= 2 && std::ranges::count(child_statuses(job), "Waiting for memory") > 0; });
+    update_until([&] { return at_gate >= 2 && has_item_waiting_for_memory(job); });
     EXPECT_EQ(at_gate, 2);
     finish(job);
     EXPECT_EQ(batches[0]->tally(), "9 done");
@@ -109,10 +108,7 @@ TEST_F(Flow, AllBatchesAndPreviewsShareTheMemory) {
     update_until([&] { return at_gate == 1; });
     const AnyJob second = start(other);
     const AnyJob preview = runner.start("Preview", engine.preview(&shout, {}, folder / "in/0.txt"));
-    update_until([&] {
-        return at_gate > 1 ||
-               (preview.status() == "Waiting for memory" && child_statuses(second) == std::vector{preview.status()});
-    });
+    update_until([&] { return at_gate > 1 || (waits_for_memory(preview) && has_item_waiting_for_memory(second)); });
     EXPECT_EQ(at_gate, 1);
     for (const AnyJob& job : {first, second, preview}) finish(job);
     EXPECT_EQ(at_gate, 3);
@@ -235,7 +231,7 @@ TEST_F(Flow, AStepThatReadsAnothersOutputWaitsForIt) {
     const BatchRequest second{.tool = &shout, .input = folder / "out", .output = folder / "final"};
     const AnyJob job = runner.start("Build", engine.build({.steps = {second, first}}));
     update_until([&] { return at_gate == 1; });
-    EXPECT_THAT(child_statuses(job), Contains("Waiting for Shout (2)"));
+    EXPECT_THAT(job.children(), Contains(testing::Property(&AnyJob::status, "Waiting for Shout (2)")));
     finish(job);
     EXPECT_EQ(folder.read("final/0.loud"), "x!!");
 }

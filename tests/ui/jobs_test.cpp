@@ -270,5 +270,27 @@ TEST_F(Lessons, TheQuestionTakesItsAnswerInDetailsToo) {
     wait_for("You chose Replace");
 }
 
+TEST_F(Lessons, AWaitersRowSaysWhoHoldsTheSemaphore) {
+    start("Taking turns");
+    wait_for(R"(Waits for a licence, held by "Cave", "Dock")");
+    wait_for("Baked the levels");
+}
+
+TEST_F(Lessons, TheChannelAndTheStreamPassEveryValue) {
+    start("A channel");
+    wait_for("Waits for room in a channel");
+    wait_for("The rows add up to 78");
+    start("A stream");
+    wait_for("Found the keep");
+}
+
+TEST_F(Lessons, ACancelledJobWaitsForItsCleanUp) {
+    start("Cleaning up");
+    user.click("Jobs/Cleaning up/Cancel");
+    wait_for("Waits for its clean-up");
+    wait_for("Jobs/Cleaning up/Cancelled");
+    EXPECT_TRUE(user.shows("Unlocked the scene"));
+}
+
 }  // namespace
 }  // namespace tw::test

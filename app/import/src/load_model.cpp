@@ -42,28 +42,13 @@ Task<> convert(const ForeignModel& source, fs::path glb) {
                                              is_refusal ? std::string(said) : "the importer " + result.describe()));
 }
 
-/// Counts as one of the running importers while it lives.
-class Turn {
-public:
-    explicit Turn(Importers& importers) : importers_(importers) { ++importers_.running; }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn() {
-        --importers_.running;
-        std::exchange(importers_.one_ended, Event<>()).set();
-    }
-
-private:
-    Importers& importers_;
-};
-
 Task<> convert_in_turn(const ForeignModel& source, fs::path glb, Importers& importers) {
     const AnyJob job = co_await this_job();
-    while (importers.running >= job.runner().workers().size()) {
-        const Event<> one_ended = importers.one_ended;
-        co_await one_ended;
+    if (!importers.slots) {
+        importers.slots =
+            Semaphore(job.runner().workers().size(), {.name = "an importer", .paused_holders = PausedHolders::lend});
     }
-    const Turn turn(importers);
+    const Permit slot = co_await importers.slots->acquire();
     co_await convert(source, std::move(glb));
 }
 

@@ -18,6 +18,7 @@
 #include "editor/window.hpp"
 #include "exit_status.hpp"
 #include "preview/gl_previews.hpp"
+#include "terminal/screen.hpp"
 #include "trace.hpp"
 
 namespace tw {
@@ -25,7 +26,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration patience_at_quit = 2s;
 constexpr Duration patience_with_own_jobs = 100ms;
 constexpr std::size_t recent_spans = 20'000;
 
@@ -130,7 +130,14 @@ RunnerOptions Editor::runner_options() {
             .prepare_worker =
                 [this](std::size_t worker) { prepare_worker_thread(worker, worker < runner_.workers().size()); },
             // The shell logs failures, under their jobs.
-            .report_failure = [](const JobView& /*job*/) {}};
+            .report_failure = [](const JobView& /*job*/) {},
+            .watchdog = 1s,
+            // Also to the terminal, since a frozen window can't show its Console.
+            .warn =
+                [this](JobId job, const std::string& message) {
+                    log_.book().add(ui::LogLevel::warning, job, message);
+                    std::fprintf(stderr, "%s\n", printable(message).c_str());
+                }};
 }
 
 ui::ShellOptions Editor::shell_options() {
@@ -198,12 +205,14 @@ bool Editor::close() {
         // Each time, since a destructor may have started another.
         runner_.cancel_all();
         const UpdateResult result = runner_.update(10ms);
-        const bool only_own =
-            std::ranges::all_of(runner_.jobs(), [](const AnyJob& job) { return job.kind() == JobKind::internal; });
-        const Duration left = start + (only_own ? patience_with_own_jobs : patience_at_quit) - runner_.now();
+        const bool only_own = std::ranges::all_of(runner_.jobs(), [](const AnyJob& job) {
+            return job.kind() == JobKind::internal && job.child_count() == 0;
+        });
+        const Duration left = start + (only_own ? patience_with_own_jobs : Runner::default_patience) - runner_.now();
         if (!result.has_work || left <= 0s) break;
         runner_.sleep(result, left);
     }
+    runner_.shut_down(0s);
     for (const AnyJob& job : runner_.jobs()) {
         const std::string line =
             std::format("Quitting without \"{}\", which is stuck waiting on {}", job.name(), job.waiting_on());

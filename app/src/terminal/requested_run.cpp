@@ -32,11 +32,6 @@ bool is_a(const std::exception_ptr& error) {
     }
 }
 
-Task<> cancel_on(Event<> interrupt, AnyJob job) {
-    co_await interrupt;
-    job.cancel();
-}
-
 }  // namespace
 
 RequestedRun::RequestedRun(const Host& host, const Invocation& invocation, Screen& screen)
@@ -133,7 +128,11 @@ int RequestedRun::run_in_terminal() {
     const Event<> interrupted;
     const Interrupts interrupts([&] { interrupted.set(); }, exit_cancelled);
     const bool is_command = invocation_.action == Action::run_command;
-    Runner runner({.workers = invocation_.jobs, .report_failure = [](const JobView&) {}, .unattended = !is_command});
+    Runner runner({.workers = invocation_.jobs,
+                   .report_failure = [](const JobView&) {},
+                   .unattended = !is_command,
+                   .watchdog = 1s,
+                   .warn = [this](JobId, const std::string& message) { screen_.print_error(message); }});
     EngineOptions options = listeners();
     options.tools = &host_.tools;
     options.on_edit = [this](const AnyJob& /*job*/, std::shared_ptr<const ProposedEdit> edit) {
@@ -144,10 +143,11 @@ int RequestedRun::run_in_terminal() {
     if (is_command) runner.add_observer(command_narrator_);
     if (trace_) runner.add_observer(*trace_);
     start(runner, engine);
-    runner.start({.name = "Wait for Ctrl-C", .kind = JobKind::internal}, cancel_on(interrupted, job_));
+    runner.start({.name = "Wait for Ctrl-C", .kind = JobKind::internal}, interrupted);
 
     for (TimePoint next_telling = runner.now() + telling_period;;) {
         const UpdateResult result = runner.update(update_budget);
+        if (interrupted.is_set()) runner.shut_down();
         if (job_.is_finished()) break;
         if (runner.now() >= next_telling) {
             command_narrator_.tell();

@@ -15,3 +15,7 @@ file(WRITE "${PROJECT_BINARY_DIR}/guide.cpp" "/*${code}*/\n${main}")
 
 add_executable(guide "${PROJECT_BINARY_DIR}/guide.cpp")
 target_link_libraries(guide PRIVATE tickwork::coro)
+
+# A game's plug-in takes it like this.
+add_library(plugin SHARED plugin.cpp)
+target_link_libraries(plugin PRIVATE tickwork::coro)

@@ -17,6 +17,15 @@ void append(std::string& line, std::string_view part) {
     line += part;
 }
 
+/// A wait is left out where the rest of the row already tells it.
+bool shows_its_wait(const JobView& job, std::string_view line) {
+    if (job.state() == State::cancelling) return job.waiting_on() == "its clean-up";
+    if (job.state() != State::waiting) return false;
+    if (line.empty()) return true;
+    return job.kind() != JobKind::watcher && job.child_count() == 0 && job.question() == nullptr &&
+           !line.starts_with("Waiting");
+}
+
 std::string progress_text(const Progress& bar) {
     if (bar.units == "%") return std::format("{:.0f} %", bar.fraction * 100);
     std::string line = with_commas(bar.done);
@@ -68,7 +77,7 @@ std::string summary_of(const JobView& job, Batches batches) {
     if (bar && (bar->done != 0 || (bar->total != 0 && bar->units != "%"))) append(line, progress_text(*bar));
     if (const std::size_t failed = count_items(batches, ItemStatus::failed))
         append(line, with_commas(failed) + " failed");
-    if (line.empty() && job.state() == State::waiting) line = "Waits for " + job.waiting_on();
+    if (shows_its_wait(job, line)) append(line, (line.empty() ? "Waits for " : "waits for ") + job.waiting_on());
     return line;
 }
 

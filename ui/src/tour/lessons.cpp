@@ -101,6 +101,61 @@ Task<> asking(Workspace& workspace, std::size_t /*assets*/) {
     co_await say(workspace, "You chose " + choices[choice]);
 }
 
+Task<> taking_turns(Workspace& workspace, std::size_t /*assets*/) {
+    const Semaphore licences(2, {.name = "a licence"});
+    const std::array levels = {"Cave", "Dock", "Keep", "Mine"};
+    co_await for_each(levels, levels.size(), [&](const char* /*level*/) -> Task<> {
+        const Permit licence = co_await licences.acquire();
+        co_await take_a_while(30, "light maps");
+    });
+    co_await say(workspace, "Baked the levels, two at a time");
+}
+
+Task<> read_rows(Channel<int> rows) {
+    (co_await this_job()).set_name("Read");
+    for (int row = 1; row <= 12; ++row) co_await rows.send(row);
+    rows.close();
+}
+
+Task<int> add_rows(Channel<int> rows) {
+    (co_await this_job()).set_name("Add up");
+    const Bar bar = co_await progress(12, "rows");
+    int sum = 0;
+    while (const auto row = co_await rows.receive()) {
+        co_await delay(400ms);
+        sum += *row;
+        bar.advance();
+    }
+    co_return sum;
+}
+
+Task<> passing_on(Workspace& workspace, std::size_t /*assets*/) {
+    const Channel<int> rows(2);
+    const auto results = co_await when_all(read_rows(rows), add_rows(rows));
+    co_await say(workspace, std::format("The rows add up to {}", std::get<1>(results)));
+}
+
+Stream<std::string> find_scenes() {
+    for (const char* scene : {"cave", "dock", "keep"}) {
+        co_await delay(1s);
+        co_yield scene;
+    }
+}
+
+Task<> streaming(Workspace& workspace, std::size_t /*assets*/) {
+    auto scenes = find_scenes();
+    while (const auto scene = co_await scenes.next()) co_await say(workspace, "Found the " + *scene);
+}
+
+Task<> unlock_scene(Workspace& workspace) {
+    co_await take_a_while(15, "locks");
+    co_await say(workspace, "Unlocked the scene");
+}
+
+Task<> cleaning_up(Workspace& workspace, std::size_t /*assets*/) {
+    co_await finally(take_a_while(60, "objects"), unlock_scene(workspace));
+}
+
 }  // namespace
 
 std::vector<Lesson> tour_lessons() {
@@ -122,6 +177,16 @@ std::vector<Lesson> tour_lessons() {
          "Ten seconds of work get three. The child is cancelled, and its parent catches Timeout.", timing_out},
         {"A question", "co_await ask(\"Replace?\", choices);",
          "The job waits in its row for your answer, and holds nothing else up.", asking},
+        {"Taking turns", "auto permit = co_await licences.acquire();",
+         "Four bakes share a semaphore of two. Those that wait say who holds it. Cancel one, and the next gets in.",
+         taking_turns},
+        {"A channel", "co_await rows.send(row);",
+         "A quick reader feeds a slow adder through a channel of two, and waits whenever that is full.", passing_on},
+        {"A stream", "co_yield scene;",
+         "A coroutine gives values one by one, and awaits between them. It runs inside the job that reads it.",
+         streaming},
+        {"Cleaning up", "co_await finally(edit(), unlock());",
+         "Cancel it. The job shows as cancelling until its clean-up has unlocked the scene.", cleaning_up},
     };
 }
 

@@ -81,12 +81,11 @@ Task<Held<std::vector<PreviewOutput>>> make_preview(SharedEngine engine, BatchRe
     PreviewStep& step = **held;
     Item::Context context(step.files, step.item, engine->workers);
     const std::uint64_t bytes = co_await with_work([&](Work& work) { return context.begin(work); });
-    if (bytes > engine->memory->total()) {
+    if (bytes > engine->memory.total()) {
         throw FileError(request.input, std::format("would take about {} of memory, and a preview may take {}",
-                                                   size_text(bytes), size_text(engine->memory->total())));
+                                                   size_text(bytes), size_text(engine->memory.total())));
     }
-    Allowance::Share memory(*engine->memory, co_await this_job(), bytes);
-    co_await memory.granted();
+    const Permit memory = co_await engine->memory.acquire(bytes);
     Item item(context);
     co_await request.tool->process(step.settings.options, item);
 
@@ -102,14 +101,12 @@ Task<Held<std::vector<PreviewOutput>>> make_preview(SharedEngine engine, BatchRe
 
 Engine::Engine(Runner& runner, EngineOptions options) {
     const std::size_t workers = runner.workers().size();
-    const Allowance::Limits memory{.total = options.memory != 0 ? options.memory : usable_memory() / 4,
-                                   .busy_shares = workers + 1,
-                                   .queued = queued_bytes_per_worker * workers,
-                                   .waiting_status = "Waiting for memory"};
-    const Allowance::Limits programs{
-        .total = workers, .busy_shares = workers, .waiting_status = "Waiting for its turn"};
-    shared_ = std::make_shared<Shared>(runner, runner.workers(), std::move(options),
-                                       std::make_shared<Allowance>(memory), std::make_shared<Allowance>(programs));
+    const std::uint64_t bytes = options.memory != 0 ? options.memory : usable_memory() / 4;
+    const Semaphore programs(workers, {.name = "its turn to run a program", .paused_holders = PausedHolders::lend});
+    const Semaphore queue(queued_bytes_per_worker * workers,
+                          {.name = "its turn", .paused_holders = PausedHolders::lend});
+    const Semaphore memory(bytes, {.name = "memory", .paused_holders = PausedHolders::let_one_pass});
+    shared_ = std::make_shared<Shared>(runner, runner.workers(), std::move(options), programs, queue, memory);
 }
 
 Task<std::shared_ptr<Batch>> Engine::run(BatchRequest request) { return run_one(shared_, std::move(request)); }

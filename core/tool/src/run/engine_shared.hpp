@@ -1,10 +1,6 @@
 #pragma once
 
-#include <memory>
-
 #include <tickwork/tool/engine.hpp>
-
-#include "run/allowance.hpp"
 
 namespace tw {
 
@@ -12,8 +8,10 @@ struct Engine::Shared {
     Runner& runner;
     Workers workers;
     EngineOptions options;
-    std::shared_ptr<Allowance> memory;
-    std::shared_ptr<Allowance> programs;  ///< One for each worker.
+    Semaphore programs;  ///< One for each worker.
+    /// In bytes. It admits one large item more than there are workers, or as many small ones as keep the workers busy.
+    Semaphore queue;
+    Semaphore memory;  ///< In bytes.
 };
 
 }  // namespace tw

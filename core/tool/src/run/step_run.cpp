@@ -240,10 +240,11 @@ Task<> StepRun::build_item(std::size_t row, const Bar& bar) {
     try {
         job.set_status("Checking");
         const std::uint64_t bytes = co_await with_work([&](Work& work) { return context.begin(work); });
-        Allowance::Share program(*engine_.programs, job, tool_.info.runs_programs ? 1 : 0);
-        co_await program.granted();
-        Allowance::Share memory(*engine_.memory, job, bytes);
-        co_await memory.granted();
+        job.set_status({});
+        const Permit program = co_await engine_.programs.acquire(tool_.info.runs_programs ? 1 : 0);
+        const std::uint64_t large_item = engine_.queue.total() / (engine_.workers.size() + 1);
+        const Permit place = co_await engine_.queue.acquire(std::min(bytes, large_item));
+        const Permit memory = co_await engine_.memory.acquire(bytes);
         if (is_stopping_) co_return;
         Item item(context);
         co_await tool_.process(context.planned.settings->options, item);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,8 +24,7 @@ namespace tw {
 /// The child processes of the items that share it: no more run at once than there are workers.
 /// It belongs to one runner's thread.
 struct Importers {
-    std::size_t running = 0;
-    Event<> one_ended;
+    std::optional<Semaphore> slots;  ///< Made by the first item, which knows the runner.
 };
 
 /// Reads an item's input in stages of that item, which comes to depend on each file that the model names.
