@@ -15,14 +15,19 @@ add_compile_options(-Wall -Wextra -Wshadow=local -Wno-missing-field-initializers
 set(tickwork_standard_headers <algorithm> <chrono> <filesystem> <format> <functional> <map> <memory> <mutex> <optional>
     <span> <stop_token> <string> <thread> <unordered_map> <variant> <vector>)
 
+function(tickwork_allow_in_shared_library target)
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    # Without this, GCC inlines less in such code.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+endfunction()
+
 # Defines tickwork::NAME from the current folder's include/ and src/.
 function(tickwork_library name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
     add_library(tickwork_${name} STATIC ${sources})
     add_library(tickwork::${name} ALIAS tickwork_${name})
-    set_target_properties(tickwork_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
-    # Without this, GCC inlines less in code that may go into a shared library.
-    target_compile_options(tickwork_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+    set_target_properties(tickwork_${name} PROPERTIES EXPORT_NAME ${name})
+    tickwork_allow_in_shared_library(tickwork_${name})
     target_compile_features(tickwork_${name} PUBLIC cxx_std_20)
     target_include_directories(tickwork_${name}
         PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>"
