@@ -147,6 +147,13 @@ def test_a_path_option_starts_at_the_recipe_and_is_a_dependency(studio, tmp_path
     assert build() == (1, "first", "3")
     (tmp_path / "art/stamps/one").write_text("second")
     assert build() == (2, "second", "3")
+    with studio.start("build", tmp_path, "--watch", stdout=subprocess.PIPE, text=True) as watch:
+        lines = iter(watch.stdout)
+        assert all(any("1 fresh" in line for line in lines) for _ in range(2))
+        (tmp_path / "art/stamps/three").write_text("")
+        assert any("1 done" in line for line in lines)
+        watch.terminate()
+    assert (tmp_path / "by-folder/a.txt").read_text() == "4"
 
 
 def test_the_last_line_of_a_crash_names_the_tool_the_stage_and_the_file(studio, tmp_path):

@@ -128,8 +128,10 @@ TEST_F(Edits, StaysInsideTheProject) {
     for (const fs::path& path :
          std::vector<fs::path>{"../outside/a", "out/a", "out/../b", "file", folder / "project2"}) {
         EXPECT_THAT([&] { edit.write_text(path, "x"); }, fails_with("outside the project")) << path;
-        EXPECT_THAT([&] { (void)edit.read_bytes(path); }, fails_with("outside the project")) << path;
+        EXPECT_THAT([&] { edit.write_bytes(path, to_bytes("x")); }, fails_with("outside the project")) << path;
     }
+    // A command that goes through a linked folder fails only if it would change something there.
+    edit.write_text("out/a", edit.read_text("file"));
     for (const char* path : {".git/config", ".GIT/x", ".tickwork/edits/x", "sub/.git/config", "git/config"}) {
         EXPECT_THAT([&] { edit.write_text(path, "x"); }, fails_with("leaves alone")) << path;
     }

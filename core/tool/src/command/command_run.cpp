@@ -9,9 +9,9 @@
 
 #include <tickwork/base/text.hpp>
 #include <tickwork/tool/command_context.hpp>
+#include <tickwork/tool/project_files.hpp>
 #include <tickwork/tool/undo.hpp>
 
-#include "command/project_files.hpp"
 #include "run/engine_shared.hpp"
 
 namespace tw {
@@ -19,6 +19,15 @@ namespace tw {
 namespace fs = std::filesystem;
 
 struct CommandContext::State {
+    std::shared_ptr<Edit> close(const Edit& edit) {
+        const auto open = std::ranges::find(open_edits, &edit, &std::shared_ptr<Edit>::get);
+        if (open == open_edits.end())
+            throw std::logic_error("an edit comes from edit(), and is applied or dropped once");
+        std::shared_ptr<Edit> owned = std::move(*open);
+        open_edits.erase(open);
+        return owned;
+    }
+
     Engine engine;
     std::shared_ptr<Engine::Shared> shared;
     std::shared_ptr<CommandResult> result;
@@ -120,12 +129,10 @@ Edit& CommandContext::edit(std::string title) {
     return *state_.open_edits.emplace_back(share<Edit>(state_.shared->workers, project(), std::move(title)));
 }
 
-Task<bool> CommandContext::apply(Edit& edit) {
-    const auto open = std::ranges::find(state_.open_edits, &edit, &std::shared_ptr<Edit>::get);
-    if (open == state_.open_edits.end()) throw std::logic_error("apply() takes an edit from edit(), once");
-    const std::shared_ptr<Edit> owned = std::move(*open);
-    state_.open_edits.erase(open);
+void CommandContext::drop(Edit& edit) { state_.close(edit); }
 
+Task<bool> CommandContext::apply(Edit& edit) {
+    const std::shared_ptr<Edit> owned = state_.close(edit);
     const auto proposed = share<ProposedEdit>(state_.shared->workers);
     proposed->title = edit.title();
     proposed->edit = owned;

@@ -1,4 +1,4 @@
-#include "command/project_files.hpp"
+#include <tickwork/tool/project_files.hpp>
 
 #include <algorithm>
 #include <format>
@@ -7,9 +7,10 @@
 #include <set>
 
 #include <tickwork/base/text.hpp>
+#include <tickwork/tool/made_files.hpp>
 #include <tickwork/tool/walk.hpp>
 
-#include "records/output_folder.hpp"
+#include "declare/declared.hpp"
 #include "scan/glob.hpp"
 
 namespace tw {
@@ -22,6 +23,7 @@ struct Wanted {
     std::function<bool(const Name&)> folder;
     /// Whether it asks by name for a kind of file that walks pass over, such as Unity's `.meta`.
     std::function<bool(std::string_view extension)> names_extension;
+    bool is_selection = false;
 };
 
 /// Adds the full names of the wanted files under `root`, each file once, without the outputs of builds.
@@ -29,15 +31,17 @@ void add_sources(const fs::path& root, const Wanted& wanted, std::vector<Name>& 
     const Name base = name_of(root);
     const Name real_root = name_of(real_path(root));
     std::set<Name> left_out;
+    MadeFiles made;
+    // Whoever selects an output folder means the files in it.
+    const bool keeps_outputs = wanted.is_selection && !made.output_folder_of(real_root).empty();
+    Name real_folder;
     const auto on_folder = [&](const Name& name, const Name& real) {
-        if (left_out.contains(name) || (!name.empty() && !wanted.folder(name))) return false;
-        if (name.empty() || !has_records(real)) return true;
-        for (const Name& output : recorded_outputs(real, work).value_or(std::vector<Name>()))
-            left_out.insert(name / output);
-        return true;
+        real_folder = real;
+        return name.empty() || (!left_out.contains(name) && wanted.folder(name));
     };
     const auto on_file = [&](const Name& name) {
-        if (wanted.file(name) && !left_out.contains(name)) found.push_back(base / name);
+        if (!wanted.file(name) || left_out.contains(name)) return true;
+        if (keeps_outputs || !made.is_made(real_folder.joined(name.leaf()), work)) found.push_back(base / name);
         return true;
     };
     const auto on_link = [&](const Name& name, const Name& real, FileKind kind) {
@@ -54,22 +58,25 @@ void add_sources(const fs::path& root, const Wanted& wanted, std::vector<Name>& 
 std::vector<fs::path> sorted_paths(std::vector<Name> names) {
     std::ranges::sort(names);
     names.erase(std::ranges::unique(names).begin(), names.end());
+    return paths_of(names);
+}
+
+}  // namespace
+
+std::vector<fs::path> paths_of(std::span<const Name> names) {
     std::vector<fs::path> paths;
     paths.reserve(names.size());
     for (const Name& name : names) paths.push_back(path_of(name));
     return paths;
 }
 
-}  // namespace
-
-std::vector<fs::path> selected_files(const CommandRequest& request, Work& work) {
-    const Command& command = *request.command;
-    const std::vector<std::string>& extensions = command.info.extensions;
-    const Wanted wanted{[&](const Name& file) { return command.takes_name(file.leaf()); },
+std::vector<fs::path> files_in(std::span<const Name> names, std::span<const std::string> extensions, Work& work) {
+    const Wanted wanted{[&](const Name& file) { return has_extension(file.leaf(), extensions); },
                         [](const Name& /*folder*/) { return true; },
-                        [&](std::string_view extension) { return std::ranges::count(extensions, extension) > 0; }};
+                        [&](std::string_view extension) { return std::ranges::count(extensions, extension) > 0; },
+                        true};
     std::vector<Name> found;
-    for (const Name& name : request.selection) {
+    for (const Name& name : names) {
         work.check();
         const FileKind kind = status_of(name).kind;
         if (kind == FileKind::absent) throw UsageError(name.text() + ": no such file or folder");
@@ -79,11 +86,15 @@ std::vector<fs::path> selected_files(const CommandRequest& request, Work& work) 
             found.push_back(name);
         }
     }
-    if (found.empty() && !request.selection.empty()) {
-        const std::string kinds = extensions.empty() ? "" : " (" + to_string(extensions) + ")";
-        throw UsageError(std::format("the selection has no file that {} takes{}", command.info.name, kinds));
-    }
     return sorted_paths(std::move(found));
+}
+
+std::vector<fs::path> selected_files(const CommandRequest& request, Work& work) {
+    const CommandInfo& command = request.command->info;
+    std::vector<fs::path> files = files_in(request.selection, command.extensions, work);
+    if (!files.empty() || request.selection.empty()) return files;
+    const std::string kinds = command.extensions.empty() ? "" : " (" + to_string(command.extensions) + ")";
+    throw UsageError(std::format("the selection has no file that {} takes{}", command.name, kinds));
 }
 
 std::vector<fs::path> matching_files(const fs::path& project, const std::string& glob, Work& work) {

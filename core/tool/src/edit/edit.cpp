@@ -43,6 +43,13 @@ FileError changed_error(const fs::path& project, std::vector<Name>& names, std::
     return {project / path_of(names.front()), changed_cause(names, when)};
 }
 
+void refuse_too_large(const fs::path& file, std::uint64_t size) {
+    if (size > largest_read_file)
+        throw FileError(file, std::format("is too large to read, at over {}", size_text(largest_read_file)));
+}
+
+bool is_file(const fs::path& path) { return status_of(name_of(path)).kind == FileKind::file; }
+
 NotText not_text(const Name& file) { return {path_of(file), "is a binary file, not text"}; }
 
 bool starts_as_binary(const Name& file) {
@@ -104,10 +111,7 @@ struct Edit::State {
             return FilesChanged(path_of(root), {original.name}, "while the edit was being made");
         };
         if (entry_status(entry).kind != FileKind::file) throw changed();
-        if (original.status.stamp.size > largest_read_file) {
-            throw FileError(path_of(entry),
-                            std::format("is too large to read, at over {}", size_text(largest_read_file)));
-        }
+        refuse_too_large(path_of(entry), original.status.stamp.size);
         Buffer bytes = read_file(path_of(entry), work);
         const Digest digest = digest_of(bytes);
         const Stamp stamp = entry_status(entry).stamp;
@@ -182,21 +186,29 @@ Edit::~Edit() = default;
 
 const std::string& Edit::title() const { return state_->title; }
 
-std::string Edit::read_text(const fs::path& file) {
+std::string Edit::read_text(const fs::path& file) try {
     const State::Source source = state_->require(file);
     return state_->read_text(source, source.bytes->content).text();
+} catch (const OutsideProject&) {
+    const std::optional<TextFile> text = TextFile::decode(read_bytes(file));
+    if (!text) throw not_text(name_of(state_->project / file));
+    return text->text();
 }
 
-Buffer Edit::read_bytes(const fs::path& file) {
+Buffer Edit::read_bytes(const fs::path& file) try {
     Work work;
     const State::Source source = state_->require(file);
     if (source.bytes->content) return source.bytes->content->read(work);
     Buffer bytes = state_->read_original(source.project, *source.bytes->original, work);
     state_->depend_on(source.bytes->original);
     return bytes;
+} catch (const OutsideProject&) {
+    Work work;
+    refuse_too_large(state_->project / file, status_of(name_of(state_->project / file)).stamp.size);
+    return read_file(state_->project / file, work);
 }
 
-void Edit::write_text(const fs::path& file, std::string_view text) {
+void Edit::write_text(const fs::path& file, std::string_view text) try {
     const State::Source source = state_->look_up(file);
     if (!source.bytes) {
         state_->write(source.name, to_bytes(text), true);
@@ -205,9 +217,15 @@ void Edit::write_text(const fs::path& file, std::string_view text) {
     const std::optional<std::string> bytes = state_->read_text(source, source.bytes->format).encode(text);
     if (!bytes) throw FileError(path_of(source.project / source.name), "is UTF-16, and its new text isn't valid UTF-8");
     state_->write(source.name, to_bytes(*bytes), false);
+} catch (const OutsideProject&) {
+    if (!is_file(state_->project / file) || read_text(file) != text) throw;
 }
 
-void Edit::write_bytes(const fs::path& file, Bytes bytes) { state_->write(state_->look_up(file).name, bytes, true); }
+void Edit::write_bytes(const fs::path& file, Bytes bytes) try {
+    state_->write(state_->look_up(file).name, bytes, true);
+} catch (const OutsideProject&) {
+    if (!is_file(state_->project / file) || !std::ranges::equal(read_bytes(file), bytes)) throw;
+}
 
 void Edit::rename(const fs::path& from, const fs::path& to) {
     const std::scoped_lock lock(state_->mutex);

@@ -68,7 +68,7 @@ Name StagedTree::resolve(const fs::path& path, LastLink last_link) {
         go_to(path_of(*target));
     }
     const std::optional<Name> name = at.relative_to(project_);
-    if (!name) throw FileError(path, std::format("is outside the project, at {}", at.text()));
+    if (!name) throw OutsideProject(path, std::format("is outside the project, at {}", at.text()));
     if (name->empty()) throw FileError(path_of(project_), "is the project itself");
     if (!is_editable_name(*name)) throw FileError(path, "is in .git or .tickwork, which an edit leaves alone");
     return *name;

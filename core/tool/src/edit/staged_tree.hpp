@@ -15,6 +15,11 @@
 
 namespace tw {
 
+class OutsideProject : public FileError {
+public:
+    using FileError::FileError;
+};
+
 /// A file, link or folder on disk, as an edit first saw it.
 struct Original {
     Name name;

@@ -22,16 +22,6 @@ bool is_output_name(const Name& name) {
 
 bool has_records(const Name& folder) { return status_of(records_file_in(folder)).kind == FileKind::file; }
 
-std::optional<std::vector<Name>> recorded_outputs(const Name& folder, Work& work) {
-    OutputFolder copy(folder, nullptr);
-    if (!copy.records().load_copy(work)) return std::nullopt;
-    std::vector<Name> names;
-    copy.records().visit([&](Record record) {
-        for (OutputRecord& output : record.outputs) names.push_back(std::move(output.name));
-    });
-    return names;
-}
-
 OutputFolder::OutputFolder(Name real, std::shared_ptr<const void> lock)
     : lock_(std::move(lock)),
       name_(std::move(real)),

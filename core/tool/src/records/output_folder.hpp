@@ -23,9 +23,6 @@ inline constexpr std::string_view memo_prefix = "survey-";
 /// Whether any run has used this real folder as its OUT.
 [[nodiscard]] bool has_records(const Name& folder);
 
-/// The outputs that this real folder's records name, or nothing if those can't be read. It needs no lock.
-[[nodiscard]] std::optional<std::vector<Name>> recorded_outputs(const Name& folder, Work& work);
-
 /// An output folder and its records, while a build has it to itself. Every member blocks, and workers may call them
 /// side by side.
 class OutputFolder {

@@ -8,6 +8,7 @@
 #include <tickwork/platform/process.hpp>
 #include <tickwork/platform/whole_file.hpp>
 #include <tickwork/tool/made_files.hpp>
+#include <tickwork/tool/walk.hpp>
 
 #include "records/output_folder.hpp"
 
@@ -49,9 +50,35 @@ Dependencies::Seen& Dependencies::seen(const Name& name) {
     return entry->second;
 }
 
+Fingerprint Dependencies::content_of_folder(const Name& folder, Work& work) const {
+    std::vector<std::string> lines;
+    const auto on_folder = [&](const Name& name, const Name& real) {
+        if (real == paths_.output) return false;
+        if (on_first_read_) on_first_read_(real);
+        lines.push_back(name.text() + "/\n");
+        return true;
+    };
+    const auto on_file = [&](const Name& name) {
+        const Stamp stamp = status_of(folder / name).stamp;
+        lines.push_back(std::format("{}\n{} {}\n", name.text(), stamp.size, stamp.modified));
+        return true;
+    };
+    walk(path_of(folder), {on_folder, on_file}, work);
+    std::ranges::sort(lines);
+    Hasher hasher;
+    for (const std::string& line : lines) hasher.add(to_bytes(line));
+    return {.digest = hasher.digest()};
+}
+
 Fingerprint Dependencies::current(const Name& name, const Fingerprint& known, Work& work) {
     std::unique_lock lock(mutex_);
     Seen& entry = seen(name);
+    if (!entry.is_folder && !entry.file.empty() && entry.content.digest == Digest() &&
+        status_of(entry.file).kind == FileKind::folder) {
+        entry.content = content_of_folder(entry.file, work);
+        entry.is_folder = true;
+    }
+    if (entry.is_folder) return entry.content;
     const Fingerprint last = entry.content.digest == Digest() ? known : entry.content;
     lock.unlock();
     const Fingerprint now = input_.content(entry.file, last, work);

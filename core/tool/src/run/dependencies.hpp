@@ -31,6 +31,7 @@ public:
     [[nodiscard]] Name name_of_program(const std::string& word) const;
 
     /// The file's content now; all zeros if it is absent or unreadable. It is read unless it still matches `known`.
+    /// A folder goes by the names, sizes and times of all in it, as they were when it was first asked for.
     [[nodiscard]] Fingerprint current(const Name& name, const Fingerprint& known, Work& work);
     /// Its full name. A program that can't be found has none.
     [[nodiscard]] Name locate(const Name& name);
@@ -41,9 +42,11 @@ private:
     struct Seen {
         Name file;
         Fingerprint content;
+        bool is_folder = false;
     };
 
     Seen& seen(const Name& name);
+    [[nodiscard]] Fingerprint content_of_folder(const Name& folder, Work& work) const;
 
     const BatchPaths& paths_;
     const Folder& input_;

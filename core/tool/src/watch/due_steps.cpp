@@ -60,7 +60,7 @@ std::vector<Name> DueSteps::Step::surveyed_inputs_of(const Change& change) const
 
 bool DueSteps::Known::concerns(const Change& change) const {
     return change.name == recipe || std::ranges::any_of(steps, [&](const Step& step) {
-               return step.followed.contains(change.name) || !step.inputs_of(change).empty() ||
+               return step.follows(change.name) || !step.inputs_of(change).empty() ||
                       !step.surveyed_inputs_of(change).empty();
            });
 }
@@ -69,6 +69,7 @@ void DueSteps::set_steps(std::span<const BatchRequest> steps, const Name& recipe
     recipe_ = recipe;
     known_.reset();
     followed_.assign(steps.size(), {});
+    read_folders_.assign(steps.size(), {});
     surveyed_.assign(steps.size(), {});
     watch_.set_filter({});
     for (std::size_t index = 0; index < steps.size(); ++index) {
@@ -91,7 +92,12 @@ void DueSteps::on_link(std::size_t step, const Name& link, bool is_file) {
     follow(step, link, is_file ? Depth::itself : Depth::tree);
 }
 
-void DueSteps::on_dependency(std::size_t step, const Name& file) { follow(step, file, Depth::itself); }
+void DueSteps::on_dependency(std::size_t step, const Name& file) {
+    follow(step, file, Depth::itself);
+    if (status_of(file).kind != FileKind::folder) return;
+    if (const std::scoped_lock lock(mutex_); !read_folders_[step].insert(file).second) return;
+    watch_.follow(path_of(file), Depth::folder, Work());
+}
 
 void DueSteps::on_surveyed(std::size_t step, const Name& folder) {
     if (const std::scoped_lock lock(mutex_); !surveyed_[step].insert(folder).second) return;
@@ -109,6 +115,7 @@ void DueSteps::learn(Plan& plan) {
                                 .area = std::move(step.scan.area),
                                 .selection = std::move(step.selection),
                                 .followed = followed_[known->steps.size()],
+                                .read_folders = read_folders_[known->steps.size()],
                                 .surveyed = surveyed_[known->steps.size()],
                                 .reach_of = tool.survey.reach_of,
                                 .is_large = step.items.size() > large_step && !tool.plan && !tool.conclude});
@@ -186,7 +193,7 @@ std::vector<StepChoice> DueSteps::choose(std::span<const Change> changes) const 
     for (const Change& change : changes) {
         for (std::size_t index = 0; index < steps.size(); ++index) {
             const Step& step = steps[index];
-            const bool is_followed = step.followed.contains(change.name);
+            const bool is_followed = step.follows(change.name);
             std::vector<Name> inputs = step.inputs_of(change);
             for (Name& folder : step.surveyed_inputs_of(change)) {
                 due[index].is_whole |= folder.empty() || !step.is_large;

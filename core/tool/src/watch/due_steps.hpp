@@ -45,12 +45,16 @@ private:
         Name output;
         ScanArea area;
         std::optional<Selection> selection;
-        std::set<Name> followed;  ///< Its IN, its links and its dependencies.
-        std::set<Name> surveyed;  ///< The folders that its survey has listed.
+        std::set<Name> followed;      ///< Its IN, its links and its dependencies.
+        std::set<Name> read_folders;  ///< The dependencies that are folders, whose entries count too.
+        std::set<Name> surveyed;      ///< The folders that its survey has listed.
         std::function<SurveyReach(std::string_view)> reach_of;
         std::unordered_multimap<std::string, Name> by_leaf;  ///< With a survey, its inputs by their folded leaves.
         bool is_large = false;
 
+        [[nodiscard]] bool follows(const Name& name) const {
+            return followed.contains(name) || read_folders.contains(name.parent());
+        }
         /// The names from IN that the change has, where the step would take it.
         [[nodiscard]] std::vector<Name> inputs_of(const Change& change) const;
         [[nodiscard]] SurveyReach reach_in_survey(const Change& change) const;
@@ -70,7 +74,8 @@ private:
     const FolderWatch& watch_;
     Name recipe_;
     std::mutex mutex_;
-    std::vector<std::set<Name>> followed_;  ///< By step, as is the next.
+    std::vector<std::set<Name>> followed_;  ///< By step, as are the next two.
+    std::vector<std::set<Name>> read_folders_;
     std::vector<std::set<Name>> surveyed_;
     std::size_t file_links_ = 0;
     std::shared_ptr<const Known> known_;  ///< The watch's filter shares it.

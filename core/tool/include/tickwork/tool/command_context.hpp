@@ -41,11 +41,12 @@ public:
     /// Calls `function` for each file, on all the workers at once, under a progress bar. An exception ends it.
     Task<> for_each_file(Files files, std::function<void(const std::filesystem::path&)> function);
 
-    /// Begins an edit, which lasts until `apply` has ended.
+    /// Begins an edit, which lasts until `apply` has ended, or `drop`.
     [[nodiscard]] Edit& edit(std::string title);
     /// Shows the edit's changes, and applies them on a yes. Gives false if they were declined, or in a dry run.
     /// Throws `FileError` if it can't be applied, and then nothing has changed.
     Task<bool> apply(Edit& edit);
+    void drop(Edit& edit);
 
     /// Asks for a yes or a no. A terminal takes no, unless it has `--yes`. For other choices there is `tw::ask`.
     Task<bool> confirm(std::string question);

@@ -56,8 +56,9 @@ private:
 /// Every member but the constructor and `title` blocks, may be called from several threads at once, and throws
 /// `FileError`. A call that throws stages nothing.
 ///
-/// Paths are absolute or from the project, and each call sees what is staged. A path is refused if it leads out of the
-/// project, or into `.git` or `.tickwork`. Reads and writes go through a link; `rename` and `remove` take the link
+/// Paths are absolute or from the project, and each call sees what is staged. A file outside the project can only be
+/// read, and a path into `.git` or `.tickwork` is refused.
+/// Reads and writes go through a link; `rename` and `remove` take the link
 /// itself. A read-only file can only be read. A new name may not differ from its neighbour's by letter case alone.
 class Edit {
 public:
