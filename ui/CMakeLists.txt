@@ -1,5 +1,5 @@
 tickwork_library(ui)
-target_link_libraries(tickwork_ui PUBLIC tickwork::tool lib::imgui PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(tickwork_ui PUBLIC tickwork::script lib::imgui PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(tickwork_ui PUBLIC IMGUI_DEFINE_MATH_OPERATORS)
 target_precompile_headers(tickwork_ui PRIVATE ${tickwork_standard_headers} <imgui.h> <imgui_internal.h>)
 

@@ -11,8 +11,3 @@ target_link_options(tickwork-import PRIVATE LINKER:--as-needed)
 target_precompile_headers(tickwork-import PRIVATE ${tickwork_standard_headers})
 # As in core/assets, so that outputs are the same bytes on every processor.
 target_compile_options(tickwork-import PRIVATE -ffp-contract=off)
-
-# Inside another project there is no install to find it in.
-if(NOT PROJECT_IS_TOP_LEVEL)
-    target_compile_definitions(tickwork_import PRIVATE TICKWORK_BUILT_IMPORTER="$<TARGET_FILE:tickwork-import>")
-endif()

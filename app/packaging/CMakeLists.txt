@@ -4,7 +4,7 @@ set(programs tickwork tickwork-import)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/tickwork")
 install(TARGETS ${programs} RUNTIME DESTINATION bin)
 
-foreach(name base coro platform tool assets import ui host)
+foreach(name base coro platform tool script assets import ui host)
     install(TARGETS tickwork_${name} ARCHIVE DESTINATION lib)
     install(DIRECTORY "$<TARGET_PROPERTY:tickwork_${name},SOURCE_DIR>/include/" DESTINATION include)
 endforeach()

@@ -24,10 +24,11 @@ function(tickwork_import_libraries)
     set(tool_links tickwork::coro tickwork::platform ${bundled})
     set(assets_links tickwork::platform ${bundled})
     set(import_links tickwork::tool tickwork::assets)
-    set(ui_links tickwork::tool)
+    set(script_links tickwork::tool)
+    set(ui_links tickwork::script)
     set(host_links tickwork::ui tickwork::import)
     set(tools_links tickwork::host)
-    foreach(name base coro platform tool assets import ui host tools)
+    foreach(name base coro platform tool script assets import ui host tools)
         add_library(tickwork::${name} STATIC IMPORTED)
         set_target_properties(tickwork::${name} PROPERTIES
             IMPORTED_LOCATION "${prefix}/lib/libtickwork_${name}.a"

@@ -14,6 +14,7 @@
 #include "editor/editor.hpp"
 #include "exit_status.hpp"
 #include "terminal/requested_run.hpp"
+#include "terminal/script_list.hpp"
 
 namespace tw {
 namespace {
@@ -31,7 +32,8 @@ int run_in_window(const Host& host, const Invocation& invocation, RequestedRun& 
     if (invocation.action == Action::edit) {
         launch.folder = invocation.path;
     } else {
-        launch.start = [&](Runner& runner, Engine& engine) { return run.start(runner, engine); };
+        launch.start = std::bind_front(&RequestedRun::start, &run);
+        launch.scripts_of = run.scripts_of();
         launch.listeners = run.listeners();
     }
     return run_editor(host, launch);
@@ -48,13 +50,14 @@ int run_named(const Host& host, int argc, const char* const* argv) {
             throw std::logic_error("a tool and a command are both named '" + command.info.name + "'");
         }
         const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
-        const Invocation invocation = parse_arguments(host, words);
+        const Invocation invocation = parse_arguments(host, words, *screen);
         if (invocation.action == Action::print) {
             if (std::fputs(invocation.text.c_str(), stdout) == EOF || std::fflush(stdout) == EOF) {
                 throw std::system_error(errno, std::generic_category(), "can't write to the standard output");
             }
             return exit_ok;
         }
+        if (invocation.action == Action::list_scripts) return list_scripts(host, invocation.scripts_of, *screen);
         RequestedRun run(host, invocation, *screen);
         if (invocation.action == Action::edit || invocation.window) return run_in_window(host, invocation, run);
         log_to(screen);

@@ -16,16 +16,9 @@ namespace {
 
 bool is_foreign(ModelFormat format) { return format == ModelFormat::fbx || format == ModelFormat::obj; }
 
-fs::path importer() {
-#ifdef TICKWORK_BUILT_IMPORTER
-    if (std::error_code gone; fs::exists(TICKWORK_BUILT_IMPORTER, gone)) return TICKWORK_BUILT_IMPORTER;
-#endif
-    return companion_program("tickwork-import");
-}
-
 std::vector<std::string> import_command(const ForeignModel& source, const fs::path& glb) {
-    std::vector<std::string> command{importer().string(), ascii_lower(format_name(source.format)), source.file.string(),
-                                     glb.string()};
+    std::vector<std::string> command{companion_file("bin/tickwork-import").string(),
+                                     ascii_lower(format_name(source.format)), source.file.string(), glb.string()};
     for (const ModelReference& library : source.material_libraries) {
         if (!library.file.empty()) command.push_back(library.file.string());
     }

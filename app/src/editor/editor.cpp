@@ -12,6 +12,7 @@
 #include <tickwork/platform/user.hpp>
 #include <tickwork/ui/shell.hpp>
 
+#include "catalogs.hpp"
 #include "editor/editor_log.hpp"
 #include "editor/fallback_fonts.hpp"
 #include "editor/frame_loop.hpp"
@@ -34,18 +35,27 @@ Task<> write_trace(Trace trace, std::filesystem::path file) {
     co_await on_worker([&] { trace.write(file); });
 }
 
-Task<> show_in_file_manager(std::filesystem::path folder) {
-    // Not a worker: this may last as long as the file manager, which would also inherit a worker's low priority.
+Task<> start_other_program(std::function<void()> start) {
+    // Not a worker: this may last as long as that program, which would also inherit a worker's low priority.
     const Event<std::exception_ptr> ended;
-    std::thread([ended, folder] {
+    std::thread([ended, start = std::move(start)] {
         try {
-            open_with_desktop(folder);
+            start();
             ended.set(nullptr);
         } catch (const std::exception&) {
             ended.set(std::current_exception());
         }
     }).detach();
     if (const std::exception_ptr error = co_await ended) std::rethrow_exception(error);
+}
+
+Task<> show_in_file_manager(std::filesystem::path folder) {
+    return start_other_program([folder = std::move(folder)] { open_with_desktop(folder); });
+}
+
+Task<> edit_text(std::filesystem::path file, std::uint32_t line, std::vector<std::string> editor) {
+    return start_other_program(
+        [file = std::move(file), line, editor = std::move(editor)] { open_in_text_editor(file, line, editor); });
 }
 
 /// With TICKWORK_LIST_WIDGETS set, the editor prints what it shows whenever that changes, for a test that drives it:
@@ -102,11 +112,13 @@ private:
     Runner runner_{runner_options()};
     std::unique_ptr<Previews> previews_ = make_gl_previews(runner_);
     FallbackFonts fonts_{runner_};
-    ui::Shell shell_{runner_, host_.tools, *previews_, log_.book(), shell_options()};
+    Catalogs catalogs_{host_, runner_, stored_.values.python,
+                       [this](JobId job, std::string_view lines) { log_.book().add(ui::LogLevel::info, job, lines); }};
+    ui::Shell shell_{runner_, catalogs_.tools, *previews_, log_.book(), shell_options()};
     EditorContext context_{
         runner_,
         shell_.engine(),
-        host_.tools,
+        catalogs_.tools,
         shell_.project(),
         [this] { return shell_.selection(); },
         [this](const std::filesystem::path& path) { shell_.reveal(path); },
@@ -147,10 +159,12 @@ ui::ShellOptions Editor::shell_options() {
                                          .working_folder = gone ? folders_.home : here,
                                          .sample_folder = folders_.data / "Sample project",
                                          .log_folder = folders_.state,
-                                         .show_folder = show_in_file_manager},
+                                         .show_folder = show_in_file_manager,
+                                         .edit_text = edit_text},
                              .settings = stored_,
                              .listeners = launch_.listeners,
-                             .commands = &host_.commands,
+                             .commands = &catalogs_.commands,
+                             .scripts = catalogs_.scripts ? &*catalogs_.scripts : nullptr,
                              .program = host_.name,
                              .title = host_.title};
     options.desktop.export_trace = [this](std::filesystem::path file) { return write_trace(trace_, std::move(file)); };
@@ -188,7 +202,8 @@ void Editor::run() {
     loop_.turn();
     AnyJob job;
     if (launch_.start) {
-        job = launch_.start(runner_, shell_.engine());
+        if (catalogs_.scripts) catalogs_.scripts->set_project(launch_.scripts_of, true);
+        job = launch_.start(runner_, shell_.engine(), catalogs_);
         shell_.show_job(job);
     }
     while (!shell_.should_quit() && !interrupted_.is_set() && !(job && job.is_finished())) loop_.turn();

@@ -6,11 +6,14 @@
 
 #include <CLI/CLI.hpp>
 
+#include <tickwork/base/text.hpp>
 #include <tickwork/platform/files.hpp>
 #include <tickwork/platform/machine.hpp>
 #include <tickwork/platform/user.hpp>
 #include <tickwork/tool/recipe.hpp>
 #include <tickwork/tool/undo.hpp>
+
+#include "catalogs.hpp"
 
 namespace tw {
 namespace {
@@ -53,6 +56,7 @@ std::string overview(const Host& host) {
     add("list", host.commands.all().empty() ? "list the tools" : "list the tools and commands");
     add("TOOL IN OUT [options]", "run a tool on a file or a folder; TOOL --help lists its options");
     if (!host.commands.all().empty()) add("COMMAND [FILES] [options]", "run a command on the current folder's project");
+    if (host.has_scripts) add("script [NAME ...]", "list the editor scripts, or run one");
     add("build [tickwork.toml]", "run a recipe");
     add("undo [FOLDER]", "take back a project's last edit");
     if (host.sample) add("demo [FOLDER]", "create the sample project and build it");
@@ -109,12 +113,16 @@ public:
                        !takes_files  ? ""
                        : needs_files ? " FILES..."
                                      : " [FILES...]");
-        add_file("--project", invocation_.path, "The project's folder. The default is the current one.")
-            ->type_name("FOLDER")
-            ->group(run_group);
+        add_project();
         add_flag("--yes", request.yes, "Applies its edits, and answers its confirmations with yes.");
         add_flag("--dry-run", request.dry_run, "Prints its edits, and changes nothing.");
         add_output_flags();
+    }
+
+    void add_project() {
+        add_file("--project", invocation_.path, "The project's folder. The default is the current one.")
+            ->type_name("FOLDER")
+            ->group(run_group);
     }
 
     void add_undo() {
@@ -215,7 +223,12 @@ private:
         std::string help = parameter.about.help + (parameter.about.required ? " It must be given." : "");
         Values& values = *values_;
         if (parameter.type == Type::flag) {
-            app_.add_flag_callback(flag, [&] { values[parameter.name] = true; }, help);
+            const bool starts_on = parameter.fallback == Value(true);
+            app_.add_flag_callback(
+                flag, [&] { values[parameter.name] = true; }, starts_on ? help + " It is on by default." : help);
+            if (starts_on)
+                app_.add_flag_callback(
+                    "--no-" + parameter.name, [&] { values[parameter.name] = false; }, "Turns it off.");
             return;
         }
         if (parameter.type == Type::list) {
@@ -272,6 +285,7 @@ Invocation parse_editor(const Host& host, Words words) {
         if (words[0].find_first_of("/.") != std::string::npos) throw UsageError(words[0] + " is not a folder");
         std::vector<std::string> commands = host.tools.names();
         commands.insert(commands.end(), {"list", "build", "demo", "undo"});
+        if (host.has_scripts) commands.emplace_back("script");
         std::ranges::copy(host.commands.names(), std::back_inserter(commands));
         throw UsageError(unknown_name("command", words[0], commands));
     }
@@ -302,9 +316,45 @@ void complete_command(Invocation& invocation) {
     validate(request);
 }
 
-}  // namespace
+/// The project has to be known before the options are.
+std::filesystem::path project_among(Words words) {
+    constexpr std::string_view joined = "--project=";
+    std::string typed = ".";
+    for (std::size_t index = 0; index < words.size(); ++index) {
+        if (words[index] == "--project" && index + 1 < words.size()) typed = words[index + 1];
+        if (words[index].starts_with(joined)) typed = words[index].substr(joined.size());
+    }
+    std::filesystem::path project = full_path_of(typed);
+    if (status_of(name_of(project)).kind != FileKind::folder) throw UsageError(typed + " is not a folder");
+    return project;
+}
 
-Invocation parse_arguments(const Host& host, Words words) {
+Invocation parse_script(const Host& host, Words words, Screen& screen) {
+    const std::filesystem::path project = project_among(words);
+    const bool has_name = !words.empty() && !words.front().starts_with('-');
+    const std::string name = has_name ? replace_all(words.front(), "_", "-") : "";
+    const ScriptsAtStart found = has_name ? load_scripts_at_start(host, project, {name}, screen) : ScriptsAtStart();
+    const std::string call = host.name + " script" + (has_name ? " " + name : "");
+    std::optional<Parser> parser;
+    if (!has_name) {
+        parser.emplace(Action::list_scripts, call, "Lists the editor scripts. To run one, add its name.").add_project();
+    } else if (const Tool* tool = found.tools.find(name)) {
+        parser.emplace(Action::run_tool, call, tool->info.help).add_tool(*tool);
+        if (tool->info.script) parser->add_project();
+        parser->add_run_flags();
+    } else if (const Command* command = found.commands.find(name)) {
+        parser.emplace(Action::run_command, call, command->info.help).add_command(*command);
+    } else {
+        std::vector<std::string> names = found.tools.names();
+        std::ranges::copy(found.commands.names(), std::back_inserter(names));
+        throw UsageError(unknown_name("script", name, names));
+    }
+    Invocation invocation = parser->parse(words.subspan(has_name ? 1 : 0));
+    invocation.scripts_of = project;
+    return invocation;
+}
+
+Invocation parse_words(const Host& host, Words words, Screen& screen) {
     const std::string word = words.empty() ? "" : words.front();
     const std::string call = host.name + " " + word;
     if (word == "--version") {
@@ -320,6 +370,8 @@ Invocation parse_arguments(const Host& host, Words words) {
         parser->add_run_flags();
     } else if (const Command* command = host.commands.find(word)) {
         parser.emplace(Action::run_command, call, command->info.help).add_command(*command);
+    } else if (word == "script" && host.has_scripts) {
+        return parse_script(host, words.subspan(1), screen);
     } else if (word == "undo") {
         parser.emplace(Action::run_command, call, undo_command()->info.help).add_undo();
     } else if (word == "build") {
@@ -334,7 +386,13 @@ Invocation parse_arguments(const Host& host, Words words) {
     } else {
         return parse_editor(host, words);
     }
-    Invocation invocation = parser->parse(words.subspan(1));
+    return parser->parse(words.subspan(1));
+}
+
+}  // namespace
+
+Invocation parse_arguments(const Host& host, Words words, Screen& screen) {
+    Invocation invocation = parse_words(host, words, screen);
     if (invocation.action == Action::run_tool) validate(invocation.request);
     if (invocation.action == Action::run_command) complete_command(invocation);
     return invocation;

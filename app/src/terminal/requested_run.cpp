@@ -41,6 +41,10 @@ RequestedRun::RequestedRun(const Host& host, const Invocation& invocation, Scree
     for (const std::string& step : invocation.steps) build_.chosen.push_back({step});
     if (invocation.action == Action::run_tool) steps_ = build_.steps = {invocation.request};
     if (invocation.action == Action::build) load_steps(invocation.path);
+    // The sample's recipe is read later, and a watched one may come to name a script.
+    if (invocation.action == Action::demo) scripts_of_ = tidy(std::filesystem::absolute(invocation.path));
+    if (invocation.action == Action::build && invocation.watch)
+        scripts_of_ = tidy(std::filesystem::absolute(build_.recipe)).parent_path();
     if (invocation.action == Action::demo && host.sample->check && !build_.run.dry_run)
         host.sample->check(invocation.path);
     const bool is_one_file = !invocation.report.empty() && !invocation.trace.empty() &&
@@ -53,7 +57,11 @@ RequestedRun::RequestedRun(const Host& host, const Invocation& invocation, Scree
 void RequestedRun::load_steps(const std::filesystem::path& recipe) {
     std::error_code unknown;
     build_.recipe = std::filesystem::is_directory(recipe, unknown) ? recipe / recipe_name : recipe;
-    steps_ = load_recipe(build_.recipe, host_.tools);
+    const std::vector<std::string> names =
+        host_.has_scripts ? script_tools_in(build_.recipe, host_.tools) : std::vector<std::string>();
+    if (!names.empty()) scripts_of_ = tidy(std::filesystem::absolute(build_.recipe)).parent_path();
+    steps_ = load_recipe(build_.recipe,
+                         names.empty() ? host_.tools : load_scripts_at_start(host_, scripts_of_, names, screen_).tools);
     if (steps_.empty()) screen_.print(recipe.string() + " has no steps");
 }
 
@@ -63,11 +71,12 @@ void RequestedRun::check_report_files() const {
     }
 }
 
-AnyJob RequestedRun::start(Runner& runner, Engine& engine) {
+AnyJob RequestedRun::start(Runner& runner, Engine& engine, Catalogs& catalogs) {
     std::string name = "Build all";
     if (invocation_.action == Action::run_tool) name = invocation_.request.title();
     if (invocation_.action == Action::run_command) name = invocation_.command.command->title();
-    job_ = runner.start({.name = name, .kind = invocation_.watch ? JobKind::watcher : JobKind::user}, perform(engine));
+    job_ = runner.start({.name = name, .kind = invocation_.watch ? JobKind::watcher : JobKind::user},
+                        perform(engine, catalogs));
     if (invocation_.action == Action::run_command) narrator_.follow(job_);
     return job_;
 }
@@ -80,9 +89,15 @@ EngineOptions RequestedRun::listeners() {
             }};
 }
 
-Task<> RequestedRun::perform(Engine& engine) {
+Task<> RequestedRun::perform(Engine& engine, Catalogs& catalogs) {
     if (invocation_.action == Action::run_command) {
-        co_await engine.command(invocation_.command);
+        CommandRequest request = invocation_.command;
+        if (request.command->info.is_script) {
+            const std::vector<std::string> names{request.command->info.name};
+            co_await catalogs.scripts->load(names);
+            request.command = catalogs.commands.find(names.front());
+        }
+        co_await engine.command(std::move(request));
         co_return;
     }
     if (invocation_.action == Action::demo) {
@@ -134,7 +149,9 @@ int RequestedRun::run_in_terminal() {
                    .watchdog = 1s,
                    .warn = [this](JobId, const std::string& message) { screen_.print_error(message); }});
     EngineOptions options = listeners();
-    options.tools = &host_.tools;
+    Catalogs catalogs(host_, runner, scripts_of_, screen_);
+    options.tools = &catalogs.tools;
+    options.load_tools = catalogs.loader();
     options.on_edit = [this](const AnyJob& /*job*/, std::shared_ptr<const ProposedEdit> edit) {
         narrator_.tell();
         return command_narrator_.tell_edit(std::move(edit));
@@ -142,7 +159,7 @@ int RequestedRun::run_in_terminal() {
     Engine engine(runner, std::move(options));
     if (is_command) runner.add_observer(command_narrator_);
     if (trace_) runner.add_observer(*trace_);
-    start(runner, engine);
+    start(runner, engine, catalogs);
     runner.start({.name = "Wait for Ctrl-C", .kind = JobKind::internal}, interrupted);
 
     for (TimePoint next_telling = runner.now() + telling_period;;) {
@@ -169,6 +186,7 @@ int RequestedRun::finish() {
         const std::string message = message_of(error);
         const bool is_told =
             std::ranges::any_of(batches_, [&](const auto& batch) { return batch->error() == message; });
+        screen_.print_error_lines(traceback_in(error));
         if (!is_told) screen_.print_error(host_.name + ": " + message);
     }
     screen_.flush();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "catalogs.hpp"
 #include "terminal/arguments.hpp"
 #include "terminal/command_narrator.hpp"
 #include "terminal/narrator.hpp"
@@ -17,7 +18,9 @@ public:
     /// Reads the recipe, if there is one. Throws `UsageError`.
     RequestedRun(const Host& host, const Invocation& invocation, Screen& screen);
 
-    AnyJob start(Runner& runner, Engine& engine);
+    AnyJob start(Runner& runner, Engine& engine, Catalogs& catalogs);
+    /// The project whose scripts it needs, or empty.
+    [[nodiscard]] const std::filesystem::path& scripts_of() const { return scripts_of_; }
     /// What tells it of its batches and its command, for the engine that it starts on.
     [[nodiscard]] EngineOptions listeners();
     /// Null unless a trace was asked for.
@@ -32,7 +35,7 @@ private:
     [[nodiscard]] bool is_own(const AnyJob& job) const { return job_ && job.root_id() == job_.id(); }
     void on_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch);
     void on_notice(const AnyJob& job, const BuildNotice& notice);
-    Task<> perform(Engine& engine);
+    Task<> perform(Engine& engine, Catalogs& catalogs);
     void load_steps(const std::filesystem::path& recipe);
     void check_report_files() const;
     [[nodiscard]] int exit_status() const;
@@ -43,6 +46,7 @@ private:
     Narrator narrator_;
     CommandNarrator command_narrator_;
     std::optional<Trace> trace_;
+    std::filesystem::path scripts_of_ = invocation_.scripts_of;
     BuildRequest build_;
     std::vector<BatchRequest> steps_;  ///< As they were at the start.
     AnyJob job_;

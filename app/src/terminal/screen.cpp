@@ -1,6 +1,7 @@
 #include "terminal/screen.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <spdlog/sinks/callback_sink.h>
 #include <spdlog/spdlog.h>
@@ -48,6 +49,12 @@ void Screen::print_lines(std::string_view text) {
         text.remove_prefix(end + 1);
     }
     put(stdout, lines.ends_with('\n') ? lines : lines + '\n');
+}
+
+void Screen::print_error_lines(std::string_view text) {
+    for (const auto line : std::views::split(text, '\n')) {
+        if (!line.empty()) print_error({line.begin(), line.end()});
+    }
 }
 
 void Screen::put(std::FILE* stream, const std::string& text) {

@@ -28,6 +28,7 @@ public:
     /// Prints each line of a longer text, and keeps its tabs.
     void print_lines(std::string_view text);
     void print_error(std::string_view line);
+    void print_error_lines(std::string_view text);
 
     /// Whether someone is looking, as opposed to a pipe or a file.
     [[nodiscard]] bool is_live() const { return is_live_; }

@@ -1,5 +1,7 @@
 #include <tickwork/base/text.hpp>
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -50,6 +52,11 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
         text.remove_prefix(place + from.size());
     }
     return result.append(text);
+}
+
+std::string utf8_of(std::uint32_t code) {
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    return {bytes.begin(), bytes.begin() + utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data())};
 }
 
 std::string ascii_lower(std::string_view text) {

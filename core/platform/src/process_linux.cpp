@@ -189,11 +189,16 @@ fs::path library_folder() {
     return ours == linked_libraries.end() ? "" : real_path(*ours).parent_path();
 }
 
-fs::path companion_program(const std::string& name) {
-    fs::path beside = own_program().replace_filename(name);
-    fs::path installed = tidy(library_folder() / "../../bin" / name);
-    const auto is_there = [](const fs::path& file) { return status_of(name_of(file)).kind == FileKind::file; };
-    return !is_there(beside) && installed.is_absolute() && is_there(installed) ? installed : beside;
+fs::path companion_file(const fs::path& path) {
+    const fs::path folder = own_program().parent_path();
+    const std::array places{folder.parent_path() / path, tidy(library_folder() / "../.." / path),
+                            fs::path(TICKWORK_BUILD_FOLDER) / path};
+    const auto is_there = [](const fs::path& file) {
+        return file.is_absolute() && status_of(name_of(file)).kind != FileKind::absent;
+    };
+    if (fs::path beside = folder / path.filename(); path.parent_path() == "bin" && is_there(beside)) return beside;
+    const auto* found = std::ranges::find_if(places, is_there);
+    return found != places.end() ? *found : places.front();
 }
 
 Digest own_code_digest(Work& work) {

@@ -6,8 +6,9 @@ namespace tw {
 
 /// Starts a program as the leader of a new session, with no input, and returns its id. Throws `FileError`.
 /// With both its streams on `output`, it dies with the calling thread. With -1, it has none and is left to itself.
+/// A `line` becomes its descriptor 3, and then it is left to end itself when that closes.
 /// libuv's own spawn would fork, which takes longer the more memory the editor holds.
-[[nodiscard]] int start_process(const ProcessOptions& options, int output);
+[[nodiscard]] int start_process(const ProcessOptions& options, int output, int line = -1);
 
 /// Blocks until the process has ended. Its id stays taken until `reap`.
 void await_exit(int id);

@@ -49,6 +49,7 @@ struct ChildSetup {
     char* const* arguments;
     const char* folder;
     int output;
+    int line;
     int failure_pipe;
     int parent;
 };
@@ -68,9 +69,13 @@ struct ChildSetup {
     ::dup2(nothing, STDIN_FILENO);
     constexpr unsigned on_exec = 4;  // CLOSE_RANGE_CLOEXEC, for files that a library has opened without that flag.
     ::syscall(SYS_close_range, 3U, ~0U, on_exec);
-    if (is_ours) {
-        // A descendant whose parent ends then stays in this tree, where a kill finds it.
-        ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    // A descendant whose parent ends then stays in this tree, where a kill finds it.
+    if (is_ours) ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    if (setup.line >= 0) {
+        constexpr int its_line = 3;
+        ::dup2(setup.line, its_line);
+        ::fcntl(its_line, F_SETFD, 0);
+    } else if (is_ours) {
         ::prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (::getppid() != setup.parent) ::_exit(1);
     }
@@ -89,7 +94,7 @@ struct ChildSetup {
 
 }  // namespace
 
-int start_process(const ProcessOptions& options, int output) {
+int start_process(const ProcessOptions& options, int output, int line) {
     const auto refuse = [&](int error) {
         return FileError(options.command.front(), "can't be started: " + std::generic_category().message(error));
     };
@@ -112,7 +117,7 @@ int start_process(const ProcessOptions& options, int output) {
     ::sigfillset(&all);
     ::pthread_sigmask(SIG_SETMASK, &all, &before);
     const int id =
-        start_child({program.c_str(), arguments.data(), options.folder.c_str(), output, ends[1], ::getpid()});
+        start_child({program.c_str(), arguments.data(), options.folder.c_str(), output, line, ends[1], ::getpid()});
     int error = errno;
     ::close(ends[1]);
     const bool has_failed = id < 0 || ::read(failure.get(), &error, sizeof error) > 0;

@@ -35,7 +35,8 @@ UserFolders user_folders() {
     return {.home = home,
             .config = folder_from("XDG_CONFIG_HOME", home / ".config"),
             .state = folder_from("XDG_STATE_HOME", home / ".local/state"),
-            .data = folder_from("XDG_DATA_HOME", home / ".local/share")};
+            .data = folder_from("XDG_DATA_HOME", home / ".local/share"),
+            .cache = folder_from("XDG_CACHE_HOME", home / ".cache")};
 }
 
 LocalTime local_time(std::chrono::system_clock::time_point time) {

@@ -1,5 +1,7 @@
 #include <tickwork/ui/asset_browser.hpp>
 
+#include <tickwork/ui/widgets.hpp>
+
 #include "assets_pane.hpp"
 #include "file_finder.hpp"
 #include "tool_preview.hpp"
@@ -12,12 +14,14 @@ struct AssetBrowser::Parts {
     Parts(Runner& runner, Engine& engine, const Registry& tools, Previews& previews, AssetCommands commands)
         : pane(runner, tools, previews, project, std::move(commands)),
           tool_preview(runner, engine, previews, project),
-          finder(runner, project) {}
+          finder(runner, project),
+          classify(previews.classifier()) {}
 
     std::filesystem::path project;
     browser::AssetsPane pane;
     browser::ToolPreview tool_preview;
     browser::FileFinder finder;
+    Previews::Classifier classify;
 };
 
 AssetBrowser::AssetBrowser(Runner& runner, Engine& engine, const Registry& tools, Previews& previews,
@@ -47,6 +51,16 @@ bool AssetBrowser::can_preview(const Tool& tool) const {
 
 void AssetBrowser::draw_tool_preview(const BatchRequest& request, float height) {
     if (can_preview(*request.tool)) parts_->tool_preview.draw(request, parts_->pane.folder().current_file(), height);
+}
+
+bool AssetBrowser::draw_thumbnail(const std::string& file, const Stamp& stamp, float side) {
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const bool pressed = ImGui::InvisibleButton("Thumbnail", {side, side}, ImGuiButtonFlags_EnableNav);
+    if (!ImGui::IsItemVisible()) return pressed;
+    const browser::Entry entry{.name = std::string(Name(file).leaf()), .stamp = stamp, .kind = parts_->classify(file)};
+    const std::string error = browser::draw_picture_of(file, entry, corner, side, parts_->pane.thumbnails());
+    ui::tooltip(error.empty() ? entry.name : entry.name + ": " + error);
+    return pressed;
 }
 
 void AssetBrowser::end_frame() {

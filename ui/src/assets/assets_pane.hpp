@@ -28,6 +28,7 @@ public:
     void open_form_on_selection(const Tool& tool);
 
     [[nodiscard]] const OpenFolder& folder() const { return folder_; }
+    [[nodiscard]] Thumbnails& thumbnails() { return thumbnails_; }
     [[nodiscard]] AssetLayout& layout() { return layout_; }
 
 private:

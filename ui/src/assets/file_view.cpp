@@ -141,28 +141,12 @@ void draw_thumbnail(const GpuImage& image, AssetKind kind, ImVec2 corner, float 
 std::string draw_tile(const OpenFolder& folder, const Entry& entry, const ImRect& cell, float side,
                       Thumbnails& thumbnails) {
     const ImVec2 corner(std::floor(cell.GetCenter().x - side / 2), cell.Min.y + em(0.4F));
-    const ImVec2 centre = corner + ImVec2(side, side) / 2;
-    Thumbnail thumbnail;
-    if (entry.kind == AssetKind::image || entry.kind == AssetKind::sound) {
-        const int pixels = static_cast<int>(side * ImGui::GetIO().DisplayFramebufferScale.x);
-        thumbnail = thumbnails.get((folder.path() / entry.name).string(), entry.stamp, pixels);
-    }
-    if (thumbnail.image.texture) {
-        draw_thumbnail(thumbnail.image, entry.kind, corner, side);
-    } else if (entry.is_folder()) {
-        draw_icon(Icon::folder, centre, side * 0.72F, icon_colour(entry));
-    } else {
-        const bool failed = !thumbnail.error.empty();
-        ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2(side, side), palette().well);
-        draw_icon(failed ? Icon::warning : icon_of(entry.kind), centre, side * 0.36F,
-                  failed ? palette().danger : mix(palette().well, palette().muted, 0.7F));
-        if (failed) mark("Unreadable", corner, corner + ImVec2(side, side));
-    }
+    const std::string error = draw_picture_of((folder.path() / entry.name).string(), entry, corner, side, thumbnails);
     ImGui::PushFont(nullptr, std::round(ImGui::GetStyle().FontSizeBase * 0.875F));
     const bool is_cut =
         draw_caption(entry.name, {cell.Min.x + em(0.4F), corner.y + side + em(0.3F)}, cell.GetWidth() - em(0.8F));
     ImGui::PopFont();
-    if (!thumbnail.error.empty()) return entry.name + ": " + thumbnail.error;
+    if (!error.empty()) return entry.name + ": " + error;
     return is_cut ? entry.name : "";
 }
 
@@ -225,6 +209,28 @@ void draw_nothing_here(const OpenFolder& folder) {
 }
 
 }  // namespace
+
+std::string draw_picture_of(const std::string& file, const Entry& entry, ImVec2 corner, float side,
+                            Thumbnails& thumbnails) {
+    const ImVec2 centre = corner + ImVec2(side, side) / 2;
+    Thumbnail thumbnail;
+    if (entry.kind == AssetKind::image || entry.kind == AssetKind::sound) {
+        const int pixels = static_cast<int>(side * ImGui::GetIO().DisplayFramebufferScale.x);
+        thumbnail = thumbnails.get(file, entry.stamp, pixels);
+    }
+    if (thumbnail.image.texture) {
+        draw_thumbnail(thumbnail.image, entry.kind, corner, side);
+    } else if (entry.is_folder()) {
+        draw_icon(Icon::folder, centre, side * 0.72F, icon_colour(entry));
+    } else {
+        const bool failed = !thumbnail.error.empty();
+        ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2(side, side), palette().well);
+        draw_icon(failed ? Icon::warning : icon_of(entry.kind), centre, side * 0.36F,
+                  failed ? palette().danger : mix(palette().well, palette().muted, 0.7F));
+        if (failed) mark("Unreadable", corner, corner + ImVec2(side, side));
+    }
+    return thumbnail.error;
+}
 
 ImU32 folder_colour() { return mix(mix(palette().accent, palette().muted, 0.3F), palette().pane, 0.25F); }
 

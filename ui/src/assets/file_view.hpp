@@ -20,6 +20,10 @@ struct FileViewOptions {
 /// Draws the folder as a grid of thumbnails or as a list, in what is left of the window.
 [[nodiscard]] Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout, FileViewOptions options);
 
+/// Paints an entry's thumbnail, or else its icon. Returns why it has none, if it failed to load.
+std::string draw_picture_of(const std::string& file, const Entry& entry, ImVec2 corner, float side,
+                            Thumbnails& thumbnails);
+
 [[nodiscard]] ImU32 folder_colour();
 
 /// "Name", "Type", "Size" or "Modified".

@@ -72,6 +72,18 @@ bool button(std::string_view label, Emphasis emphasis, bool enabled) {
 
 float button_width(std::string_view label) { return text_width(label) + 2 * ImGui::GetStyle().FramePadding.x; }
 
+bool link(std::string_view label) {
+    const ImVec2 corner = ImGui::GetCursorScreenPos() + ImVec2(0, ImGui::GetCurrentWindow()->DC.CurrLineTextBaseOffset);
+    const ImVec2 size(std::max(1.0F, std::min(text_width(label), ImGui::GetContentRegionAvail().x)), em());
+    const bool pressed = ImGui::InvisibleButton(as_label(label).c_str(), size, ImGuiButtonFlags_EnableNav);
+    draw_text(corner, size.x, label, palette().accent);
+    if (ImGui::IsItemHovered()) {
+        ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+        ImGui::GetWindowDrawList()->AddLine(corner + ImVec2(0, size.y), corner + size, palette().accent);
+    }
+    return pressed;
+}
+
 bool icon_button(Icon icon, std::string_view name, bool on, bool enabled) {
     const Palette& colours = palette();
     ImGui::BeginDisabled(!enabled);

@@ -1,5 +1,6 @@
 #include "model/command_control.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include <tickwork/tool/undo.hpp>
@@ -16,8 +17,30 @@ void CommandControl::choose(const Command& command, std::vector<Name> selection)
 
 void CommandControl::run(CommandRequest request) {
     const auto shared = std::make_shared<const CommandRequest>(std::move(request));
-    jobs_.start({.name = std::string(shared->command->title())},
-                [this, shared]() -> Task<> { co_await jobs_.engine().command(*shared); });
+    jobs_.start({.name = std::string(shared->command->title())}, [this, shared]() -> Task<> {
+        CommandRequest now = *shared;
+        // Run again takes a script as it has been saved since.
+        const Command* latest = now.command->info.is_script && now.project == paths_.project()
+                                    ? commands_->find(now.command->info.name)
+                                    : &*now.command;
+        if (latest == nullptr) throw UsageError(now.command->info.name + " is no longer loaded: see the Scripts tab");
+        now.command = latest;
+        co_await jobs_.engine().command(std::move(now));
+    });
+}
+
+void CommandControl::start(const std::string& name, std::vector<Name> selection, Values values) {
+    const Command* command = commands_ != nullptr ? commands_->find(name) : nullptr;
+    if (command == nullptr)
+        throw UsageError(
+            unknown_name("command", name, commands_ != nullptr ? commands_->names() : std::vector<std::string>()));
+    if (command->info.selection == SelectionUse::none) selection.clear();
+    CommandRequest request{command, paths_.project(), std::move(selection), std::move(values)};
+    const auto is_lacking = [&](const Parameter& parameter) {
+        return parameter.about.required && !request.values.contains(parameter.name);
+    };
+    if (std::ranges::none_of(command->parameters, is_lacking)) return run(std::move(request));
+    navigation_.command_to_open = std::move(request);
 }
 
 void CommandControl::update() {

@@ -13,12 +13,16 @@ namespace tw::ui {
 /// Starts commands on the open project, and undoes their edits.
 class CommandControl {
 public:
-    CommandControl(JobControl& jobs, const TypedPaths& paths, Toasts& toasts, Navigation& navigation)
-        : jobs_(jobs), paths_(paths), toasts_(toasts), navigation_(navigation) {}
+    /// `commands` may be null.
+    CommandControl(const Commands* commands, JobControl& jobs, const TypedPaths& paths, Toasts& toasts,
+                   Navigation& navigation)
+        : commands_(commands), jobs_(jobs), paths_(paths), toasts_(toasts), navigation_(navigation) {}
 
     /// Opens the command's form if it has options, and otherwise runs it.
     void choose(const Command& command, std::vector<Name> selection);
     void run(CommandRequest request);
+    /// Runs it, or opens its form if an option that it requires is not among the values. Throws `UsageError`.
+    void start(const std::string& name, std::vector<Name> selection, Values values);
 
     /// Follows the project and the commands that end. Call it after each update.
     void update();
@@ -30,6 +34,7 @@ public:
     void undo();
 
 private:
+    const Commands* commands_;
     JobControl& jobs_;
     const TypedPaths& paths_;
     Toasts& toasts_;

@@ -8,6 +8,10 @@ namespace tw::ui {
 CommandForm::CommandForm(Settings& settings, CommandRequest start) : settings_(settings), request_(std::move(start)) {
     for (const Parameter& parameter : request_.command->parameters) fields_.push_back({.parameter = parameter});
     recall(fields_, settings_, request_.command->info.name, request_.project.string());
+    for (Field& field : fields_) {
+        const auto given = request_.values.find(field.parameter.name);
+        if (given != request_.values.end()) field.text = to_string(given->second);
+    }
     check();
 }
 

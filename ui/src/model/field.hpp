@@ -17,7 +17,7 @@ struct Field {
 
     Parameter parameter;
     Part part = Part::options;
-    std::string text;   ///< Empty is the default, and a set flag is "true".
+    std::string text;   ///< Empty is the default, and a flag is "true" or "false".
     std::string error;  ///< Why the text is not valid.
 
     /// Unset if the text is empty. Throws `UsageError`.

@@ -27,6 +27,8 @@ JobControl::JobControl(Runner& runner, const Registry& tools, const ShellOptions
       engine_(runner, {.on_batch = std::bind_front(&JobControl::begin_batch, this),
                        .on_notice = std::bind_front(&JobControl::hear_notice, this),
                        .tools = &tools,
+                       .load_tools = host.scripts != nullptr ? std::bind_front(&Scripts::load, host.scripts)
+                                                             : decltype(EngineOptions::load_tools)(),
                        .on_command = std::bind_front(&JobControl::begin_command, this),
                        .on_edit = std::bind_front(&JobControl::offer_review, this),
                        .on_reveal = [this](const std::filesystem::path& path) { navigation_.reveal(path); }}),

@@ -31,6 +31,7 @@ void JobList::on_finish(const AnyJob& job) {
     entry->finished = true;
     entry->failed = job.state() == State::failed || count_items(batches_of(job), ItemStatus::failed) != 0;
     ++finished_;
+    ++ended_;
     if (entry->command) ++commands_ended_;
     if (entry->failed) ++failed_;
 }

@@ -64,6 +64,8 @@ public:
     [[nodiscard]] const std::map<JobId, AnyJob>& askers() const { return askers_; }
     [[nodiscard]] std::size_t finished_count() const { return finished_; }
     [[nodiscard]] std::size_t failed_count() const { return failed_; }
+    /// How many of the jobs with rows have ended so far.
+    [[nodiscard]] std::size_t ended_count() const { return ended_; }
     /// How many commands have ended so far, in any way.
     [[nodiscard]] std::size_t commands_ended() const { return commands_ended_; }
     /// The mean progress of the first running jobs, of those that know theirs.
@@ -87,6 +89,7 @@ private:
     std::map<JobId, AnyJob> askers_;
     std::size_t finished_ = 0;
     std::size_t failed_ = 0;
+    std::size_t ended_ = 0;
     std::size_t commands_ended_ = 0;
 };
 

@@ -64,7 +64,7 @@ void JobReporter::on_finish(const AnyJob& job) {
     if (job.id() != job.root_id()) return;
     const JobEntry* entry = jobs_.find(job.id());
     if (job.state() == State::failed) {
-        log_.add(entry != nullptr ? LogLevel::error : LogLevel::warning, job.id(), describe_failure(job));
+        log_.add(entry != nullptr ? LogLevel::error : LogLevel::warning, job.id(), failure_text(job));
     }
     if (entry != nullptr && entry->command) {
         const std::string tally = entry->command->tally();

@@ -5,6 +5,7 @@
 #include <format>
 
 #include <tickwork/base/text.hpp>
+#include <tickwork/script/stack.hpp>
 
 #include "model/job_list.hpp"
 
@@ -93,6 +94,12 @@ double fraction_of(const JobView& job) {
     if (job.state() == State::done) return 1;
     const std::optional<Progress> bar = job.progress();
     return bar && bar->total != 0 ? bar->fraction : -1;
+}
+
+std::string failure_text(const JobView& job) {
+    const std::string traceback = traceback_in(job.error());
+    return traceback.empty() ? describe_failure(job)
+                             : std::format("{} failed: {}\n{}", job.name(), message_of(job.error()), traceback);
 }
 
 std::string label_of(const Command& command) {

@@ -23,6 +23,8 @@ using Batches = std::span<const std::shared_ptr<Batch>>;
 /// From 0 to 1, or negative if it is unknown.
 [[nodiscard]] double fraction_of(const JobView& job);
 
+/// A failed job's name and message, with a script's traceback or else the await stack.
+[[nodiscard]] std::string failure_text(const JobView& job);
 /// For a menu: its title, with an ellipsis if a form comes first.
 [[nodiscard]] std::string label_of(const Command& command);
 

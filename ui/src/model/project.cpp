@@ -43,6 +43,7 @@ void Project::enter(const fs::path& folder) {
         steps_.clear();
         recipe_error_.clear();
         workspace_.paths.set_project(folder);
+        workspace_.scripts.update();
         workspace_.navigation.show({AssetRequest::Kind::project, folder});
     }
     if (folder.empty()) return;
@@ -61,6 +62,7 @@ Task<> Project::start_sample(bool run_batch) {
     const ShellOptions& host = workspace_.host;
     co_await host.create_sample(host.desktop.sample_folder);
     enter(host.desktop.sample_folder);
+    workspace_.scripts.set_trusted(true);
     if (!run_batch) co_return;
     const BatchRequest request = host.sample_batch(workspace_.tools, host.desktop.sample_folder);
     (co_await this_job()).set_name(request.title());
@@ -76,6 +78,10 @@ void Project::refresh_recipe() {
     reading_ =
         workspace_.jobs.chore("Read the recipe", "Can't read the recipe", [this, file = recipe_file()]() -> Task<> {
             try {
+                std::vector<std::string> scripted =
+                    co_await on_worker([&file, tools = workspace_.tools] { return script_tools_in(file, tools); });
+                if (Scripts* scripts = workspace_.scripts.scripts(); scripts != nullptr && !scripted.empty())
+                    co_await scripts->load(std::move(scripted));
                 steps_ = co_await on_worker([&file, tools = workspace_.tools] {
                     std::error_code error;
                     return fs::exists(file, error) ? load_recipe(file, tools) : std::vector<BatchRequest>();

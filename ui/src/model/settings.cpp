@@ -11,6 +11,8 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/platform/whole_file.hpp>
 
+#include "model/field.hpp"
+
 namespace tw::ui {
 namespace {
 
@@ -75,12 +77,24 @@ Settings read_settings(const Json& json) {
     for (const Json& project : value_of(json, "recent_projects", Json::array_t())) {
         settings.recent_projects.push_back(read_text(project));
     }
+    for (const Json& project : value_of(json, "trusted_projects", Json::array_t()))
+        settings.trusted_projects.push_back(read_text(project));
+    settings.layout.open_panels = value_of(json, "open_panels", settings.layout.open_panels);
+    settings.python = value_of(json, "python", settings.python);
+    const bool is_one_text = json.contains("text_editor") && json.at("text_editor").is_string();
+    settings.text_editor = is_one_text ? words_of(json.at("text_editor").get<std::string>())
+                                       : value_of(json, "text_editor", settings.text_editor);
     for (const auto& [tool, form] : value_of(json, "forms", Json::object_t())) {
         FormMemory& memory = settings.forms[tool];
         memory.project = read_text(form.at("project"));
         for (const auto& [name, text] : form.at("fields").get<Json::object_t>()) memory.fields[name] = read_text(text);
     }
     return settings;
+}
+
+Json read_json(const std::filesystem::path& file) {
+    Work work;
+    return Json::parse(read_file(file, work), nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
 }
 
 StoredSettings left_alone(const std::filesystem::path& file, std::string_view cause) {
@@ -102,9 +116,7 @@ StoredSettings load_settings(const std::filesystem::path& file) {
     std::error_code error;
     if (!std::filesystem::exists(file, error) && !error) return {.file = file};
     try {
-        Work work;
-        const Json json =
-            Json::parse(read_file(file, work), nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+        const Json json = read_json(file);
         if (json.at("format").get<double>() > format_version) return left_alone(file, "a newer Tickwork wrote it");
         return {.values = read_settings(json), .file = file};
     } catch (const FileError& failure) {
@@ -114,11 +126,22 @@ StoredSettings load_settings(const std::filesystem::path& file) {
     }
 }
 
+Settings peek_settings(const std::filesystem::path& file) try {
+    return read_settings(read_json(file));
+} catch (const std::exception&) {
+    return {};
+}
+
 void save_settings(const Settings& settings, const std::filesystem::path& file) {
     Json json = {{"format", format_version}, {"theme", settings.theme == Theme::dark ? "dark" : "light"}};
     each_plain_field(settings, [&](const char* key, auto member, auto... /*range*/) { json[key] = member; });
     if (!settings.layout.panels_beside.empty()) json["panels_beside"] = settings.layout.panels_beside;
     for (const std::string& project : settings.recent_projects) json["recent_projects"].push_back(store_text(project));
+    for (const std::string& project : settings.trusted_projects)
+        json["trusted_projects"].push_back(store_text(project));
+    if (!settings.layout.open_panels.empty()) json["open_panels"] = settings.layout.open_panels;
+    json["python"] = settings.python;
+    json["text_editor"] = settings.text_editor;
     for (const auto& [tool, memory] : settings.forms) {
         Json& form = json["forms"][tool];
         form["project"] = store_text(memory.project);

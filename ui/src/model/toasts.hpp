@@ -9,6 +9,8 @@
 #include <tickwork/coro/job.hpp>
 #include <tickwork/ui/log_book.hpp>
 
+#include "model/navigation.hpp"
+
 namespace tw::ui {
 
 /// A short message that goes by itself.
@@ -18,6 +20,7 @@ struct Toast {
     std::string body;
     AnyJob job;                      ///< What a click on it leads to.
     std::filesystem::path folder;    ///< Or else this.
+    std::optional<Tab> tab;          ///< Or this.
     std::optional<double> shown_at;  ///< In seconds, on the view's clock. Its time runs only once it has been drawn.
 };
 

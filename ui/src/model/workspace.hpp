@@ -3,6 +3,7 @@
 #include "model/command_control.hpp"
 #include "model/job_control.hpp"
 #include "model/navigation.hpp"
+#include "model/script_control.hpp"
 #include "model/toasts.hpp"
 #include "model/typed_paths.hpp"
 
@@ -24,7 +25,8 @@ struct Workspace {
     Toasts toasts{log};
     Navigation navigation;
     JobControl jobs;
-    CommandControl commands{jobs, paths, toasts, navigation};
+    CommandControl commands{host.commands, jobs, paths, toasts, navigation};
+    ScriptControl scripts{host, settings, jobs, paths, toasts};
 };
 
 }  // namespace tw::ui

@@ -10,6 +10,14 @@ namespace tw::ui {
 
 bool CommandFormPanel::follow() {
     if (form_ && form_->request().project != workspace_.paths.project()) close();
+    if (const Command* shown = command(); shown != nullptr && shown->info.is_script) {
+        // A script that is saved gets a new form, with what the user has typed.
+        const Command* latest = workspace_.host.commands->find(shown->info.name);
+        if (latest != nullptr && latest != shown) {
+            CommandRequest request{latest, form_->request().project, form_->request().selection};
+            form_.emplace(workspace_.settings, std::move(request));
+        }
+    }
     if (!workspace_.navigation.command_to_open) return false;
     form_.emplace(workspace_.settings, *std::exchange(workspace_.navigation.command_to_open, std::nullopt));
     workspace_.navigation.show(Tab::form);

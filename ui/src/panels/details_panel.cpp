@@ -8,6 +8,7 @@
 
 #include "panels/job_look.hpp"
 #include "panels/jobs_panel.hpp"
+#include "panels/python_stack.hpp"
 
 namespace tw::ui {
 namespace {
@@ -53,7 +54,7 @@ void draw_controls(Workspace& workspace, const AnyJob& job, Batches batches) {
     if (workspace.jobs.list().has_results(job) && offer("Show results")) workspace.navigation.show(Tab::results);
     const std::filesystem::path output = workspace.jobs.output_folder(job);
     if (!output.empty() && offer("Show output folder")) workspace.jobs.show_folder(output);
-    if (job.state() == State::failed && offer("Copy error")) ImGui::SetClipboardText(describe_failure(job).c_str());
+    if (job.state() == State::failed && offer("Copy error")) ImGui::SetClipboardText(failure_text(job).c_str());
 }
 
 void draw_questions(Workspace& workspace, const AnyJob& job) {
@@ -66,7 +67,7 @@ void draw_questions(Workspace& workspace, const AnyJob& job) {
     }
 }
 
-void draw_failures(Batches batches) {
+void draw_failures(Workspace& workspace, Batches batches) {
     const std::size_t count = count_items(batches, ItemStatus::failed);
     if (count == 0) return;
     section("Failed items");
@@ -76,10 +77,22 @@ void draw_failures(Batches batches) {
              batch->with_status(ItemStatus::failed) | std::views::take(failures_shown - shown)) {
             text(batch->item(index).input, palette().danger);
             paragraph(batch->item(index).message, palette().muted);
+            const Group group("Traceback", shown);
+            if (batch->request().tool->info.script) draw_python_stack(workspace, parse_stack(batch->item(index).log));
             ++shown;
         }
     }
     if (count > shown) muted(with_commas(count - shown) + " more in Results");
+}
+
+void draw_script(Workspace& workspace, const AnyJob& job) {
+    const Scripts* scripts = workspace.scripts.scripts();
+    if (scripts == nullptr) return;
+    const std::vector<StackFrame> stack =
+        job.is_finished() ? parse_stack(traceback_in(job.error())) : scripts->stack_of(job);
+    if (stack.empty()) return;
+    section(job.is_finished() ? "Traceback" : "Python stack");
+    draw_python_stack(workspace, stack);
 }
 
 void draw_cost(const Workspace& workspace, const AnyJob& job, Batches batches) {
@@ -137,9 +150,10 @@ void draw_details(Workspace& workspace) {
     draw_progress_of(job, batches);
     draw_controls(workspace, job, batches);
     draw_questions(workspace, job);
-    draw_failures(batches);
+    draw_script(workspace, job);
+    draw_failures(workspace, batches);
     draw_cost(workspace, job, batches);
-    draw_await_stack(job);
+    if (traceback_in(job.error()).empty()) draw_await_stack(job);
     draw_log(workspace.log, job.root_id());
 }
 

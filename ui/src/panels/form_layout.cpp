@@ -42,10 +42,11 @@ std::string help_of(const Field& field) {
     return help + "\n--" + parameter.name;
 }
 
-bool draw_flag(const std::string& label, std::string& text) {
-    bool on = !text.empty();
+bool draw_flag(const std::string& label, Field& field) {
+    bool on = field.text.empty() ? field.parameter.fallback == Value(true) : field.text == "true";
     if (!checkbox(label.c_str(), on)) return false;
-    text = on ? "true" : "";
+    field.text =
+        Value(on) == field.parameter.fallback || (!on && field.parameter.fallback == Value()) ? "" : to_string(on);
     return true;
 }
 
@@ -111,7 +112,7 @@ bool FormLayout::draw_option(Field& field, const std::string& hint) {
     bool changed = false;
     if (parameter.type == Type::flag) {
         ImGui::SetCursorPosY(ImGui::GetCursorPosY() + em(0.2F));
-        changed = draw_flag("##" + parameter.name, field.text);
+        changed = draw_flag("##" + parameter.name, field);
     } else if (parameter.type == Type::choice) {
         changed = draw_choice(parameter, field.text);
     } else {

@@ -41,7 +41,7 @@ private:
 
 [[nodiscard]] std::string label_of(const Parameter& parameter);
 [[nodiscard]] std::string help_of(const Field& field);
-bool draw_flag(const std::string& label, std::string& text);
+bool draw_flag(const std::string& label, Field& field);
 /// The form's main button.
 [[nodiscard]] bool run_button(bool enabled, std::string_view help);
 

@@ -12,6 +12,14 @@ using Part = Field::Part;
 
 bool FormPanel::follow() {
     if (form_ && form_->request().working_folder != workspace_.paths.resolve(".")) close();
+    if (const Tool* shown = tool(); shown != nullptr && shown->info.script) {
+        // A script that is saved gets a new form, with what the user has typed.
+        const Tool* latest = workspace_.tools.find(shown->info.name);
+        if (latest != nullptr && latest != shown) {
+            BatchRequest request{.tool = latest, .input = form_->request().input, .only = form_->request().only};
+            form_.emplace(workspace_, std::move(request), assets_.selection().folder);
+        }
+    }
     if (!workspace_.navigation.form_to_open) return false;
     form_.emplace(workspace_, *std::exchange(workspace_.navigation.form_to_open, std::nullopt),
                   assets_.selection().folder);
@@ -92,7 +100,7 @@ void FormPanel::draw_run_flags() {
     for (Field& field : form_->fields()) {
         if (field.part != Part::run) continue;
         ImGui::TableNextColumn();
-        if (draw_flag(label_of(field.parameter), field.text)) form_->edited();
+        if (draw_flag(label_of(field.parameter), field)) form_->edited();
         tooltip(help_of(field));
     }
     ImGui::EndTable();

@@ -232,6 +232,12 @@ void ResultsPanel::draw_item_menu(std::size_t index) {
         workspace_.navigation.reveal(batch_->request().output / item.outputs.front());
     }
     ImGui::Separator();
+    if (batch_->request().tool->info.script) {
+        const std::vector<StackFrame> frames = parse_stack(item.log);
+        const auto own = std::ranges::find_if(frames, &StackFrame::is_own);
+        if (menu_item("Open the line that failed", 0, false, failed && own != frames.end()))
+            workspace_.scripts.open(own->file, own->line);
+    }
     if (menu_item("Copy error", 0, false, failed)) ImGui::SetClipboardText(error_line(*batch_, item).c_str());
     if (menu_item("Copy log", 0, false, !item.log.empty())) ImGui::SetClipboardText(item.log.c_str());
     if (menu_item("Retry", 0, false, failed)) workspace_.jobs.retry_item(*batch_, index);

@@ -8,10 +8,12 @@
 
 namespace tw::ui {
 
-bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFlags flags) {
+bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFlags flags, float height) {
     flags |= ImGuiTableFlags_ScrollY | ImGuiTableFlags_PadOuterX | ImGuiTableFlags_NoSavedSettings;
     const ImVec2 room = ImGui::GetContentRegionAvail();
-    if (!ImGui::BeginTable(name, static_cast<int>(columns.size()), flags, {0, std::max(room.y, em(5))})) return false;
+    if (!ImGui::BeginTable(name, static_cast<int>(columns.size()), flags,
+                           {0, height > 0 ? height : std::max(room.y, em(5))}))
+        return false;
     for (const Column& column : columns) {
         const bool fixed = column.width > 0;
         ImGuiTableColumnFlags kind = fixed ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch;

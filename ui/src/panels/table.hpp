@@ -15,8 +15,9 @@ struct Column {
     bool minor = false;  ///< A narrow table goes without it.
 };
 
-/// Begins a table that scrolls under its headers and fills the window. If it returns true, call `ImGui::EndTable`.
-bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFlags flags = 0);
+/// Begins a table that scrolls under its headers and, unless it has a height, fills the window. If it returns true,
+/// call `ImGui::EndTable`.
+bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFlags flags = 0, float height = 0);
 
 /// Calls `draw(row)`, with the cursor in the first cell, for the rows that are in view.
 void table_rows(std::size_t count, const std::function<void(std::size_t)>& draw);

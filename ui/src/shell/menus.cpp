@@ -166,6 +166,35 @@ void add_tools_menu(Menu menu, const MenuTargets& to) {
               .help = "Opens the sample project, and starts a batch on it to watch and cancel."});
 }
 
+void add_scripts_menu(Menu menu, const MenuTargets& to) {
+    using Kind = ScriptEntry::Kind;
+    ScriptControl& scripts = to.workspace.scripts;
+    if (scripts.scripts() == nullptr) return;
+    for (const auto& [kind, help] :
+         {std::pair(Kind::tool, "Makes files from files, as a batch."),
+          {Kind::command, "Works on the selection or the project, and can change its files."},
+          {Kind::panel, "A tab with widgets of your own."}}) {
+        menu.add({.menu = {"New script"},
+                  .label = capitalised(to_string(kind)),
+                  .run = [&scripts, kind] { scripts.create(kind); },
+                  .help = help});
+    }
+    menu.add(
+        {.label = "Show all scripts", .run = std::bind_front(to.go_to, Tab::scripts), .shortcut = ctrl | ImGuiKey_8});
+    menu.new_section();
+    menu.add({.label = "Trust this project",
+              .run = [&scripts] { scripts.set_trusted(!scripts.is_trusted()); },
+              .enabled = !to.workspace.paths.project().empty(),
+              .checked = scripts.is_trusted(),
+              .help = "Lets the scripts in its editor-scripts folder run."});
+    menu.add({.label = "Reload scripts",
+              .run = [&scripts] { scripts.scripts()->reload(); },
+              .help = "A script also reloads whenever you save it."});
+    menu.add({.label = "Set up code completion",
+              .run = [&scripts] { scripts.set_up_completion(); },
+              .help = "Puts a copy of the tickwork package beside the scripts, for your text editor. Git ignores it."});
+}
+
 void add_jobs_menu(Menu menu, const MenuTargets& to) {
     Workspace& workspace = to.workspace;
     JobList& jobs = workspace.jobs.list();
@@ -227,9 +256,8 @@ void add_view_menu(Menu menu, const MenuTargets& to) {
               .run = std::bind_front(to.go_to, Tab::form),
               .shortcut = ctrl | key,
               .enabled = to.form.is_open()});
-    for (std::size_t index = 0; index < workspace.host.panels.size(); ++index) {
-        menu.add({.label = workspace.host.panels[index].title, .run = std::bind_front(to.go_to, extra_tab(index))});
-    }
+    menu.new_section();
+    for (MenuEntry& entry : to.panels.menu_entries(to.go_to)) menu.add(std::move(entry));
     menu.new_section();
     for (const Theme theme : {Theme::dark, Theme::light}) {
         menu.add({.label = theme == Theme::dark ? "Dark theme" : "Light theme",
@@ -256,6 +284,7 @@ std::vector<MenuEntry> list_menu_entries(const MenuTargets& targets) {
     add_file_menu({entries, "File"}, targets);
     add_edit_menu({entries, "Edit"}, targets);
     add_tools_menu({entries, "Tools"}, targets);
+    add_scripts_menu({entries, "Scripts"}, targets);
     add_jobs_menu({entries, "Jobs"}, targets);
     add_view_menu({entries, "View"}, targets);
     add_help_menu({entries, "Help"}, targets);

@@ -7,6 +7,7 @@
 
 #include "model/project.hpp"
 #include "panels/open_form.hpp"
+#include "shell/host_panels.hpp"
 #include "shell/menu_entry.hpp"
 
 namespace tw::ui {
@@ -17,6 +18,7 @@ struct MenuTargets {
     Project& project;
     AssetBrowser& assets;
     OpenForm& form;
+    HostPanels& panels;
     std::function<void()> choose_project;
     std::function<void()> open_palette;
     std::function<void()> quit;

@@ -123,6 +123,8 @@ void follow(Workspace& workspace, const Toast& toast) {
         if (toast.job.question() != nullptr) workspace.navigation.show(Tab::review);
     } else if (!toast.folder.empty()) {
         workspace.jobs.show_folder(toast.folder);
+    } else if (toast.tab) {
+        workspace.navigation.show(*toast.tab);
     } else if (toast.level != LogLevel::info) {
         workspace.navigation.show(Tab::console);
     }

@@ -17,6 +17,7 @@
 #include "panels/jobs_panel.hpp"
 #include "panels/results_panel.hpp"
 #include "panels/review_panel.hpp"
+#include "panels/scripts_panel.hpp"
 #include "panels/timeline_panel.hpp"
 #include "panels/welcome.hpp"
 #include "shell/command_palette.hpp"
@@ -88,7 +89,7 @@ private:
     OpenForm form_{workspace, project, assets, picker_};
     ResultsPanel results_{workspace};
     ReviewPanel review_{workspace};
-    HostPanels panels_{workspace};
+    HostPanels panels_{workspace, assets};
     ConsolePanel console_{workspace.log};
     TimelinePanel timeline_{workspace};
     TourPanel tour_{workspace};
@@ -98,6 +99,8 @@ private:
     Pane lower_pane_{"Lower tabs"};
     Pane side_pane_{"Side tabs"};
     bool tour_open_ = false;
+    bool scripts_open_ = false;
+    std::filesystem::path trust_declined_;
     bool shows_loose_files_ = false;  ///< The Assets pane has something to show, even with no project.
     std::optional<Tab> to_focus_;
     std::set<std::string> shortcut_warnings_;
@@ -106,6 +109,7 @@ private:
         .project = project,
         .assets = assets,
         .form = form_,
+        .panels = panels_,
         .choose_project = [this] { choose_project(); },
         .open_palette =
             [this] {
@@ -155,7 +159,8 @@ void Shell::Parts::draw() {
     review_.follow();
 
     const float status_top = display.y - em(1.5F);
-    draw_panes(top, {display.x, status_top});
+    const float bar = draw_trust_bar(workspace, top, display.x, trust_declined_);
+    draw_panes(top + ImVec2(0, bar), {display.x, status_top});
     draw_status_bar(workspace, quitting, {0, status_top}, display, project.watcher());
     picker_.draw();
     quitting.draw_dialog();
@@ -165,6 +170,7 @@ void Shell::Parts::draw() {
     update_assets();
     assets.end_frame();
     keep_drawing(workspace.jobs.list());
+    workspace.scripts.start();
 }
 
 void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
@@ -176,6 +182,7 @@ void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
     const std::vector<Tab> to_show = std::exchange(workspace.navigation.tabs_to_show, {});
     const std::optional<Tab> to_focus = std::exchange(to_focus_, std::nullopt);
     tour_open_ |= std::ranges::count(to_show, Tab::tour) != 0;
+    scripts_open_ |= std::ranges::count(to_show, Tab::scripts) != 0;
 
     const std::vector<Page> beside = panels_.pages(true);
     const float middle = beside.empty() ? x : x - split(x - min.x, layout.beside, em(12));
@@ -202,6 +209,12 @@ std::vector<Page> Shell::Parts::main_pages() {
     pages.push_back({.tab = Tab::assets, .title = "Assets", .draw = [this] { draw_assets(); }, .padded = false});
     if (!workspace.jobs.reviews().empty()) pages.push_back({Tab::review, "Review", [this] { review_.draw(); }});
     std::ranges::move(panels_.pages(false), std::back_inserter(pages));
+    if (scripts_open_) {
+        pages.push_back({.tab = Tab::scripts,
+                         .title = "Scripts",
+                         .draw = [this] { draw_scripts(workspace); },
+                         .close = [this] { scripts_open_ = false; }});
+    }
     if (tour_open_) {
         pages.push_back({.tab = Tab::tour,
                          .title = "Coroutine tour",
@@ -272,6 +285,7 @@ bool Shell::update() {
     const bool changed = parts_->workspace.jobs.update();
     const bool logged = parts_->workspace.log.collect();
     parts_->workspace.commands.update();
+    parts_->workspace.scripts.update();
     parts_->update_assets();
     if (!parts_->jobs.is_held()) parts_->workspace.jobs.list().trim();
     parts_->saver.update();
@@ -298,13 +312,7 @@ std::vector<std::filesystem::path> Shell::selection() const {
 void Shell::reveal(const std::filesystem::path& path) { parts_->workspace.navigation.reveal(project() / path); }
 
 void Shell::start_command(const std::string& name, Values values) {
-    const Commands* commands = parts_->workspace.host.commands;
-    const Command* command = commands != nullptr ? commands->find(name) : nullptr;
-    if (command == nullptr) {
-        throw UsageError(
-            unknown_name("command", name, commands != nullptr ? commands->names() : std::vector<std::string>()));
-    }
-    parts_->workspace.commands.run({command, project(), parts_->assets.selected_names(), std::move(values)});
+    parts_->workspace.commands.start(name, parts_->assets.selected_names(), std::move(values));
 }
 
 void Shell::request_quit() { parts_->quitting.request(); }

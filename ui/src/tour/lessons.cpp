@@ -156,6 +156,14 @@ Task<> cleaning_up(Workspace& workspace, std::size_t /*assets*/) {
     co_await finally(take_a_while(60, "objects"), unlock_scene(workspace));
 }
 
+Task<> endless_loop(Workspace& workspace, std::size_t /*assets*/) {
+    const std::vector<std::string> names{"endless-loop"};
+    co_await workspace.scripts.scripts()->load(names);
+    CommandRequest request{.command = workspace.host.commands->find(names.front()),
+                           .project = workspace.paths.resolve(".")};
+    co_await workspace.jobs.engine().command(std::move(request));
+}
+
 }  // namespace
 
 std::vector<Lesson> tour_lessons() {
@@ -187,6 +195,9 @@ std::vector<Lesson> tour_lessons() {
          streaming},
         {"Cleaning up", "co_await finally(edit(), unlock());",
          "Cancel it. The job shows as cancelling until its clean-up has unlocked the scene.", cleaning_up},
+        {"An endless loop in Python", "while True: turns += 1",
+         "A script runs in a process of its own, so the editor goes on. Details shows its line, and Cancel ends it.",
+         endless_loop, true},
     };
 }
 

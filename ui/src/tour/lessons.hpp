@@ -16,6 +16,7 @@ struct Lesson {
     std::string_view explanation;
     /// `assets` is the length of the long loop.
     std::function<Task<>(Workspace& workspace, std::size_t assets)> body;
+    bool needs_scripts = false;
 };
 
 [[nodiscard]] std::vector<Lesson> tour_lessons();

@@ -20,6 +20,7 @@ void TourPanel::draw() {
     if (!ImGui::BeginTable("Lessons", 2, ImGuiTableFlags_BordersInnerH)) return;
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, button_width("Start"));
     for (const Lesson& lesson : lessons_) {
+        if (lesson.needs_scripts && workspace_.scripts.scripts() == nullptr) continue;
         const Group group(lesson.title, &lesson - lessons_.data());
         ImGui::TableNextColumn();
         if (button("Start")) {

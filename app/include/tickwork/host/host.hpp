@@ -53,6 +53,8 @@ struct Host {
     std::vector<std::function<void(EditorContext&)>> updates;
     std::optional<Sample> sample;
     Commands commands;
+    /// Whether it runs editor scripts in Python: the project's, the user's and the standard ones.
+    bool has_scripts = false;
     std::string name;   ///< For `--help` and messages. If empty, that of the program's file.
     std::string title;  ///< For the window. If empty, the name.
 

@@ -12,7 +12,7 @@
 #include <tickwork/tool/project_files.hpp>
 #include <tickwork/tool/undo.hpp>
 
-#include "run/engine_shared.hpp"
+#include "run/build_run.hpp"
 
 namespace tw {
 
@@ -194,17 +194,12 @@ void CommandContext::reveal(const fs::path& path) {
     if (const auto& show = state_.shared->options.on_reveal) show(tidy(project() / path));
 }
 
-const Tool& CommandContext::tool(std::string_view name) const {
-    const Registry* tools = state_.shared->options.tools;
-    if (const Tool* found = tools != nullptr ? tools->find(name) : nullptr) return *found;
-    throw UsageError(unknown_name("tool", name, tools != nullptr ? tools->names() : std::vector<std::string>()));
-}
+Task<ToolRef> CommandContext::tool(std::string name) const { return current_tool(*state_.shared, std::move(name)); }
 
 Task<std::shared_ptr<Batch>> CommandContext::run(std::string tool, fs::path input, fs::path output, Values values) {
-    return run({.tool = &this->tool(tool),
-                .input = std::move(input),
-                .output = std::move(output),
-                .values = std::move(values)});
+    BatchRequest request{.input = std::move(input), .output = std::move(output), .values = std::move(values)};
+    request.tool = co_await this->tool(std::move(tool));
+    co_return co_await run(std::move(request));
 }
 
 Task<std::shared_ptr<Batch>> CommandContext::run(BatchRequest request) {

@@ -20,7 +20,9 @@ bool Command::takes_name(std::string_view name) const { return has_extension(nam
 
 std::string_view Command::title() const { return title_of(info.menu, info.name); }
 
-bool Command::is_reserved(std::string_view name) { return Tool::is_reserved(name) || name == "undo"; }
+bool Command::is_reserved(std::string_view name) {
+    return Tool::is_reserved(name) || name == "undo" || name == "script";
+}
 
 void validate(const CommandRequest& request) {
     if (request.command == nullptr) throw UsageError("no command is chosen");

@@ -46,8 +46,8 @@ OptionWords words_of(std::span<const Parameter> parameters, const Values& values
             }
         } else if (parameter.type != Parameter::Type::flag) {
             words.named += option_words(parameter.name, to_string(value));
-        } else if (value == Value(true)) {
-            words.named += " --" + parameter.name;
+        } else {
+            words.named += (value == Value(true) ? " --" : " --no-") + parameter.name;
         }
     }
     return words;
@@ -57,10 +57,13 @@ OptionWords words_of(std::span<const Parameter> parameters, const Values& values
 
 std::string command_line(const BatchRequest& request, std::string_view program) {
     const Tool& tool = *request.tool;
-    std::string line = shell_word(program) + " " + shell_word(tool.info.name) + " " + path_word(request.input);
+    std::string line = shell_word(program) + (tool.info.script ? " script " : " ") + shell_word(tool.info.name) + " " +
+                       path_word(request.input);
     if (tool.writes) line += " " + path_word(request.output);
     const auto [named, trailing] = words_of(tool.parameters, request.values, request.working_folder);
     line += named;
+    if (tool.info.script && !tool.info.script->project.empty())
+        line += " --project " + path_word(tool.info.script->project);
     for (const Name& name : request.only) line += option_words("only", name.text());
     for (const std::string& glob : request.include) line += option_words("include", glob);
     for (const std::string& glob : request.exclude) line += option_words("exclude", glob);
@@ -76,7 +79,7 @@ std::string command_line(const BatchRequest& request, std::string_view program) 
 std::string command_line(const CommandRequest& request, std::string_view program) {
     const Command& command = *request.command;
     std::string line = "cd " + path_word(request.project) + " && " + shell_word(program) + " ";
-    line += shell_word(command.info.name);
+    line += (command.info.is_script ? "script " : "") + shell_word(command.info.name);
     for (const Name& name : request.selection) {
         const Name near = name.relative_to(name_of(request.project)).value_or(name);
         line += " " + path_word(near.empty() ? "." : path_of(near));

@@ -11,9 +11,6 @@ void add_parameter(std::vector<Parameter>& parameters, Parameter added, bool is_
     if (is_reserved || std::ranges::count(parameters, added.name, &Parameter::name) > 0) {
         throw std::logic_error(owner + ": the option name '" + added.name + "' is taken");
     }
-    if (added.fallback == Value(true)) {
-        throw std::logic_error(owner + ": the flag '" + added.name + "' must start false: name it no-" + added.name);
-    }
     parameters.push_back(std::move(added));
 }
 

@@ -12,7 +12,7 @@
 
 namespace tw {
 
-/// Throws `std::logic_error`, naming `owner`, if the name is taken or the default can't be said on a command line.
+/// Throws `std::logic_error`, naming `owner`, if the name is taken.
 void add_parameter(std::vector<Parameter>& parameters, Parameter added, bool is_reserved, const std::string& owner);
 
 /// With no extensions, every name has one of them.

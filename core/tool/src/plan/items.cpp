@@ -36,7 +36,7 @@ std::vector<PlanItem> items_by_file(const PlanStep& step, std::vector<Name> inpu
         PlanItem& item = items[index];
         item.name = inputs[index];
         item.settings = &step.settings;
-        item.is_open_ended = tool.info.runs_programs;
+        item.is_open_ended = tool.info.runs_foreign_code();
         if (tool.writes) {
             item.outputs.push_back(
                 item.name.with_extension(tool.output_extension(item.settings->options, item.name.text())));

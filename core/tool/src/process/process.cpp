@@ -36,7 +36,7 @@ Task<ProcessResult> run_process(ProcessOptions options) {
     co_await on_worker([&](std::stop_token stop) {
         attendant->thread = std::jthread([&self = *attendant, stop = std::move(stop)] { self.attend(stop); });
     });
-    co_await attendant->ended;
+    co_await attendant->ended.as_work("a program");
     if (attendant->error) std::rethrow_exception(std::exchange(attendant->error, nullptr));
     if (!attendant->result.timed_out) co_return std::move(attendant->result);
     const ProcessOptions& asked = attendant->options;

@@ -212,6 +212,20 @@ std::vector<BatchRequest> load_recipe(const fs::path& file, const Registry& tool
     return Reader(file, tools).read(read_text(file));
 }
 
+std::vector<std::string> script_tools_in(const fs::path& file, const Registry& tools) try {
+    const toml::table document = toml::parse(read_text(file));
+    std::vector<std::string> names;
+    const toml::array* steps = document["step"].as_array();
+    for (std::size_t index = 0; steps != nullptr && index < steps->size(); ++index) {
+        const auto name = document["step"][index]["tool"].value<std::string>();
+        const Tool* tool = name ? tools.find(*name) : nullptr;
+        if (name && (tool == nullptr || tool->info.script)) names.push_back(*name);
+    }
+    return names;
+} catch (const std::runtime_error&) {
+    return {};
+}
+
 void append_step(const fs::path& file, const BatchRequest& request, const Registry& tools) {
     validate(request);
     std::error_code unknown;

@@ -291,14 +291,35 @@ private:
 
 }  // namespace
 
+Task<ToolRef> current_tool(const Engine::Shared& engine, std::string name) {
+    const Registry none;
+    const Registry& tools = engine.options.tools != nullptr ? *engine.options.tools : none;
+    if (const Tool* known = tools.find(name); engine.options.load_tools && (known == nullptr || known->info.script)) {
+        std::vector<std::string> names{name};
+        co_await engine.options.load_tools(std::move(names));
+    }
+    if (const Tool* tool = tools.find(name)) co_return tool;
+    throw UsageError(unknown_name("tool", name, tools.names()));
+}
+
 Task<std::vector<BatchRequest>> load_steps(const Engine::Shared& engine, const BuildRequest& request) {
     if (request.recipe.empty()) {
         std::vector<BatchRequest> steps = request.steps;
-        for (const BatchRequest& step : steps) validate(step);
+        for (BatchRequest& step : steps) {
+            if (step.tool != nullptr && step.tool->info.script)
+                step.tool = co_await current_tool(engine, step.tool->info.name);
+            validate(step);
+        }
         make_titles_distinct(steps);
         co_return steps;
     }
-    const Registry tools = engine.options.tools != nullptr ? *engine.options.tools : Registry();
+    const auto present_tools = [&] { return engine.options.tools != nullptr ? *engine.options.tools : Registry(); };
+    Registry tools = present_tools();
+    if (engine.options.load_tools) {
+        std::vector<std::string> names = co_await on_worker([&] { return script_tools_in(request.recipe, tools); });
+        if (!names.empty()) co_await engine.options.load_tools(std::move(names));
+        tools = present_tools();
+    }
     co_return co_await on_worker([&] { return load_recipe(request.recipe, tools); });
 }
 

@@ -37,4 +37,7 @@ Task<std::vector<BatchRequest>> load_steps(const Engine::Shared& engine, const B
 /// only one and there is no listener. Throws `UsageError` for an unknown choice, and for steps in a circle.
 Task<RoundResult> run_round(Engine::Shared& engine, Round round);
 
+/// The tool of this name, with its script loaded if it has one. Throws `UsageError`.
+Task<ToolRef> current_tool(const Engine::Shared& engine, std::string name);
+
 }  // namespace tw

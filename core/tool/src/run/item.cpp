@@ -177,7 +177,7 @@ Task<fs::path> Item::scratch_file(std::string extension) {
         const Name mirror = mirror_of(context_, extension);
         const std::scoped_lock lock(context_.mutex);
         if (!context_.scratch) {
-            const bool is_watched = step.tool.info.runs_programs && step.tool.writes && !context_.inputs.empty();
+            const bool is_watched = step.tool.info.runs_foreign_code() && step.tool.writes && !context_.inputs.empty();
             context_.scratch = std::make_unique<ItemScratch>(step.staging, is_watched ? name_of(input()) : Name(),
                                                              step.output_folder / path_of(mirror.parent()));
         }

@@ -272,8 +272,8 @@ std::optional<std::string> StepRun::finish_item(ItemId id, Item::Context& contex
         // A watch must hear even of a missing file that made the item fail.
         context.read_dependencies(work);
         const InputRecord* changed = context.find_changed_input(work);
-        if (tool_.info.runs_programs || tool_.info.libraries.empty()) plan_.note_foreign_code();
-        if (changed != nullptr && tool_.info.runs_programs) {
+        if (tool_.info.runs_foreign_code() || tool_.info.libraries.empty()) plan_.note_foreign_code();
+        if (changed != nullptr && tool_.info.runs_foreign_code()) {
             stop_for_input(id, *changed, context, work);
         } else if (result.status == ItemStatus::skipped) {
             record_skip(plan_, id);

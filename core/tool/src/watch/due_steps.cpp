@@ -59,14 +59,15 @@ std::vector<Name> DueSteps::Step::surveyed_inputs_of(const Change& change) const
 }
 
 bool DueSteps::Known::concerns(const Change& change) const {
-    return change.name == recipe || std::ranges::any_of(steps, [&](const Step& step) {
+    const bool is_module = change.name.extension() == ".py" && definitions.contains(change.name.parent());
+    return is_module || definitions.contains(change.name) || std::ranges::any_of(steps, [&](const Step& step) {
                return step.follows(change.name) || !step.inputs_of(change).empty() ||
                       !step.surveyed_inputs_of(change).empty();
            });
 }
 
 void DueSteps::set_steps(std::span<const BatchRequest> steps, const Name& recipe, const Work& work) {
-    recipe_ = recipe;
+    definitions_ = {recipe};
     known_.reset();
     followed_.assign(steps.size(), {});
     read_folders_.assign(steps.size(), {});
@@ -75,6 +76,10 @@ void DueSteps::set_steps(std::span<const BatchRequest> steps, const Name& recipe
     for (std::size_t index = 0; index < steps.size(); ++index) {
         work.check();
         follow(index, full_name_of(steps[index].input), Depth::tree);
+        if (!steps[index].tool->info.script) continue;
+        for (const Name& source : steps[index].tool->info.script->sources) {
+            if (definitions_.insert(source).second) watch_.follow(path_of(source), Depth::folder, work);
+        }
     }
 }
 
@@ -106,7 +111,7 @@ void DueSteps::on_surveyed(std::size_t step, const Name& folder) {
 
 void DueSteps::learn(Plan& plan) {
     list_own_changes(plan);
-    auto known = std::make_shared<Known>(recipe_);
+    auto known = std::make_shared<Known>(definitions_);
     for (PlanStep& step : plan.steps()) {
         const Tool& tool = *step.request.tool;
         known->steps.push_back({.title = step.request.title(),

@@ -62,7 +62,7 @@ private:
         [[nodiscard]] std::vector<Name> surveyed_inputs_of(const Change& change) const;
     };
     struct Known {
-        Name recipe;
+        std::set<Name> definitions;
         std::vector<Step> steps;
 
         [[nodiscard]] bool concerns(const Change& change) const;
@@ -72,7 +72,7 @@ private:
     void list_own_changes(Plan& plan);
 
     const FolderWatch& watch_;
-    Name recipe_;
+    std::set<Name> definitions_;  ///< The recipe, and the sources of its scripts.
     std::mutex mutex_;
     std::vector<std::set<Name>> followed_;  ///< By step, as are the next two.
     std::vector<std::set<Name>> read_folders_;

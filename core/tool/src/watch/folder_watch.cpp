@@ -20,8 +20,7 @@ using Clock = std::chrono::steady_clock;
 using Depth = FolderWatch::Depth;
 using Kind = FolderEvent::Kind;
 
-/// A burst ends with this much quiet, or after `longest_burst` if it never does.
-constexpr auto quiet_time = 120ms;
+/// A burst that never falls quiet ends after this long.
 constexpr auto longest_burst = 3s;
 constexpr int most_links_in_a_path = 40;
 
@@ -30,6 +29,8 @@ constexpr int most_links_in_a_path = 40;
 /// Reads the system's events on a thread of its own. Only workers call it.
 class FolderWatch::Listener {
 public:
+    explicit Listener(std::chrono::milliseconds quiet_time) : quiet_time_(quiet_time) {}
+
     void follow(const fs::path& path, Depth depth, const Work& work) {
         const std::scoped_lock lock(mutex_);
         start();
@@ -138,9 +139,9 @@ private:
     /// Gives the time until the burst will have ended, if there is one.
     std::optional<std::chrono::milliseconds> end_burst_or_wait() {
         if (!burst_start_) return std::nullopt;
-        const auto left = std::min(last_change_ + quiet_time, *burst_start_ + longest_burst) - Clock::now();
+        const auto left = std::min(last_change_ + quiet_time_, *burst_start_ + longest_burst) - Clock::now();
         if (left > 0s) return std::chrono::ceil<std::chrono::milliseconds>(left);
-        is_overdue_ = Clock::now() < last_change_ + quiet_time;
+        is_overdue_ = Clock::now() < last_change_ + quiet_time_;
         burst_start_.reset();
         signal_.set();
         return std::nullopt;
@@ -182,6 +183,7 @@ private:
         if (!burst_start_) burst_start_ = last_change_;
     }
 
+    const std::chrono::milliseconds quiet_time_;
     std::mutex mutex_;
     std::optional<FolderEvents> events_;
     std::map<Name, Depth> followed_;
@@ -212,8 +214,8 @@ Task<Held<std::vector<Change>>> next_changes(std::shared_ptr<Listener> listener,
 
 }  // namespace
 
-FolderWatch::FolderWatch(Workers workers)
-    : workers_(std::move(workers)), listener_(new Listener, [pool = workers_](Listener* listener) {
+FolderWatch::FolderWatch(Workers workers, std::chrono::milliseconds quiet_time)
+    : workers_(std::move(workers)), listener_(new Listener(quiet_time), [pool = workers_](Listener* listener) {
           pool.dispose(std::unique_ptr<Listener>(listener));
       }) {}
 

@@ -58,6 +58,9 @@ public:
     /// the request covers it, else the request's first. It restarts whenever the request's input or values change.
     void draw_tool_preview(const BatchRequest& request, float height);
 
+    /// A button with a file's thumbnail, `side` pixels square. Returns whether it was pressed.
+    bool draw_thumbnail(const std::string& file, const Stamp& stamp, float side);
+
     /// Call it once in each frame, after drawing. It cancels and frees whatever was not drawn.
     void end_frame();
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct Layout {
     AssetLayout assets;
     float beside = 0.35F;                       ///< The share of the upper left pane that panels beside Assets take.
     std::map<std::string, bool> panels_beside;  ///< By title, for those that the user has moved.
+    std::set<std::string> open_panels;          ///< Those of scripts, by title.
 
     bool operator==(const Layout&) const = default;
 };
@@ -52,8 +54,11 @@ struct Settings {
     int window_width = 1280;  ///< Before the display's scale.
     int window_height = 800;
     Layout layout;
-    std::vector<std::string> recent_projects;  ///< The latest first.
-    std::map<std::string, FormMemory> forms;   ///< By the tool's or the command's name.
+    std::vector<std::string> recent_projects;   ///< The latest first.
+    std::map<std::string, FormMemory> forms;    ///< By the tool's or the command's name.
+    std::vector<std::string> trusted_projects;  ///< Those whose scripts may run.
+    std::string python;                         ///< If empty, our own.
+    std::vector<std::string> text_editor;       ///< As `open_in_text_editor` takes it.
 
     bool operator==(const Settings&) const = default;
 };
@@ -67,6 +72,9 @@ struct StoredSettings {
 /// Never fails: whatever is wrong with the file, it gives the defaults and says why. A damaged file is renamed to
 /// NAME.damaged. One that can't be read, or that a newer version wrote, is left alone and will not be saved over.
 [[nodiscard]] StoredSettings load_settings(const std::filesystem::path& file);
+
+/// Only reads it. Whatever is wrong with it, it gives the defaults.
+[[nodiscard]] Settings peek_settings(const std::filesystem::path& file);
 
 /// Writes the file whole. It blocks, and throws `FileError`.
 void save_settings(const Settings& settings, const std::filesystem::path& file);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <tickwork/script/scripts.hpp>
 #include <tickwork/tool/command.hpp>
 #include <tickwork/tool/engine.hpp>
 #include <tickwork/ui/log_book.hpp>
@@ -24,6 +25,8 @@ struct Desktop {
     std::function<Task<>(std::filesystem::path folder)> show_folder;
     /// Writes the recent frames, steps and worker calls as a trace.
     std::function<Task<>(std::filesystem::path file)> export_trace;
+    /// As `open_in_text_editor`.
+    std::function<Task<>(std::filesystem::path file, std::uint32_t line, std::vector<std::string> editor)> edit_text;
 };
 
 /// A tab that the host adds.
@@ -42,8 +45,9 @@ struct ShellOptions {
     std::function<BatchRequest(const Registry& tools, const std::filesystem::path& folder)> sample_batch;
     /// Its `on_batch`, `on_notice` and `on_command` hear of the editor's work too.
     EngineOptions listeners;
-    const Commands* commands = nullptr;  ///< They must outlive the shell.
-    std::string program = "tickwork";    ///< For command lines.
+    const Commands* commands = nullptr;  ///< These two must outlive the shell, and may be null.
+    Scripts* scripts = nullptr;
+    std::string program = "tickwork";  ///< For command lines.
     std::string title = "Tickwork";
 };
 

@@ -45,6 +45,8 @@ enum class Emphasis { normal, primary, danger, quiet };
 
 bool button(std::string_view label, Emphasis emphasis = Emphasis::normal, bool enabled = true);
 [[nodiscard]] float button_width(std::string_view label);
+/// Words that lead somewhere.
+bool link(std::string_view label);
 /// A square button as high as a frame. `name` is its tooltip.
 bool icon_button(Icon icon, std::string_view name, bool on = false, bool enabled = true);
 /// A button that shows whether it is the one chosen, for filters and modes.

@@ -21,6 +21,9 @@ namespace tw {
 /// The text with `to` in place of each `from`. An empty `from` is found nowhere.
 [[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+/// One Unicode character.
+[[nodiscard]] std::string utf8_of(std::uint32_t code);
+
 /// Lowers A to Z and leaves every other byte, for extensions and keywords.
 [[nodiscard]] std::string ascii_lower(std::string_view text);
 /// Whether `ascii_lower(text)` is `lower`.

@@ -28,16 +28,19 @@ struct EventState {
 
 class EventWait : public Wait {
 public:
-    explicit EventWait(std::shared_ptr<EventState> state) : state_(std::move(state)) {}
+    explicit EventWait(std::shared_ptr<EventState> state, const char* worker = nullptr)
+        : state_(std::move(state)), worker_(worker) {}
     bool suspend(Node& job);
     bool abandon(Node& job) noexcept override;
-    [[nodiscard]] std::string describe() const override { return "an event"; }
+    [[nodiscard]] std::string describe() const override { return worker_ != nullptr ? worker_ : "an event"; }
+    [[nodiscard]] bool is_busy() const override { return worker_ != nullptr; }
 
 protected:
     ~EventWait() = default;
     std::shared_ptr<EventState> state_;
 
 private:
+    const char* worker_;
     EventSignal* signal_ = nullptr;
     std::list<EventSignal*>::iterator place_;
 };
@@ -56,7 +59,7 @@ class Event {
     struct Awaiter final : detail::EventWait {
         using EventWait::EventWait;
         Result resume() const {
-            if constexpr (!std::is_void_v<T>) return *static_cast<const Shared&>(*state_).value;
+            if constexpr (!std::is_void_v<Result>) return *static_cast<const Shared&>(*state_).value;
         }
     };
 
@@ -72,6 +75,10 @@ public:
     }
 
     [[nodiscard]] bool is_set() const { return shared_->is_set; }
+
+    /// Awaits it as the end of work that is done for the job elsewhere, so the job shows as running meanwhile.
+    /// `worker` is a literal that says by whom: "a program".
+    [[nodiscard]] auto as_work(const char* worker) const { return Awaiter<void>(shared_, worker); }
 
     [[nodiscard]] auto awaiter() const& {
         return Awaiter<std::remove_const_t<std::add_lvalue_reference_t<const T>>>(shared_);

@@ -3,6 +3,7 @@
 // Other programs, and this one. Every function blocks.
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <stop_token>
@@ -40,14 +41,20 @@ struct ProcessResult {
 /// Throws `FileError`.
 void open_with_desktop(const std::filesystem::path& path);
 
+/// As `open_with_desktop`, for a text file at a line, or at its start for 0. `editor` is a command in which {file} and
+/// {line} are filled in. If it is empty, it is that of $VISUAL or $EDITOR unless that needs a terminal, or else VS
+/// Code.
+void open_in_text_editor(const std::filesystem::path& file, std::uint32_t line, std::vector<std::string> editor);
+
 /// The file that a command's first word means in that folder, or empty if the search path has none.
 [[nodiscard]] std::filesystem::path find_program(std::string_view word, const std::filesystem::path& folder);
 
 [[nodiscard]] std::filesystem::path own_program();
 /// Where this program found the libraries that come with Tickwork.
 [[nodiscard]] std::filesystem::path library_folder();
-/// One of Tickwork's own programs: beside this one, or else in the install whose libraries this one has loaded.
-[[nodiscard]] std::filesystem::path companion_program(const std::string& name);
+/// One of the files that come with Tickwork, by its path in an install: "bin/tickwork-import". It is looked for beside
+/// this program, in the install that it is in, in that whose libraries it has loaded, and where it was built.
+[[nodiscard]] std::filesystem::path companion_file(const std::filesystem::path& path);
 
 /// Changes with the running program, and with any library that it is linked to and that isn't the system's.
 [[nodiscard]] Digest own_code_digest(Work& work);

@@ -14,9 +14,10 @@ namespace tw {
 
 struct UserFolders {
     std::filesystem::path home;
-    std::filesystem::path config;  ///< These three are Tickwork's own, and may not exist yet.
+    std::filesystem::path config;  ///< These four are Tickwork's own, and may not exist yet.
     std::filesystem::path state;
     std::filesystem::path data;
+    std::filesystem::path cache;
 };
 
 [[nodiscard]] UserFolders user_folders();

@@ -31,6 +31,7 @@ struct CommandInfo {
     /// The selected files that it takes, by lower-case extension with the dot. Empty is every file.
     std::vector<std::string> extensions;
     SelectionUse selection = SelectionUse::optional;
+    bool is_script = false;
 };
 
 /// An editor script that is no file-to-file tool: a coroutine behind a menu item. Make one with `CommandOf`.

@@ -6,7 +6,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include <tickwork/tool/batch.hpp>
@@ -63,7 +62,7 @@ public:
     /// As above, for a request whose tool may come from `tool`.
     Task<std::shared_ptr<Batch>> run(BatchRequest request);
     /// Throws `UsageError` if the host has none of that name.
-    [[nodiscard]] const Tool& tool(std::string_view name) const;
+    Task<ToolRef> tool(std::string name) const;
 
 private:
     State& state_;

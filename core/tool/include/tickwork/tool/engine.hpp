@@ -35,6 +35,9 @@ struct EngineOptions {
     std::function<void(const AnyJob& job, const BuildNotice& notice)> on_notice;
     /// The tools that recipes and commands may name. It must outlive the builds.
     const Registry* tools = nullptr;
+    /// Is awaited before these names are looked up, if `tools` lacks them or has them from scripts, to bring it up to
+    /// date.
+    std::function<Task<>(std::vector<std::string> names)> load_tools;
     /// Called as each command begins.
     std::function<void(const AnyJob& job, const std::shared_ptr<const CommandResult>& result)> on_command;
     /// Shows an edit. Once the task has ended, the job asks whether to apply it, unless its request has the answer.

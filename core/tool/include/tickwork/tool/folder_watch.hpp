@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -36,7 +37,8 @@ public:
         tree,    ///< Also all that is in a folder which later takes its place. Its changes come under real names.
     };
 
-    explicit FolderWatch(Workers workers);
+    /// A burst of changes ends with `quiet_time` of quiet.
+    explicit FolderWatch(Workers workers, std::chrono::milliseconds quiet_time = std::chrono::milliseconds(120));
     FolderWatch(const FolderWatch&) = delete;
     FolderWatch& operator=(const FolderWatch&) = delete;
 

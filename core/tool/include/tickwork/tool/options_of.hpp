@@ -22,7 +22,7 @@ struct NoOptions {};
 template <class Builder, class Declared, class Options>
 class OptionsOf {
 public:
-    /// A `bool` (which must start false), a number, a `std::string`, a `std::filesystem::path`, an optional one of
+    /// A `bool`, a number, a `std::string`, a `std::filesystem::path`, an optional one of
     /// those, or a vector of strings. A path arrives in full, and a tool's outputs depend on what it names.
     template <class T>
     Builder& option(std::string name, T Options::* member, About about) {

@@ -21,6 +21,12 @@ namespace tw {
 
 class Batch;
 
+/// Where a script's tool comes from.
+struct ScriptOrigin {
+    std::filesystem::path project;
+    std::vector<Name> sources;  ///< Its folder, its file and those that it read. A watch follows them.
+};
+
 struct ToolInfo {
     std::string name;  ///< The subcommand, and the `tool` of a recipe step: "convert-images".
     std::string menu;  ///< Its path under Tools: "Images/Convert images".
@@ -37,6 +43,10 @@ struct ToolInfo {
     /// Empty, its outputs are rebuilt whenever the program changes. Otherwise only when `version` or this text does,
     /// which then names the version of each library that decides their bytes.
     std::string libraries;
+    std::optional<ScriptOrigin> script;
+
+    /// Whether its items hand their files to code that we can't vouch for.
+    [[nodiscard]] bool runs_foreign_code() const { return runs_programs || script; }
 };
 
 /// An item to be, for a tool that makes one from several files.
