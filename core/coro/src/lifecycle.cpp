@@ -15,6 +15,14 @@ void tell_claims_of_pause(const Node& job) {
     for (Claim* claim : job.extras->claims) claim->follow_pause();
 }
 
+/// Destroys a few of the frames above `last`, innermost first.
+inline void destroy_frames(Node& job, const Frame* last) {
+    constexpr int most_frames = 32;
+    for (int count = 0; count < most_frames && job.top != last; ++count) {
+        std::exchange(job.top, job.top->caller)->handle.destroy();
+    }
+}
+
 }  // namespace
 
 Scheduler::Scheduler(Runner& runner, RunnerOptions options)
@@ -191,36 +199,40 @@ void Scheduler::condemn_if_free(Node& job) {
 }
 
 /// Destroys frames of the first condemned job, innermost first, and finishes it if that was all of them.
-/// At a `finally` it starts the clean-up instead, whose end condemns the job again.
 void Scheduler::reap_one() {
-    constexpr int most_frames = 32;
     Node& job = *condemned_.front();
     // A job that cancelled itself may have spawned children in that step. The last of them condemns it again.
     if (job.is_cancelling() && first_child_of(job) == nullptr) {
         const TimePoint start = clock_.last();
         current_errand.root = root_id_of(job);
-        CleanUp* const clean_up = job.extras != nullptr ? job.extras->clean_up : nullptr;
-        const Frame* const last = clean_up != nullptr ? clean_up->frame() : nullptr;
-        if (watchdog_) {
-            watchdog_->note(*job.top);
-            watchdog_->enter(job);
-        }
-        for (int count = 0; count < most_frames && job.top != last; ++count) {
-            std::exchange(job.top, job.top->caller)->handle.destroy();
-        }
-        if (watchdog_) watchdog_->leave();
-        job.busy += clock_.read() - start;
-        if (job.top != last) return;
-        if (clean_up != nullptr) {
-            clean_up->start();
+        if (job.extras == nullptr && !watchdog_) {
+            destroy_frames(job, nullptr);
         } else {
+            unwind_to_clean_up(job);
+        }
+        job.busy += clock_.read() - start;
+        if (job.top == nullptr) {
             job.stage = State::cancelled;
             finish(job);
+        } else if (first_child_of(job) == nullptr) {
+            return;
         }
         if (is_observed()) clock_.read();
     }
     condemned_.pop_front();
     job.release();
+}
+
+/// Stops at a `finally` and starts its clean-up, whose end condemns the job again.
+void Scheduler::unwind_to_clean_up(Node& job) {
+    CleanUp* const clean_up = job.extras != nullptr ? job.extras->clean_up : nullptr;
+    if (watchdog_) {
+        watchdog_->note(*job.top);
+        watchdog_->enter(job);
+    }
+    destroy_frames(job, clean_up != nullptr ? clean_up->frame() : nullptr);
+    if (watchdog_) watchdog_->leave();
+    if (clean_up != nullptr && job.top == clean_up->frame()) clean_up->start();
 }
 
 void Scheduler::close_root_frame(Node& job, Frame& root) {

@@ -59,6 +59,10 @@ const Meter* outermost_open_bar(const Node& job) {
 
 }  // namespace
 
+detail::Extras::~Extras() {
+    for (const auto& meter : meters) meter->job = nullptr;
+}
+
 Bar::Part::Part(std::shared_ptr<Meter> meter, std::uint64_t weight) : meter_(std::move(meter)), weight_(weight) {
     meter_->part = weight;
 }

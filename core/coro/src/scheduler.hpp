@@ -108,6 +108,7 @@ private:
     void request_update();
     void condemn_if_free(Node& job);
     void reap_one();
+    void unwind_to_clean_up(Node& job);
     void close_root_frame(Node& job, Frame& root);
     void finish(Node& job);
     void release_dependants(Node& job);

@@ -1,16 +1,10 @@
 #include "tree.hpp"
 
-#include <tickwork/coro/progress.hpp>
-
 #include "scheduler.hpp"
 
 namespace tw::detail {
 
-Node::~Node() {
-    if (extras == nullptr) return;
-    for (const auto& meter : extras->meters) meter->job = nullptr;
-    delete extras;
-}
+Node::~Node() { delete extras; }
 
 Extras& Node::more() {
     if (extras == nullptr) extras = new Extras;

@@ -44,6 +44,9 @@ private:
 
 /// The part of a job that is made on first use.
 struct Extras : Pooled {
+    /// Tells its bars, which a stream may keep alive.
+    ~Extras();
+
     Node* parent = nullptr;  ///< Null again once the job has finished.
     JobId root = 0;          ///< 0 for a root.
     Group* group = nullptr;

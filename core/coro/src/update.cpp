@@ -107,7 +107,7 @@ void Scheduler::run_slicers() {
 }
 
 /// Uses up a queue entry. Returns whether the job took a step.
-inline bool Scheduler::take_turn(Node& job, Duration share) {
+[[gnu::always_inline]] inline bool Scheduler::take_turn(Node& job, Duration share) {
     const bool steps = can_step(job);
     if (!steps) {
         hold(job);
