@@ -221,6 +221,7 @@ protected:
         menu({"Help", "Coroutine tour"});
         user.click("Loop length");
         user.click("Loop length/Loop over 50,000 assets");
+        if (user.find(title + "/Start") == nullptr) user.scroll("Nesting/Start", -30);
         user.click(title + "/Start");
     }
     /// Lets the lesson's delays pass at once.
@@ -276,10 +277,13 @@ TEST_F(Lessons, AWaitersRowSaysWhoHoldsTheSemaphore) {
     wait_for("Baked the levels");
 }
 
-TEST_F(Lessons, TheChannelAndTheStreamPassEveryValue) {
+TEST_F(Lessons, TheChannelPassesEveryValue) {
     start("A channel");
     wait_for("Waits for room in a channel");
     wait_for("The rows add up to 78");
+}
+
+TEST_F(Lessons, TheStreamGivesItsLastValue) {
     start("A stream");
     wait_for("Found the keep");
 }
