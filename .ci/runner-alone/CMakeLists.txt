@@ -1,4 +1,4 @@
-# The runner and its tests as one static program, for any target. GoogleTest comes from Debian's sources.
+# The runner and its tests as one program, for any target. GoogleTest comes from Debian's sources.
 cmake_minimum_required(VERSION 3.28)
 project(runner_alone LANGUAGES CXX)
 
@@ -18,7 +18,11 @@ set(framework ${gtest}/src/gtest-all.cc ${gmock}/src/gmock-all.cc ${gmock}/src/g
 set_source_files_properties(${framework} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(coro_tests ${tests} ${framework})
 target_include_directories(coro_tests SYSTEM PRIVATE ${gtest} ${gtest}/include ${gmock} ${gmock}/include)
-target_link_libraries(coro_tests PRIVATE tickwork::coro -static)
+# A unity build makes each test file a header, in which GCC warns of unnamed namespaces.
+target_compile_options(coro_tests PRIVATE -Wno-subobject-linkage)
+# Not the C library: an old one, linked statically, loses its thread functions.
+target_link_libraries(coro_tests PRIVATE tickwork::coro -static-libstdc++ -static-libgcc)
 if(MINGW)
     target_compile_options(coro_tests PRIVATE -Wa,-mbig-obj)
+    target_link_options(coro_tests PRIVATE -static)
 endif()
