@@ -24,6 +24,7 @@ void add_drawings(Parts& parts);
 void add_model(Parts& parts);
 void add_sounds(Parts& parts);
 
+[[nodiscard]] Part script();
 [[nodiscard]] Part recipe();
 
 }  // namespace tw::sample

@@ -106,7 +106,30 @@ bricks,planks,cobbles,tiles,bricks
 bricks,bricks,panels,bricks,bricks
 )";
 
+constexpr std::string_view outline =
+    R"py("""This project's own script. Change it and save, and Tools > Sprites > Add an outline follows."""
+
+from typing import Annotated
+
+from PIL import Image, ImageFilter, ImageOps
+
+import tickwork as tw
+
+
+@tw.tool("Sprites/Add an outline", takes=[".png"], makes=".png", preview=True)
+def outline(item: tw.Item, width: Annotated[int, tw.Range(1, 16)] = 2, color: str = "black") -> None:
+    """Draws a line around what is visible in each sprite."""
+    sprite = ImageOps.expand(Image.open(item.input).convert("RGBA"), width)
+    line = Image.new("RGBA", sprite.size, color)
+    line.putalpha(sprite.getchannel("A").filter(ImageFilter.MaxFilter(2 * width + 1)))
+    Image.alpha_composite(line, sprite).save(item.output)
+)py";
+
 }  // namespace
+
+Part script() {
+    return {{"editor-scripts/outline.py"}, [](std::vector<MemorySink>& sinks, Work&) { sinks[0].write(outline); }};
+}
 
 Part recipe() {
     return {{"levels/cellar.csv", std::string(recipe_name)}, [](std::vector<MemorySink>& sinks, Work&) {

@@ -41,6 +41,7 @@ sample::Parts asset_parts() {
     sample::add_drawings(parts);
     sample::add_model(parts);
     sample::add_sounds(parts);
+    parts.push_back(sample::script());
     return parts;
 }
 

@@ -147,6 +147,15 @@ class Window:
     def title(self) -> str:
         return self.xdotool("getwindowname", self.id())
 
+    def release_button(self) -> float:
+        """Lets go of the left button, and gives the time of that. xdotool is started beforehand."""
+        program = shutil.which("xdotool", path=Path(sys.executable).parent) or "xdotool"
+        with subprocess.Popen([program, "-"], env=self.env, stdin=subprocess.PIPE, text=True) as xdotool:
+            time.sleep(0.1)
+            now = time.time()
+            xdotool.communicate("mouseup 1\n")
+        return now
+
     def set_minimised(self, minimised: bool) -> None:
         """Tells the window so as a window manager would, since the virtual display has none."""
         x11 = ctypes.CDLL(ctypes.util.find_library("X11"))

@@ -61,6 +61,7 @@ protected:
             edit.write_text(file, replace_all(edit.read_text(file), "old", "new"));
         });
         was_applied = co_await context.apply(edit);
+        co_await on_worker([&] { EXPECT_EQ(edit.title(), "Rewrite"); });
     }
 
     CommandInfo info{.name = "try"};
@@ -75,6 +76,8 @@ TEST_F(CommandTest, TheSelectionIsTheFilesThatItTakesEachOnce) {
         folder.write(name, "");
     fs::create_symlink("c.tscn", folder / "levels/alias.tscn");
     EXPECT_THAT(selected({"levels", "b.TSCN", "a.png", "levels/c.tscn"}), ElementsAre("b.TSCN", "levels/c.tscn"));
+    fs::create_symlink("levels", folder / "a-link");
+    EXPECT_THAT(selected({"a-link", "levels/alias.tscn", "levels"}), ElementsAre("levels/c.tscn"));
     EXPECT_THAT(selected({}), IsEmpty());
 }
 
@@ -117,6 +120,22 @@ TEST_F(CommandTest, AnEditWaitsForAYesAndCanBeUndone) {
     update_until([&] { return undo.is_finished(); });
     EXPECT_EQ(undo.status(), "Undid 'Rewrite' (1 file)");
     EXPECT_EQ(folder.read("a.txt"), "old\r\n");
+}
+
+TEST_F(CommandTest, AnUndoThatFindsItsEditCutOffAndRollsThatBackGoesNoFurther) {
+    folder.write("a.txt", "old");
+    perform(rewriting, {.yes = true});
+    folder.write("b.txt", "old");
+    perform(rewriting, {.yes = true});
+    // As an undo leaves the history once it is past its point of no return.
+    const fs::path current = folder / ".tickwork/edits/current";
+    fs::rename(folder / ".tickwork/edits/0000000002", current);
+    fs::rename(folder / "b.txt", current / "0.after");
+    fs::rename(current / "journal.after", current / "journal.before");
+    const auto undo = runner.start("Undo", engine.command({.command = undo_command(), .project = folder.path()}));
+    update_until([&] { return undo.is_finished(); });
+    EXPECT_THAT(undo.status(), HasSubstr("wholly undone"));
+    EXPECT_EQ(folder.read("a.txt") + ", " + folder.read("b.txt"), "new, old");
 }
 
 TEST_F(CommandTest, ANoACancelAndADryRunEachChangeNothing) {

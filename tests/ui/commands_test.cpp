@@ -134,6 +134,12 @@ TEST_F(CommandsTest, AChangeFarIntoALongLineIsInView) {
     user.until_shown("Review/Diff/Added/…" + std::string(79, 'x') + " new y");
 }
 
+TEST_F(CommandsTest, AByteThatIsNotUtf8HidesNothingInADiff) {
+    write("a.txt", "caf\xe9 old");
+    menu({"Tools", "Renew"});
+    user.until_shown(R"(Review/Diff/Added/caf\xe9 new)");
+}
+
 TEST_F(CommandsTest, CtrlZUndoesTheEditUnlessAFieldHasTheKeyboard) {
     apply_renewal();
     menu({"Tools", "Text", "Replace…"});

@@ -23,6 +23,7 @@ void CommandNarrator::tell() {
 }
 
 Task<> CommandNarrator::tell_edit(std::shared_ptr<const ProposedEdit> edit) {
+    const Permit turn = co_await telling_.acquire();
     tell();
     screen_.print(edit->title + ": " + tally_of(edit->changes));
     co_await with_work([&, staged = edit->edit.lock()](Work& work) {

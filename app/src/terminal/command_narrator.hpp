@@ -5,6 +5,7 @@
 #include <string>
 
 #include <tickwork/coro/observer.hpp>
+#include <tickwork/coro/semaphore.hpp>
 #include <tickwork/tool/command_result.hpp>
 
 #include "terminal/screen.hpp"
@@ -33,6 +34,7 @@ private:
 
     Screen& screen_;
     std::shared_ptr<const CommandResult> result_;
+    Semaphore telling_{1, {.name = "the terminal"}};
     std::size_t notes_told_ = 0;
 };
 

@@ -113,7 +113,7 @@ void check_report_file(const std::filesystem::path& file, std::span<const BatchR
         const std::filesystem::path input = std::filesystem::canonical(step.input, missing);
         if (is_within(real_path(file), input) && step.tool->takes(file)) throw refuse("an input");
     }
-    if (!overwrite) throw refuse("not an earlier report or trace", " without --overwrite");
+    if (!overwrite) throw refuse("not an earlier report or trace", steps.empty() ? "" : " without --overwrite");
 }
 
 void write_report(const std::filesystem::path& file, State state, std::span<const std::shared_ptr<Batch>> batches,

@@ -147,7 +147,7 @@ int RequestedRun::run_in_terminal() {
                    .report_failure = [](const JobView&) {},
                    .unattended = !is_command,
                    .watchdog = 1s,
-                   .warn = [this](JobId, const std::string& message) { screen_.print_error(message); }});
+                   .warn = [this](JobId, const std::string& message) { screen_.print_error_lines(message); }});
     EngineOptions options = listeners();
     Catalogs catalogs(host_, runner, scripts_of_, screen_);
     options.tools = &catalogs.tools;

@@ -5,6 +5,7 @@
 #include <format>
 #include <map>
 #include <set>
+#include <stop_token>
 
 #include <tickwork/base/text.hpp>
 #include <tickwork/tool/folder_watch.hpp>
@@ -227,7 +228,8 @@ private:
             return;
         }
         const std::string state = seen.place.surroundings + name_of(seen.place.project).text() + seen.module_stamps;
-        if (slot.loading.state() == State::cancelled) slot.failure = "its loading was cancelled";
+        if (slot.loading.state() == State::cancelled || slot.loading.state() == State::cancelling)
+            slot.failure = "its loading was cancelled";
         const bool is_tried = slot.tried == state && (!slot.loading.is_finished() || !slot.failure.empty());
         if (!seen.is_wanted || (seen.owner == Owner::project && !is_trusted_) || (is_tried && !is_forced)) return;
         slot.tried = state;
@@ -242,6 +244,7 @@ private:
         const AnyJob job = co_await this_job();
         std::shared_ptr<const Listing> listing;
         std::string failure;
+        const std::stop_callback on_cancel(job.stop_token(), [this] { news_.set(); });
         try {
             const Permit turn = co_await loading_.acquire();
             listing = co_await with_timeout(list_script(pool, place, options.cache_folder), options.load_limit);

@@ -1,9 +1,13 @@
 #include "model/diff_rows.hpp"
 
 #include <algorithm>
+#include <format>
 #include <ranges>
 #include <span>
 #include <string_view>
+
+#include <tickwork/base/name.hpp>
+#include <tickwork/base/text.hpp>
 
 namespace tw::ui {
 namespace {
@@ -17,6 +21,16 @@ struct ByteRange {
     std::size_t from = 0;
     std::size_t to = 0;
 };
+
+/// A byte that isn't UTF-8 would swallow its neighbours on the screen, so it is spelled out.
+std::string with_valid_letters(std::string_view text) {
+    std::string valid;
+    for (const char32_t letter : characters_of(text)) {
+        const bool is_stray = letter > 0x10FFFF || (letter >= 0xD800 && letter <= 0xDFFF);
+        valid += is_stray ? std::format("\\x{:02x}", letter & 0xFFU) : utf8_of(letter);
+    }
+    return valid;
+}
 
 bool is_inside_letter(std::string_view text, std::size_t place) {
     return place < text.size() && (text[place] & 0xC0) == 0x80;
@@ -86,7 +100,9 @@ std::vector<DiffRow> rows_of(const TextDiff& diff, const Work& work) {
     std::vector<DiffRow> rows;
     for (const DiffHunk& hunk : diff.hunks) {
         if (!rows.empty()) rows.emplace_back();
-        add_hunk(hunk.lines, rows, work);
+        std::vector<DiffLine> lines = hunk.lines;
+        for (DiffLine& line : lines) line.text = with_valid_letters(line.text);
+        add_hunk(lines, rows, work);
     }
     return rows;
 }

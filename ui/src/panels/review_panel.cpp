@@ -125,11 +125,18 @@ void ReviewPanel::draw_header() {
     }
     ImGui::EndChild();
     align_right(buttons);
-    if (button("Discard")) review_.job.answer(discard_edit);
+    if (button("Discard")) answer(discard_edit);
     tooltip("Leaves every file as it is.");
     ImGui::SameLine();
-    if (button("Apply", Emphasis::primary)) review_.job.answer(apply_edit);
+    if (button("Apply", Emphasis::primary)) answer(apply_edit);
     tooltip("Makes all of the changes, whatever the filter shows. Edit > Undo takes them back.");
+}
+
+void ReviewPanel::answer(EditAnswer choice) const {
+    // The second half of a double click would fall on the next edit, which nobody has seen yet.
+    const bool is_repeated = ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+                             ImGui::GetIO().MouseClickedLastCount[ImGuiMouseButton_Left] > 1;
+    if (!is_repeated) review_.job.answer(choice);
 }
 
 void ReviewPanel::draw_files() {

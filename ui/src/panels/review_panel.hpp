@@ -30,6 +30,7 @@ private:
 
     void show(const Review& review);
     void draw_header();
+    void answer(EditAnswer choice) const;
     void draw_files();
     void draw_change();
     void filter();

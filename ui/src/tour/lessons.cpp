@@ -168,6 +168,9 @@ Task<> endless_loop(Workspace& workspace, std::size_t /*assets*/) {
 
 std::vector<Lesson> tour_lessons() {
     return {
+        {"An endless loop in Python", "while True: turns += 1",
+         "A script runs in a process of its own, so the editor goes on. Details shows its line, and Cancel ends it.",
+         endless_loop, true},
         {"Nesting", "triangles += co_await load_mesh(chunks);",
          "A coroutine calls another as it would a function. Details shows the await stack as it moves.", nesting},
         {"Waiting on another job", "co_await runner.start(\"Load the scene\", ...);",
@@ -195,9 +198,6 @@ std::vector<Lesson> tour_lessons() {
          streaming},
         {"Cleaning up", "co_await finally(edit(), unlock());",
          "Cancel it. The job shows as cancelling until its clean-up has unlocked the scene.", cleaning_up},
-        {"An endless loop in Python", "while True: turns += 1",
-         "A script runs in a process of its own, so the editor goes on. Details shows its line, and Cancel ends it.",
-         endless_loop, true},
     };
 }
 

@@ -18,6 +18,7 @@ _SET_PARENT_DEATH_SIGNAL = 1
 _SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl
 _exit = os._exit
+_SIGNALS = [signal.SIGINT, signal.SIGUSR1, signal.SIGUSR2]
 _PACKAGE = os.path.dirname(__file__)
 
 
@@ -37,6 +38,8 @@ class Children:
         theirs = [line.detach(), output, stack, asker.detach()]
         parent = os.getpid()
         flush()
+        # Tickwork may signal the child before that has its handlers.
+        signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
         if (child := os.fork()) == 0:
             try:
                 for descriptor in (*theirs, *(held.detach() for held in (holder, *self._held))):
@@ -45,6 +48,7 @@ class Children:
                 body()
             finally:
                 _exit(0)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
         os.setpgid(child, child)
         self._held[holder] = child
         link.send("forked", child, descriptors=theirs)
@@ -111,6 +115,7 @@ def _become_child(parent: int, line: socket.socket, output: int, stack: int) -> 
     # Each fork of one parent would otherwise draw the same numbers.
     if random := sys.modules.get("numpy.random"):
         random.seed()
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
 
 
 def flush() -> None:

@@ -19,13 +19,14 @@ namespace tw {
 namespace fs = std::filesystem;
 
 struct CommandContext::State {
+    /// The result has a count of its own, so that a weak pointer to it tells when its review is over.
     std::shared_ptr<Edit> close(const Edit& edit) {
         const auto open = std::ranges::find(open_edits, &edit, &std::shared_ptr<Edit>::get);
         if (open == open_edits.end())
             throw std::logic_error("an edit comes from edit(), and is applied or dropped once");
-        std::shared_ptr<Edit> owned = std::move(*open);
+        const std::shared_ptr<Edit> owned = closed_edits.emplace_back(std::move(*open));
         open_edits.erase(open);
-        return owned;
+        return {owned.get(), [owned](Edit* /*edit*/) {}};
     }
 
     Engine engine;
@@ -33,6 +34,7 @@ struct CommandContext::State {
     std::shared_ptr<CommandResult> result;
     Held<std::deque<std::vector<fs::path>>> lists{shared->workers, {}};
     std::vector<std::shared_ptr<Edit>> open_edits;
+    std::vector<std::shared_ptr<Edit>> closed_edits;
 };
 
 namespace {
@@ -116,7 +118,7 @@ Task<CommandContext::Files> CommandContext::files(std::string glob) {
     co_return Files(list);
 }
 
-Task<> CommandContext::for_each_file(Files files, std::function<void(const fs::path&)> function) {
+Task<> CommandContext::visit_files(Files files, std::function<void(const fs::path&)> function) {
     const Bar bar = co_await progress(files.size(), "files");
     const auto leaves_children_out = bar.part(0);
     FileLoop loop{request(), files, function, bar};
@@ -226,9 +228,10 @@ Task<std::shared_ptr<const CommandResult>> perform_command(Engine engine, std::s
 
     CommandContext::State state{std::move(engine), std::move(shared), result};
     CommandContext context(state);
-    for (std::string& note :
-         co_await with_work([&](Work& work) { return settle_edits_around({context.project()}, work); })) {
-        context.note(std::move(note));
+    // An undo has to know which way an edit was settled, so it does that itself.
+    if (command.info.name != "undo") {
+        const auto settle = [&](Work& work) { return settle_edits_around({context.project()}, work); };
+        for (std::string& note : co_await with_work(settle)) context.note(std::move(note));
     }
     co_await command.body(options, context);
     for (const std::shared_ptr<Edit>& edit : state.open_edits) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -55,10 +56,22 @@ void add_sources(const fs::path& root, const Wanted& wanted, std::vector<Name>& 
     walk(root, {on_folder, on_file, on_link, on_unreadable, also}, work);
 }
 
-std::vector<fs::path> sorted_paths(std::vector<Name> names) {
-    std::ranges::sort(names);
-    names.erase(std::ranges::unique(names).begin(), names.end());
-    return paths_of(names);
+/// A file that links give several names comes once, by its own if that is among them.
+std::vector<fs::path> sorted_paths(const std::vector<Name>& names, const Work& work) {
+    std::map<Name, Name> real_folders;
+    std::map<Name, Name> by_real_name;
+    for (const Name& name : names) {
+        work.check();
+        const auto [folder, is_new_folder] = real_folders.try_emplace(name.parent());
+        if (is_new_folder) folder->second = name_of(real_path(path_of(folder->first)));
+        const Name real = is_link(name) ? name_of(real_path(path_of(name))) : folder->second.joined(name.leaf());
+        Name& kept = by_real_name.try_emplace(real, name).first->second;
+        if (std::pair(name != real, name) < std::pair(kept != real, kept)) kept = name;
+    }
+    std::vector<Name> unique;
+    for (auto& [real, name] : by_real_name) unique.push_back(std::move(name));
+    std::ranges::sort(unique);
+    return paths_of(unique);
 }
 
 }  // namespace
@@ -86,7 +99,7 @@ std::vector<fs::path> files_in(std::span<const Name> names, std::span<const std:
             found.push_back(name);
         }
     }
-    return sorted_paths(std::move(found));
+    return sorted_paths(found, work);
 }
 
 std::vector<fs::path> selected_files(const CommandRequest& request, Work& work) {
@@ -107,7 +120,7 @@ std::vector<fs::path> matching_files(const fs::path& project, const std::string&
                         }};
     std::vector<Name> found;
     add_sources(project, wanted, found, work);
-    return sorted_paths(std::move(found));
+    return sorted_paths(found, work);
 }
 
 }  // namespace tw

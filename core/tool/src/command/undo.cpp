@@ -13,6 +13,11 @@ namespace {
 std::string describe(const PastEdit& edit) { return std::format("'{}' ({})", edit.title, counted(edit.files, "file")); }
 
 Task<> undo(const std::optional<PastEdit>& expected, CommandContext& context) {
+    if (const auto settled = co_await with_work([&](Work& work) { return settle_edits(context.project(), work); })) {
+        context.note(settled->describe());
+        // That was the edit to take back. Going on would take an older one too.
+        if (!settled->is_applied) co_return;
+    }
     if (context.request().dry_run) {
         co_await with_work([&](Work& work) {
             const UndoPreview preview = preview_undo(context.project(), work);

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <tickwork/tool/batch.hpp>
@@ -38,9 +41,16 @@ public:
     Task<Files> files(std::string glob = "**");
 
     /// Calls `function` for each file, on all the workers at once, under a progress bar. An exception ends it.
-    Task<> for_each_file(Files files, std::function<void(const std::filesystem::path&)> function);
+    template <std::invocable<const std::filesystem::path&> F>
+    Task<> for_each_file(Files files, F function) {
+        using Result = std::invoke_result_t<F&, const std::filesystem::path&>;
+        static_assert(
+            !requires { typename Result::promise_type; },
+            "for_each_file runs a plain function on workers: for a coroutine, use tw::for_each");
+        return visit_files(files, std::move(function));
+    }
 
-    /// Begins an edit, which lasts until `apply` has ended, or `drop`.
+    /// Begins an edit, which lasts as long as the command. End it with `apply` or `drop`.
     [[nodiscard]] Edit& edit(std::string title);
     /// Shows the edit's changes, and applies them on a yes. Gives false if they were declined, or in a dry run.
     /// Throws `FileError` if it can't be applied, and then nothing has changed.
@@ -65,6 +75,8 @@ public:
     Task<ToolRef> tool(std::string name) const;
 
 private:
+    Task<> visit_files(Files files, std::function<void(const std::filesystem::path&)> function);
+
     State& state_;
 };
 
