@@ -333,7 +333,9 @@ Invocation parse_script(const Host& host, Words words, Screen& screen) {
     const std::filesystem::path project = project_among(words);
     const bool has_name = !words.empty() && !words.front().starts_with('-');
     const std::string name = has_name ? replace_all(words.front(), "_", "-") : "";
-    const ScriptsAtStart found = has_name ? load_scripts_at_start(host, project, {name}, screen) : ScriptsAtStart();
+    ScriptsAtStart found = has_name ? load_scripts_at_start(host, project, {name}, screen) : ScriptsAtStart();
+    const bool is_unknown = found.tools.find(name) == nullptr && found.commands.find(name) == nullptr;
+    if (has_name && is_unknown) found = load_scripts_at_start(host, project, {}, screen);
     const std::string call = host.name + " script" + (has_name ? " " + name : "");
     std::optional<Parser> parser;
     if (!has_name) {

@@ -34,12 +34,15 @@ void add_completion(const fs::path& folder) {
     const fs::path copy = folder / script::package_name;
     Work work;
     const bool is_ours = fs::exists(copy / ".gitignore") && to_text(read_file(copy / ".gitignore", work)) == ignore_all;
-    if (fs::exists(copy) && !is_ours) throw FileError(copy, "is in the way, and Tickwork didn't write it");
-    write_whole_file(copy / ".gitignore", ignore_all);
+    if (is_link(name_of(copy)) || (fs::exists(copy) && !is_ours))
+        throw FileError(copy, "is in the way, and Tickwork didn't write it");
+    if (!is_ours) write_whole_file(copy / ".gitignore", ignore_all);
     for (const fs::directory_entry& entry :
          fs::directory_iterator(script::script_data_folder() / "python" / script::package_name)) {
-        if (entry.is_regular_file())
-            write_whole_file(copy / entry.path().filename(), to_text(read_file(entry.path(), work)));
+        if (!entry.is_regular_file()) continue;
+        // Someone else's project may have put a link there, which a write would go through.
+        fs::remove(copy / entry.path().filename());
+        write_whole_file(copy / entry.path().filename(), to_text(read_file(entry.path(), work)));
     }
 }
 

@@ -119,16 +119,10 @@ public:
     }
 
     Task<> load(std::vector<std::string> names) {
-        const auto is_missing = [&](const std::string& name) {
-            return tools_.find(name) == nullptr && commands_.find(name) == nullptr;
-        };
         co_await refresh_and_wait(names);
-        const auto missing = std::ranges::find_if(names, is_missing);
-        if (missing == names.end()) co_return;
-        explain_missing(*missing);
-        // A script may make its names as it runs.
-        co_await refresh_and_wait({});
-        if (const auto still = std::ranges::find_if(names, is_missing); still != names.end()) explain_missing(*still);
+        for (const std::string& name : names) {
+            if (tools_.find(name) == nullptr && commands_.find(name) == nullptr) explain_missing(name);
+        }
     }
 
     Task<> follow() {
@@ -221,13 +215,14 @@ private:
 
     void update(Slot& slot, bool is_forced) {
         const Seen& seen = slot.seen;
-        if (seen.listing) {
+        const std::string state = seen.place.surroundings + name_of(seen.place.project).text() + seen.module_stamps;
+        // A reload that was asked for goes on, although the last listing still seems current.
+        if (seen.listing && (slot.loading.is_finished() || slot.tried != state)) {
             std::exchange(slot.loading, {}).cancel();
             slot.listing = seen.listing;
             slot.failure.clear();
             return;
         }
-        const std::string state = seen.place.surroundings + name_of(seen.place.project).text() + seen.module_stamps;
         if (slot.loading.state() == State::cancelled || slot.loading.state() == State::cancelling)
             slot.failure = "its loading was cancelled";
         const bool is_tried = slot.tried == state && (!slot.loading.is_finished() || !slot.failure.empty());

@@ -25,7 +25,9 @@ _PACKAGE = os.path.dirname(__file__)
 class Children:
     """Each stays a zombie until Tickwork has done with it, so that its number can't be another's meanwhile."""
 
-    def __init__(self) -> None:
+    def __init__(self, adopts: bool = False) -> None:
+        """With `adopts`, any other child of this process is an orphan that it has taken in, and is cleared away."""
+        self._adopts = adopts
         self._held: dict[socket.socket, int] = {}
         self._released: list[int] = []
 
@@ -55,10 +57,19 @@ class Children:
         for descriptor in (*theirs, its_line.detach(), its_output, its_stack):
             os.close(descriptor)
 
+    def _dead_orphan(self) -> int:
+        with suppress(ChildProcessError):
+            dead = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            if dead and dead.si_pid not in (*self._held.values(), *self._released):
+                return dead.si_pid
+        return 0
+
     def wait_for_message(self) -> None:
         """Meanwhile it says how a child ended, when Tickwork asks."""
         while True:
             self._released = [child for child in self._released if os.waitpid(child, os.WNOHANG)[0] == 0]
+            while self._adopts and (orphan := self._dead_orphan()):
+                os.waitpid(orphan, 0)
             poll = select.poll()
             for waited_on in (link.socket, *self._held):
                 poll.register(waited_on or -1, select.POLLIN)

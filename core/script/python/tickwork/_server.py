@@ -41,7 +41,7 @@ def main() -> None:
     prepare(int(sys.argv[1]))
     os.set_inheritable(LINE, False)
     link.socket = socket.socket(fileno=LINE)
-    children = Children()
+    children = Children(adopts=True)
     try:
         while True:
             children.wait_for_message()

@@ -1,0 +1,1 @@
+tickwork_tests(script tickwork::script)
