@@ -1,4 +1,4 @@
-# A self-contained install: the editor, the libraries that it loads, and what other projects need to link the host.
+# A self-contained install: the editor, its libraries, Python, and what other projects need to link the host.
 
 set(programs tickwork tickwork-import)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/tickwork")
@@ -27,6 +27,8 @@ install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CHANGELOG
 cmake_path(GET imgui_INCLUDE_DIR PARENT_PATH environment)
 install(CODE "set(environment \"${environment}\")
               set(programs \"$<TARGET_FILE:tickwork>;$<TARGET_FILE:tickwork-import>\")
+              set(checkout \"${PROJECT_SOURCE_DIR}\")
+              set(CMAKE_STRIP \"${CMAKE_STRIP}\")
               set(CMAKE_OBJDUMP \"${CMAKE_OBJDUMP}\")")
 install(SCRIPT bundle.cmake)
 

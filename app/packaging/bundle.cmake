@@ -1,72 +1,60 @@
-# Copies the environment's libraries that `programs` load into the install, with the licence of each.
+# Copies what `programs` need from the environment into the install: their libraries, Python, and the licence of each.
 # The C library and the GL driver are always the system's.
 cmake_minimum_required(VERSION 3.28)
+if(POLICY CMP0207)
+    cmake_policy(SET CMP0207 NEW)
+endif()
 
 set(prefix "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
-set(licences "${prefix}/share/doc/tickwork/licences")
+cmake_path(ABSOLUTE_PATH prefix NORMALIZE)
+set(bundle "${prefix}/lib/tickwork")
 
-# ImGui is linked against SDL 2, a thin layer that loads SDL 3 by name and ends the program without it.
-set(loaded_by_name "${environment}/lib/libSDL3.so.0")
-set(compiled_in assimp cli11 font-inter libhwy nlohmann_json tomlplusplus)
+function(run)
+    execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
 
-file(GET_RUNTIME_DEPENDENCIES
-    EXECUTABLES ${programs}
-    MODULES ${loaded_by_name}
-    DIRECTORIES "${environment}/lib"
-    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|mvec|pthread|resolv|rt|util)\\.so"
-    RESOLVED_DEPENDENCIES_VAR libraries)
+function(copy_stripped from to)
+    run("${CMAKE_STRIP}" --strip-unneeded -o "${to}" "${from}")
+endfunction()
 
-file(REMOVE_RECURSE "${prefix}/lib/tickwork" "${licences}")
-file(MAKE_DIRECTORY "${prefix}/lib/tickwork")
-set(unclaimed "")
-foreach(library IN LISTS libraries loaded_by_name)
-    cmake_path(GET library FILENAME name)
-    file(REAL_PATH "${library}" real)
-    file(COPY_FILE "${real}" "${prefix}/lib/tickwork/${name}")
-    cmake_path(GET real FILENAME real_name)
-    list(APPEND unclaimed "${real_name}")
-endforeach()
+# Fills `folder` with the libraries that PROGRAMS and MODULES load, and with the EXTRA ones, and adds their files to
+# `unclaimed`. A file that is in the install already, under any name, gets a link instead of a second copy.
+function(bundle_libraries folder)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PROGRAMS;MODULES;EXTRA")
+    file(GET_RUNTIME_DEPENDENCIES
+        EXECUTABLES ${arg_PROGRAMS}
+        MODULES ${arg_MODULES} ${arg_EXTRA}
+        DIRECTORIES "${environment}/lib"
+        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|mvec|pthread|resolv|rt|util)\\.so"
+        RESOLVED_DEPENDENCIES_VAR libraries)
 
-# conda-meta has a record for each package, with its files and its licence.
-set(index "| Package | Version | Licence |\n|---|---|---|\n")
-file(GLOB records "${environment}/conda-meta/*.json")
-foreach(path IN LISTS records)
-    file(READ "${path}" record)
-    string(REGEX REPLACE "^.*/(.*)-([^-]*)-[^-]*$" "\\1" package "${path}")
-    set(version "${CMAKE_MATCH_2}")
-    set(bundled OFF)
-    foreach(name IN LISTS unclaimed)
-        string(FIND "${record}" "\"lib/${name}\"" position)
-        if(position GREATER -1)
-            list(REMOVE_ITEM unclaimed "${name}")
-            set(bundled ON)
+    file(MAKE_DIRECTORY "${folder}")
+    foreach(library IN LISTS libraries arg_EXTRA)
+        cmake_path(GET library FILENAME name)
+        file(REAL_PATH "${library}" real)
+        cmake_path(GET real FILENAME real_name)
+        get_property(copy GLOBAL PROPERTY "copy of ${real_name}")
+        if(copy)
+            cmake_path(RELATIVE_PATH copy BASE_DIRECTORY "${folder}")
+            file(CREATE_LINK "${copy}" "${folder}/${name}" SYMBOLIC)
+        else()
+            copy_stripped("${real}" "${folder}/${name}")
+            set_property(GLOBAL PROPERTY "copy of ${real_name}" "${folder}/${name}")
+            list(APPEND unclaimed "${real_name}")
         endif()
     endforeach()
-    if(NOT bundled AND NOT package IN_LIST compiled_in)
-        continue()
-    endif()
+    return(PROPAGATE unclaimed)
+endfunction()
 
-    string(JSON licence GET "${record}" license)
-    if(licence MATCHES "(^|[^L])GPL" AND NOT licence MATCHES "WITH GCC-exception| OR FTL")
-        message(FATAL_ERROR "${package} is under ${licence}, which Tickwork does not bundle.")
-    endif()
-    string(JSON unpacked GET "${record}" extracted_package_dir)
-    if(NOT EXISTS "${unpacked}/info")
-        message(FATAL_ERROR "The licence of ${package} is gone from the package cache. Delete .env and try again.")
-    endif()
-    file(GLOB texts "${unpacked}/info/licenses/*" "${unpacked}/share/licenses/*")
-    if(texts)
-        file(COPY ${texts} DESTINATION "${licences}/${package}")
-    endif()
-    string(APPEND index "| ${package} | ${version} | ${licence} |\n")
-endforeach()
+file(REMOVE_RECURSE "${bundle}")
+set(unclaimed "")
+# ImGui is linked against SDL 2, a thin layer that loads SDL 3 by name and ends the program without it.
+bundle_libraries("${bundle}" PROGRAMS ${programs} EXTRA "${environment}/lib/libSDL3.so.0")
+include("${CMAKE_CURRENT_LIST_DIR}/python.cmake")
 
-if(unclaimed)
-    message(FATAL_ERROR "These libraries belong to no package of the environment: ${unclaimed}")
-endif()
-file(WRITE "${licences}/README.md" "# Bundled software
+run("${environment}/bin/python3" -I -B "${CMAKE_CURRENT_LIST_DIR}/use_system_paths.py" "${environment}" "${bundle}")
+run("${bundle}/python/bin/python3" -I -B "${CMAKE_CURRENT_LIST_DIR}/write_bytecode.py" "${prefix}")
 
-Each folder here holds a package's licence. SQLite is in the public domain. FreeType is used under the FreeType License:
-portions of this software are copyright © The FreeType Project (www.freetype.org). All rights reserved.
-
-${index}")
+# These are compiled into the programs or copied as folders, so no library leads to them.
+set(named_packages assimp cli11 font-inter libhwy nlohmann_json tomlplusplus python numpy pillow)
+include("${CMAKE_CURRENT_LIST_DIR}/licences.cmake")

@@ -1,5 +1,6 @@
 """An installed Tickwork, moved to another folder, as its users and outside tool authors meet it."""
 
+import os
 import re
 import subprocess
 import sys
@@ -7,9 +8,56 @@ from pathlib import Path
 
 import pytest
 from conftest import CHECKOUT, Tickwork
+from PIL import Image
 from window import open_window
 
 TOOLS = Path(sys.executable).parent
+PYTHON = "lib/tickwork/python/bin/python3"
+
+INVERT = """
+import sys
+
+import numpy
+from PIL import Image
+
+import tickwork as tw
+
+
+@tw.tool("Invert", takes=[".png"], makes=".png")
+def invert(item: tw.Item) -> None:
+    print(sys.executable, numpy.__file__, Image.__file__, tw.__file__, sep="|", file=open("ran", "w"))
+    Image.fromarray(255 - numpy.asarray(Image.open(item.input))).save(item.output)
+"""
+
+USE_THE_LIBRARIES = """
+import ctypes, importlib, importlib.metadata, io, multiprocessing, pathlib, sqlite3, ssl, subprocess, sys, uuid
+import numpy
+from numpy import *
+from PIL import Image, ImageDraw, ImageFont
+
+for module in pathlib.Path(sys.prefix).glob("lib/*/lib-dynload/*.so"):
+    importlib.import_module(module.name.split(".")[0])
+for kind in "PNG", "JPEG", "WEBP", "TIFF", "ICO":
+    file = io.BytesIO()
+    Image.new("RGB", (16, 16), "white").save(file, kind)
+    assert Image.open(file).getpixel((8, 8)) == (255, 255, 255), kind
+page = Image.new("L", (64, 32))
+ImageDraw.Draw(page).text((0, 0), "Tick", 255, ImageFont.load_default(24))
+assert page.getbbox()[3] > 16
+assert numpy.allclose(numpy.linalg.solve([[2, 1], [1, 3]], [4, 7]), [1, 2])
+assert importlib.metadata.version("numpy") == numpy.__version__
+assert importlib.metadata.version("pillow") == Image.__version__
+assert ssl.create_default_context().check_hostname
+assert ssl.get_default_verify_paths().openssl_capath == "/etc/ssl/certs"
+assert sqlite3.connect(":memory:").execute("select 6 * 7").fetchone() == (42,)
+assert [uuid.uuid1().version, uuid.uuid4().version] == [1, 4]
+assert ctypes.CDLL(None).strlen(b"four") == 4
+child = subprocess.check_output([sys.executable, "-IBc", "import sys; print(sys.prefix)"], text=True)
+assert child.strip() == sys.prefix
+for method in "fork", "spawn":
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        assert pool.map(len, ["a", "bc"]) == [1, 2]
+"""
 
 
 def output_of(*command):
@@ -39,17 +87,69 @@ def build_example(name, prefix, build):
 
 
 def test_loads_nothing_but_its_own_libraries_and_the_c_library(prefix):
-    for program in (prefix / "bin").iterdir():
-        loaded = [Path(path).resolve() for path in re.findall(r"=> (.*) \(", output_of("ldd", program))]
-        outside = {path.name.split(".")[0] for path in loaded if not path.is_relative_to(prefix)}
-        assert "libc" in outside
-        assert outside <= {"libc", "libm", "libmvec", "libdl", "librt", "libpthread", "libutil", "libresolv"}
+    modules = list((prefix / "lib/tickwork/python").glob("lib/python3*/**/*.so"))
+    assert {"_ssl", "_imaging", "_umath_linalg"} <= {module.name.split(".")[0] for module in modules}
+    listing = output_of("ldd", *(prefix / "bin").iterdir(), prefix / PYTHON, *modules)
+    assert "not found" not in listing
+    loaded = [Path(path).resolve() for path in re.findall(r"=> (.*) \(", listing)]
+    outside = {path.name.split(".")[0] for path in loaded if not path.is_relative_to(prefix)}
+    assert "libc" in outside
+    assert outside <= {"libc", "libm", "libmvec", "libdl", "librt", "libpthread", "libutil", "libresolv"}
+
+
+def test_no_file_leads_back_to_the_environment(prefix):
+    paths = list(prefix.rglob("*"))
+    assert all(path.resolve(strict=True).is_relative_to(prefix) for path in paths)
+    environment = os.fsencode(TOOLS.parent)
+    assert not [path for path in paths if path.is_file() and environment in path.read_bytes()]
+
+
+def test_has_one_copy_of_each_library_and_only_the_python_that_scripts_need(prefix):
+    libraries = [path for path in (prefix / "lib/tickwork").rglob("lib*.so*") if not path.is_symlink()]
+    assert len({hash(path.read_bytes()) for path in libraries}) == len(libraries)
+    for unwanted in "*readline*.so*", "tkinter", "idlelib", "ensurepip", "tests", "pip", "pytest", "*.a", "*.h":
+        assert not list((prefix / "lib/tickwork/python").rglob(unwanted))
+
+
+def test_runs_a_script_with_pillow_and_numpy_on_its_own_python(prefix, tickwork, tmp_path):
+    tickwork.binary = prefix / "bin/tickwork"
+    (tmp_path / "editor-scripts").mkdir()
+    (tmp_path / "editor-scripts/invert.py").write_text(INVERT)
+    (tmp_path / "in").mkdir()
+    Image.new("RGB", (2, 2), (0, 55, 255)).save(tmp_path / "in/a.png")
+    tickwork.run("script", "invert", "in", "out", cwd=tmp_path)
+    assert Image.open(tmp_path / "out/a.png").getpixel((1, 1)) == (255, 200, 0)
+    interpreter, *modules = map(Path, (tmp_path / "ran").read_text().strip().split("|"))
+    assert interpreter == prefix / PYTHON
+    assert [module.is_relative_to(prefix) for module in modules] == [True, True, True]
+
+
+def test_lists_the_standard_scripts_and_has_their_templates(prefix, tickwork, tmp_path):
+    tickwork.binary = prefix / "bin/tickwork"
+    assert "endless-loop" in tickwork.run("script", cwd=tmp_path).stdout
+    for source, copy in ("app/scripts", "scripts"), ("core/script/python", "python"):
+        output_of("diff", "-r", "-x", "__pycache__", CHECKOUT / source, prefix / "share/tickwork" / copy)
+
+
+def test_its_python_has_working_libraries(prefix):
+    output_of(prefix / PYTHON, "-I", "-B", "-c", USE_THE_LIBRARIES)
+
+
+def test_a_copy_with_new_times_starts_without_compiling(prefix):
+    for source in prefix.rglob("*.py"):
+        os.utime(source, (1e9, 1e9))
+    imports = "import sys; sys.path += sys.argv[1:]; import tickwork._server, numpy, PIL.Image; PIL.Image.init()"
+    command = [prefix / PYTHON, "-I", "-B", "-v", "-c", imports, prefix / "share/tickwork/python"]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = re.findall(r"^# code object from '?(.*?)'?$", log, re.MULTILINE)
+    assert len(loaded) > 100
+    assert [file for file in loaded if not file.endswith(".pyc")] == []
 
 
 def test_has_its_licences_and_no_gl_driver(prefix):
     licences = prefix / "share/doc/tickwork/licences"
     packages = re.findall(r"^\| ([a-z][^ ]*) \|", (licences / "README.md").read_text(), re.MULTILINE)
-    assert {"imgui", "font-inter", "libsndfile", "assimp"} <= set(packages)
+    assert {"imgui", "font-inter", "libsndfile", "assimp", "python", "pillow", "numpy", "openssl"} <= set(packages)
     credited_in_the_index = {"libfreetype6", "libsqlite"}
     assert {name for name in packages if not any((licences / name).glob("*"))} <= credited_in_the_index
     assert not [path for path in (prefix / "lib/tickwork").iterdir() if re.search("mesa|_dri|gallium", path.name)]
