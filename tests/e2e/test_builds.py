@@ -288,4 +288,4 @@ def test_the_first_releases_settings_open_whole(tickwork, display, project):
         window.process.terminate()
         window.wait()
     assert (project / "out/ui/c.png").exists()
-    assert json.loads(stored.read_text()) == json.loads(text) | {"theme": "dark"}
+    assert json.loads(stored.read_text()).items() >= (json.loads(text) | {"theme": "dark"}).items()

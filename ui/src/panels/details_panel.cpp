@@ -85,14 +85,16 @@ void draw_failures(Workspace& workspace, Batches batches) {
     if (count > shown) muted(with_commas(count - shown) + " more in Results");
 }
 
-void draw_script(Workspace& workspace, const AnyJob& job) {
+/// Returns whether it had a stack to show.
+bool draw_script(Workspace& workspace, const AnyJob& job) {
     const Scripts* scripts = workspace.scripts.scripts();
-    if (scripts == nullptr) return;
+    if (scripts == nullptr) return false;
     const std::vector<StackFrame> stack =
         job.is_finished() ? parse_stack(traceback_in(job.error())) : scripts->stack_of(job);
-    if (stack.empty()) return;
+    if (stack.empty()) return false;
     section(job.is_finished() ? "Traceback" : "Python stack");
     draw_python_stack(workspace, stack);
+    return true;
 }
 
 void draw_cost(const Workspace& workspace, const AnyJob& job, Batches batches) {
@@ -150,10 +152,10 @@ void draw_details(Workspace& workspace) {
     draw_progress_of(job, batches);
     draw_controls(workspace, job, batches);
     draw_questions(workspace, job);
-    draw_script(workspace, job);
+    const bool is_script = draw_script(workspace, job);
     draw_failures(workspace, batches);
     draw_cost(workspace, job, batches);
-    if (traceback_in(job.error()).empty()) draw_await_stack(job);
+    if (!is_script) draw_await_stack(job);
     draw_log(workspace.log, job.root_id());
 }
 
