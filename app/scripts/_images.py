@@ -23,6 +23,12 @@ class Picture:
     """`pixels` has rows of the values that the file stores: colours, greys or places in a palette."""
 
     def __init__(self, file: Path) -> None:
+        try:
+            self._read(file)
+        except (OSError, SyntaxError, Image.DecompressionBombError) as mistake:
+            raise tw.Error(f"it can't be read as a picture: {mistake}") from None
+
+    def _read(self, file: Path) -> None:
         image = Image.open(file)
         if image.format != "MPO" and getattr(image, "is_animated", False):
             raise tw.Error("it is an animation: export its frames first")

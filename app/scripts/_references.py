@@ -126,7 +126,9 @@ def bare_references(file: str, text: str, begin: int, end: int, endings: frozens
         first = max(begin, ending.start() - 300)
         first = max(first, text.rfind("\n", first, ending.start()) + 1)
         starts = [first, *(gap.end() for gap in BREAK.finditer(text, first, ending.start()))][-12:]
-        tried = [reference_at(file, start, text[start : ending.end()], False) for start in starts]
+        tried = [
+            reference_at(file, start, text[start : ending.end()], text[start - 1 : start] == '"') for start in starts
+        ]
         found = next((reference for reference in tried if reference.targets), tried[-1])
         stands_alone = not re.search(r"\w +$", text[first : found.start]) and extension(file) in UNQUOTED
         is_cut = text[found.start - 1 : found.start] in (")", "]") and not found.prefix

@@ -22,14 +22,13 @@ def heaviest_textures(ui: tw.UI) -> None:
     global textures, last_filter
     words = ui.text_field("Filter").lower()
     # Typing in the filter needs no new look at the disk.
-    if ui.button("Refresh") or last_filter in (None, words):
+    if last_filter in (None, words):
         textures = scan()
     last_filter = words
 
     shown = [(name, texture) for name, texture in textures if all(word in name.lower() for word in words.split())]
     total = sum(texture.gpu_bytes for _, texture in shown if texture)
     summary = f"{len(shown):,} of {len(textures):,} textures, {size_text(total)}"
-    ui.same_line()
     ui.text(summary + (f"; the first {MOST_ROWS} are listed" if len(shown) > MOST_ROWS else ""), "muted")
     for name, _ in shown[:5]:
         ui.thumbnail(name, 48)
@@ -41,7 +40,7 @@ def heaviest_textures(ui: tw.UI) -> None:
         else (Path(name), "unreadable", "")
         for name, texture in shown[:MOST_ROWS]
     ]
-    ui.table(["File", "On the GPU", "Pixels"], rows)
+    ui.table(["File", "GPU", "Pixels"], rows)
 
 
 def scan() -> list[tuple[str, Texture | None]]:

@@ -19,9 +19,11 @@ def rename_files(
     first: Annotated[int, "Where {n} starts."] = 1,
 ) -> None:
     """Renames the selected files and folders by a pattern, and mends the references to them."""
-    selected = sorted({name_of(path) for path in tw.selection(folders=True)})
+    selected = sorted({name_of(path) for path in tw.selection(folders=True) if path.suffix not in SIDE_FILES})
+    if not selected:
+        raise tw.Error("select the files themselves: their side files move with them")
     moves: dict[str, str] = {}
-    for number, old in enumerate((name for name in selected if not name.endswith(SIDE_FILES)), first):
+    for number, old in enumerate(selected, first):
         if old == "." or not os.path.lexists(old):
             raise tw.Error(f"{old} is not a file or a folder in the project")
         folder, leaf = os.path.split(old)

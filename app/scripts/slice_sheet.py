@@ -29,7 +29,10 @@ def slice_sheet(
     rgba = sheet.rgba()
     visible = rgba[..., 3] > 0
     if background:
-        visible &= (rgba[..., :3] != ImageColor.getrgb(background)[:3]).any(axis=2)
+        try:
+            visible &= (rgba[..., :3] != ImageColor.getrgb(background)[:3]).any(axis=2)
+        except ValueError:
+            raise tw.Error(f"the background must be a colour such as #ff00ff, not '{background}'") from None
     if not visible.any():
         item.skip("it has no visible pixel")
 

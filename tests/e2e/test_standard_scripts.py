@@ -65,6 +65,7 @@ def test_a_grid_is_sliced_in_reading_order_without_its_empty_cells(tickwork, tmp
         (("--columns", 3), "doesn't divide"),
         (("--cell-height", 11), "doesn't fit"),
         ((), "no clear pixel"),
+        (("--background", "nope"), "must be a colour"),
     ],
 )
 def test_a_sheet_that_cant_be_sliced_so_fails(tickwork, tmp_path, options, cause):
@@ -200,6 +201,12 @@ def test_a_moved_file_keeps_its_own_references(tickwork, tmp_path):
     files = {"m/a.gltf": '[{"uri":"«|../»a%20b.bin"},{"uri":"«|../»../t.png"}]', "m/a b.bin": "\0", "t.png": "\0"}
     _, after = rename(tickwork, tmp_path, files, "m/a.gltf", "--pattern", "old/{name}")
     assert tree(tmp_path) == moved(after, "m/a.gltf", "m/old/a.gltf")
+
+
+def test_a_folder_and_a_file_in_it_change_case_together(tickwork, tmp_path):
+    files = {"art/art.png": "\0", "a.json": '"«art/art|Art/Art».png"'}
+    _, after = rename(tickwork, tmp_path, files, "art", "art/art.png", "--pattern", "Art")
+    assert tree(tmp_path) == moved(after, "art/art", "Art/Art")
 
 
 def test_files_may_take_each_others_names(tickwork, tmp_path):
