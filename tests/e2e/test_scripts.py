@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from conftest import CHECKOUT
 from PIL import Image
 from script_files import blocks, save_the_manuals_examples, script, until, write
 
@@ -247,3 +248,13 @@ def test_an_interpreter_that_does_not_work_is_named_and_all_else_works(tickwork,
     tickwork.run("audit", stamping / "in")
     tickwork.env["TICKWORK_PYTHON"] = sys.executable
     tickwork.run("build", stamping)
+
+
+def test_a_copy_of_a_standard_script_works_and_its_own_error_needs_no_traceback(tickwork, game):
+    text = (CHECKOUT / "app/scripts/make_icons.py").read_text()
+    script(game, text.replace("def make_icons", "def my_icons"))
+    Image.new("RGBA", (16, 16), "red").save(game / "in/a.png")
+    tickwork.run("script", "my-icons", "in", "out", "--sizes", 16, cwd=game)
+    assert Image.open(game / "out/a.ico").size == (16, 16)
+    script(game, "@tw.command('No')\ndef refuse(): raise tw.Error('not today')", "no.py")
+    assert tickwork.run("script", "refuse", cwd=game, status=1).stderr == "tickwork: no.py:3: not today\n"

@@ -186,7 +186,9 @@ int RequestedRun::finish() {
         const std::string message = message_of(error);
         const bool is_told =
             std::ranges::any_of(batches_, [&](const auto& batch) { return batch->error() == message; });
-        screen_.print_error_lines(traceback_in(error));
+        // A script's own message for the user comes with its place alone.
+        if (const std::string text = traceback_in(error); text.find("Traceback") != std::string::npos)
+            screen_.print_error_lines(text);
         if (!is_told) screen_.print_error(host_.name + ": " + message);
     }
     screen_.flush();

@@ -31,7 +31,8 @@ fs::path cache_file(const ScriptPlace& place, const fs::path& cache) {
 
 std::string packed_script(const ScriptPlace& place, const Message& sources) {
     Message search_path;
-    for (const fs::path& folder : {place.file.parent_path(), place.root, place.project}) {
+    for (const fs::path& folder :
+         {place.file.parent_path(), place.root, place.project, script_data_folder() / "scripts"}) {
         if (!folder.empty() && std::ranges::count(search_path, name_of(folder).text()) == 0)
             search_path.push_back(name_of(folder).text());
     }

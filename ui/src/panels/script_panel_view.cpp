@@ -198,7 +198,11 @@ void ScriptPanelView::draw_table(const ScriptWidget& widget, bool is_last) {
         float widest = text_width(name);
         for (std::size_t row = 0; row < std::min(rows, rows_in_view); ++row)
             widest = std::max(widest, text_width(widget.cells[row * stride + column]));
-        columns.push_back({.name = name.c_str(), .weight = std::min(widest, em(14)) + em()});
+        // Short columns get what they need, and long ones share the rest.
+        const bool is_short = column != 1 && widest < em(7);
+        columns.push_back({.name = name.c_str(),
+                           .width = is_short ? widest / em() + 0.75F : 0,
+                           .weight = std::min(widest, em(14)) + 1});
     }
     // The last widget takes the room that is left.
     const float row_height = em() + 2 * ImGui::GetStyle().CellPadding.y;

@@ -142,6 +142,9 @@ def describe(error: BaseException) -> tuple[str, str]:
     report = traceback.TracebackException.from_exception(error)
     frames = [frame for frame in report.stack if not frame.filename.startswith((_PACKAGE, "<frozen importlib"))]
     report.stack = traceback.StackSummary.from_list(frames)
+    if isinstance(error, Error):
+        # It is a message for the user, so its line is enough.
+        return str(error)[:2000], "".join(f'  File "{frame.filename}", line {frame.lineno}\n' for frame in frames[-50:])
     if isinstance(error, SystemExit):
         cause = error.code if isinstance(error.code, str) else f"exited with status {error.code or 0}"
     elif isinstance(error, MemoryError):
@@ -149,7 +152,7 @@ def describe(error: BaseException) -> tuple[str, str]:
     elif isinstance(error, SyntaxError):
         cause = f"{type(error).__name__}: {error.msg}"
     else:
-        cause = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}".removesuffix(": ")
+        cause = f"{type(error).__name__}: {error}".removesuffix(": ")
     return cause[:2000], "".join(report.format())[-30_000:]
 
 
