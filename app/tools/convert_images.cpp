@@ -125,7 +125,7 @@ Tool convert_images_tool() {
                 .menu = "Images/Convert images",
                 .help = "Converts and resizes images, filtering colour, data and normal maps each in its own way.",
                 .extensions = image_tool_extensions(),
-                .version = 2,
+                .version = 3,
                 .is_safe_to_preview = true,
                 .libraries = image_libraries()})
         .choice("format", &Options::format,

@@ -184,7 +184,7 @@ Tool cook_textures_tool() {
                             .menu = "Images/Cook textures",
                             .help = "Makes DDS textures for the GPU, with mips and block compression.",
                             .extensions = image_tool_extensions(),
-                            .version = 2,
+                            .version = 3,
                             .is_safe_to_preview = true,
                             .libraries = image_libraries()})
         .choice("codec", &Options::codec,

@@ -63,7 +63,10 @@ Sprite read_sprite(const std::filesystem::path& file, std::string name, const Ro
     if (!texture.converted_from.empty())
         notes.push_back(std::format("Converted to sRGB from {}.", texture.converted_from));
     if (texture.image.depth() == 16) notes.emplace_back("A page holds 8 bits a channel, so 16 were rounded.");
-    Sprite sprite = make_sprite(std::move(name), std::move(texture.image), texture.role, !options.no_trim, work);
+    // Solid colour shows under zero alpha too, so none of it may be trimmed or filled.
+    const bool is_whole = texture.role == Role::color && !texture.alpha_is_opacity;
+    Sprite sprite = make_sprite(std::move(name), std::move(texture.image), is_whole ? Role::data : texture.role,
+                                !options.no_trim && !is_whole, work);
     const auto [width, height] = sprite.pixels.size();
     if (std::max(width, height) > max_sprite_side(options)) {
         throw FileError(file, std::format("{}×{} is too large: with a max-size of {}, a side may be {} pixels", width,
@@ -175,7 +178,7 @@ Tool pack_atlas_tool() {
                             .menu = "Images/Pack atlas",
                             .help = "Packs sprites into atlas pages, with JSON that Phaser and PixiJS load.",
                             .extensions = image_tool_extensions(),
-                            .version = 2,
+                            .version = 3,
                             .libraries = image_libraries()})
         .option<int>("max-size", &Options::max_size,
                      {.help = "The longest side of a page. More pages are added as needed.",

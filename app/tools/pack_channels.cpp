@@ -11,6 +11,7 @@
 #include <tickwork/assets/image_write.hpp>
 #include <tickwork/assets/libraries.hpp>
 #include <tickwork/assets/resample.hpp>
+#include <tickwork/assets/role.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/tool/tool.hpp>
 
@@ -222,6 +223,9 @@ Task<> pack(Item& item, const PackOptions& options) {
     }
     item.detail("width", packed->width());
     item.detail("height", packed->height());
+    // It passes on to the next tool. A suffix such as _albedo says that the channels make up something else.
+    if (!names_color_or_normals(std::format("0_{}.png", options.suffix)))
+        item.detail("role", std::string(role_name(Role::data)));
 
     const fs::path first = item.input().lexically_relative(item.input_folder());
     const PlannedItem material = material_of(first, suffix_of(first, sources).size(), options);
@@ -236,7 +240,7 @@ Tool pack_channels_tool() {
                             .menu = "Images/Pack channels",
                             .help = "Packs each material's grey maps into the channels of one texture.",
                             .extensions = image_tool_extensions(),
-                            .version = 2,
+                            .version = 3,
                             .libraries = image_libraries()})
         .option("red", &Options::red,
                 {.help = "The end of a map's name (_ao), its inverse (1-_gloss), one of its channels (_mask:g), or a "

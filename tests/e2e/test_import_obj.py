@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from model_files import OBJ
+from model_files import OBJ, picture
 from scene_fixtures import convert_fixture as convert_fixture
 from scene_fixtures import outputs_fixture as outputs_fixture
 from scene_fixtures import triangle_at
@@ -70,7 +70,33 @@ def test_zbrushs_polypaint_becomes_vertex_colours(convert):
     assert [row[3:6] for row in corner_values(result, "COLOR_0")] == [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
 
 
+RED_PAINT = "#MRGB " + "ffff0000" * 3 + "\n"
+TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+
+
+def test_polypaint_may_cover_only_a_later_object(convert):
+    result = convert(f"{TRIANGLE}f 1 2 3\nv 5 0 0\nv 6 0 0\nv 5 1 0\n{RED_PAINT}f 4 5 6\n")
+    assert [row[3:6] for row in corner_values(result, "COLOR_0")] == [[1, 1, 1]] * 3 + [[1, 0, 0]] * 3
+
+
+def test_polypaint_is_left_off_faces_with_a_colour_map(convert):
+    files = {"a.mtl": b"newmtl baked\nmap_Kd t.png\nnewmtl bare\n", "t.png": picture()}
+    baked = f"mtllib a.mtl\n{TRIANGLE}{RED_PAINT}vt 0 0\nusemtl baked\nf 1/1 2/1 3/1\n"
+    result = convert(baked, files)
+    assert "COLOR_0" not in result.primitives[0]["attributes"] and "polypaint was left off" in result.message
+    result = convert(baked + "usemtl bare\nf 1/1 3/1 2/1\n", files)
+    colours = {
+        result.json["materials"][part["material"]]["name"]: result.accessor(part["attributes"]["COLOR_0"])[
+            0, :3
+        ].tolist()
+        for part in result.primitives
+    }
+    assert colours == {"baked": [1, 1, 1], "bare": [1, 0, 0]}
+
+
 CAUSES = [
+    ("polypaint covers 3 vertices, in place of 4", CORNER + RED_PAINT + "f 1 2 3\n"),
+    ("polypaint covers 6 vertices, in place of 4", CORNER + RED_PAINT * 2 + "f 1 2 3\n"),
     ("cut short, inside line 12", OBJ[:-3]),
     ("line 2 has too few numbers", "v 0 0 0\nv 1 0\n" + CORNER + "f 1 2 3\n"),
     ('line 1 has "1x" in place of a number', "v 1x 0 0\n" + CORNER + "f 1 2 3\n"),

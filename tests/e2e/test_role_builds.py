@@ -45,6 +45,32 @@ def test_an_output_does_not_take_a_stray_path_from_its_source(tickwork, art):
         assert (item["status"], item["role"]) == (status, "data")
 
 
+def test_a_role_that_passes_on_outranks_a_stray_path_but_not_an_exact_one(tickwork, art):
+    save(art / "ui/icons/1.png")
+    write(art / "barrel/a.mtl", mtl("C:\\kim\\1.png"))
+    tickwork.run("convert-images", art / "ui/icons", art / "images")
+    assert role_of(tickwork, art / "images/1.png") == "color"
+    write(art / "barrel/a.mtl", mtl("../images/1.png"))
+    assert role_of(tickwork, art / "images/1.png") == "data"
+
+
+def test_an_image_that_a_tool_made_is_a_sibling_only_to_outputs(tickwork, art):
+    for name in ("src/wall_albedo", "src/wall_mask", "built/wall_r"):
+        save(art / f"{name}.png")
+    tickwork.run("run-command", art / "src", art / "built", "--ext", ".png", "--", "cp", "{in}", "{out}")
+    assert role_of(tickwork, art / "built/wall_mask.png") == "data"
+    assert role_of(tickwork, art / "built/wall_r.png") == "color"
+    shutil.rmtree(art / "built/.tickwork")
+    assert role_of(tickwork, art / "built/wall_r.png") == "data"
+
+
+@pytest.mark.parametrize(("suffix", "role"), [("_packed", "data"), ("_mask", "data"), ("_albedo", "color")])
+def test_packed_channels_are_data_unless_they_are_named_otherwise(tickwork, art, suffix, role):
+    save(art / "src/wall_ao.png")
+    tickwork.run("pack-channels", art / "src", art / "packed", "--green", "_ao", "--suffix", suffix)
+    assert role_of(tickwork, art / f"packed/wall{suffix}.png") == role
+
+
 def test_a_material_that_a_tool_made_speaks_only_for_outputs(tickwork, art):
     save(art / "textures/1.png")
     save(art / "textures/2.png")
@@ -225,6 +251,16 @@ def test_a_watch_follows_stray_paths_and_linked_materials(tickwork, art):
         until_srgb(False)
         write(art.parent / "elsewhere/a.mtl", mtl("other.png"))
         until_srgb(True)
+
+
+def test_a_watch_follows_the_role_that_another_run_passes_on(tickwork, art):
+    save(art / "textures/wall_mask.png")
+    tickwork.run("convert-images", art / "textures", art / "converted")
+    with watching(tickwork, art, "converted") as until_srgb:
+        until_srgb(True)
+        for role in ("data", "color"):
+            tickwork.run("convert-images", art / "textures", art / "converted", "--role", role)
+            until_srgb(role == "color")
 
 
 def test_the_editors_previews_follow_materials_and_siblings(tickwork, display, art):

@@ -6,6 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
+from dds import Dds
 from fbx_files import Fbx
 from PIL import Image
 from role_files import art_fixture as art_fixture
@@ -92,6 +93,7 @@ def test_a_material_speaks_only_for_the_file_that_it_names(tickwork, art):
         ("C:\\pack\\img\\wood.png", "pack/img/wood.png", "textures/wood.png"),
         ("C:\\x\\textures\\wood\\1.png", "pack/textures/wood/1.png", "pack/1.png"),
         ("/x/1.png", "pack/1.png", "pack/textures/1.png"),
+        ("C:\\kim\\1.png", "pack/textures/1.png", "textures/1.png"),
         ("Wall.png", "pack/Wall.png", "pack/wall.png"),
     ],
 )
@@ -130,6 +132,8 @@ def test_siblings_settle_a_word_that_does_not_end_the_name(tickwork, art):
         ("specularGlossinessTexture", "BLEND", True),
         ("baseColorTexture", "OPAQUE", True),
         ("baseColorTexture", "MASK", False),
+        ("diffuseTexture", "BLEND", False),
+        ("emissiveTexture", "MASK", True),
     ],
 )
 def test_colour_under_an_alpha_that_is_not_opacity_is_kept(tickwork, art, slot, mode, is_kept):
@@ -146,6 +150,59 @@ def test_colour_under_an_alpha_that_is_not_opacity_is_kept(tickwork, art, slot, 
     # Half of each colour in linear light, or else the visible one alone.
     mean = (191, 151, 69) if is_kept else (255, 200, 80)
     assert Image.open(art.parent / "small/1.png").getpixel((0, 0))[:3] == pytest.approx(mean, abs=1)
+
+
+def save_patch(path):
+    """A blue square, in a red margin of zero alpha."""
+    pixels = np.full((16, 16, 4), (200, 0, 0, 0), np.uint8)
+    pixels[4:12, 4:12] = (0, 0, 200, 255)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels).save(path)
+    return pixels
+
+
+def test_a_cut_out_that_an_opaque_material_shares_keeps_its_opacity(tickwork, art):
+    pixels = save_patch(art / "1.png")
+    model = json.loads(gltf("1.png", "baseColorTexture"))
+    model["materials"].append(model["materials"][0] | {"alphaMode": "MASK"})
+    write(art / "a.gltf", json.dumps(model))
+    item = tickwork.items("cook-textures", art, art.parent / "out", "--codec", "bc1")["1.png"]
+    assert "alpha is opacity" in item["message"] and "though a.gltf uses it as opaque colour" in item["message"]
+    assert (Dds(art.parent / "out/1.dds").pixels()[..., 3] == pixels[..., 3]).all()
+
+
+@pytest.mark.parametrize(
+    ("others", "variant"), [("", "solid"), (mtl("1.png", "map_Kd"), None), (mtl("1.png", "map_d"), None)]
+)
+def test_an_mtls_emissive_map_is_solid_unless_its_alpha_may_be_opacity(tickwork, art, others, variant):
+    save_patch(art / "1.png")
+    write(art / "a.mtl", mtl("1.png", "map_Ke") + others.replace("newmtl m", "newmtl other"))
+    assert tickwork.items("cook-textures", art, art.parent / "out")["1.png"].get("role_variant") == variant
+
+
+def test_an_atlas_keeps_all_of_a_solid_colour(tickwork, art):
+    pixels = save_patch(art / "1.png")
+    write(art / "a.gltf", gltf("1.png", "baseColorTexture"))
+    tickwork.run("pack-atlas", art, art.parent / "out")
+    frame = json.loads((art.parent / "out/atlas-0.json").read_text())["frames"]["1.png"]["frame"]
+    page = np.array(Image.open(art.parent / "out/atlas-0.png"))
+    assert np.array_equal(page[frame["y"] :, frame["x"] :][: frame["h"], : frame["w"]], pixels)
+
+
+@pytest.mark.parametrize(
+    ("name", "slot"), [("1", "norm"), ("1", "map_Bump"), ("wall_nrm", None), ("wall_normal", None)]
+)
+def test_gentle_normals_with_no_blue_are_xy_whatever_speaks_for_them(tickwork, art, name, slot):
+    # With a z of -1, these are all but unit vectors.
+    pixels = np.zeros((8, 8, 3), np.uint8)
+    pixels[:4], pixels[4:] = (120, 135, 0), (135, 120, 0)
+    art.mkdir()
+    Image.fromarray(pixels).save(art / f"{name}.png")
+    if slot:
+        write(art / "a.mtl", mtl(f"{name}.png", slot))
+    for tool, source, output in (("convert-images", art, "copy"), ("cook-textures", art.parent / "copy", "out")):
+        item = tickwork.items(tool, source, art.parent / output)[f"{name}.png"]
+        assert (item["role"], item.get("role_variant")) == ("data", "xy")
 
 
 def test_normals_with_no_blue_are_flipped_too(tickwork, art):

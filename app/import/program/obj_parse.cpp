@@ -48,6 +48,7 @@ public:
         apply_paint();
         check_references();
         if (!file_.colors.empty()) file_.colors.resize(file_.points.size(), no_color);
+        if (!file_.paint.empty()) file_.paint.resize(file_.points.size());
         scale_colors(file_.colors);
         return std::move(file_);
     }
@@ -90,6 +91,7 @@ private:
         const std::string_view keyword = take_word(line);
         if (keyword == "v") {
             apply_paint();
+            if (std::exchange(is_after_face_, false)) first_of_run_ = file_.points.size();
             read_point(line);
         } else if (keyword == "#MRGB") {
             read_paint(take_word(line));
@@ -101,6 +103,7 @@ private:
             file_.normals.push_back(to_floats({numbers_[0], numbers_[1], numbers_[2]}));
         } else if (keyword == "f" || keyword == "l" || keyword == "p") {
             read_element(keyword.front(), line);
+            is_after_face_ = true;
         } else if (keyword == "o" || keyword == "g") {
             if (keyword == "o") object_ = to_name(line);
             group_ = keyword == "g" ? to_name(line) : "";
@@ -157,12 +160,17 @@ private:
         }
     }
 
-    /// A run of paint belongs to the vertices just before it.
+    /// A block of paint covers the vertices since the last block, or else the last run of them that no face breaks.
     void apply_paint() {
         if (paint_.empty()) return;
-        if (paint_.size() > file_.points.size()) throw std::runtime_error("it has more polypaint than vertices");
-        file_.colors.resize(file_.points.size(), no_color);
-        std::ranges::copy_backward(paint_, file_.colors.end());
+        const std::size_t unpainted = file_.points.size() - file_.paint.size();
+        const std::size_t run = std::min(unpainted, file_.points.size() - first_of_run_);
+        if (paint_.size() != unpainted && paint_.size() != run) {
+            throw std::runtime_error(
+                std::format("its polypaint covers {} vertices, in place of {}", paint_.size(), run));
+        }
+        file_.paint.resize(file_.points.size());
+        std::ranges::copy_backward(paint_, file_.paint.end());
         paint_.clear();
     }
 
@@ -244,6 +252,8 @@ private:
     std::array<double, 7> numbers_{};
     std::vector<Corner> corners_;
     std::vector<Float4> paint_;
+    std::size_t first_of_run_ = 0;
+    bool is_after_face_ = false;
     std::array<Highest, 3> highest_{};
 
     File file_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,8 @@ struct File {
     std::vector<Vec3> points;
     /// One for each point, or empty.
     std::vector<Float4> colors;
+    /// ZBrush's polypaint. One for each point, or empty.
+    std::vector<std::optional<Float4>> paint;
     std::vector<Float2> uvs;
     std::vector<Float3> normals;
     /// The first is empty, for faces that name no material.

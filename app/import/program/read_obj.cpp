@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <format>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <unordered_map>
 #include <utility>
@@ -46,16 +47,37 @@ Mesh make_mesh(const obj::File& file, const obj::Part& part) {
     Mesh mesh{.faces = part.faces};
     const bool has_normals = std::ranges::any_of(part.corners, &obj::Corner::normal);
     mesh.uv_sets.resize(std::ranges::any_of(part.corners, &obj::Corner::uv) ? 1 : 0);
-    mesh.color_sets.resize(file.colors.empty() ? 0 : 1);
     for (const auto& [point, uv, normal] : part.corners) {
         mesh.corners.push_back(mesh.points.size());
         mesh.points.push_back(file.points[point - 1]);
         if (has_normals) mesh.normals.push_back(normal != 0 ? file.normals[normal - 1] : Float3{});
         for (auto& set : mesh.uv_sets) set.push_back(uv != 0 ? file.uvs[uv - 1] : Float2{});
-        for (auto& set : mesh.color_sets) set.push_back(file.colors[point - 1]);
     }
     if (!std::ranges::all_of(part.corners, &obj::Corner::normal)) smooth(part, mesh);
     return mesh;
+}
+
+/// ZBrush bakes polypaint into the colour map, and glTF would multiply the two.
+void add_colors(const obj::File& file, const obj::Part& part, Mesh& mesh, Scene& scene) {
+    if (file.colors.empty() && file.paint.empty()) return;
+    std::vector<Float4> colors(part.corners.size(), {1, 1, 1, 1});
+    bool has_colors = !file.colors.empty();
+    bool is_paint_left_out = false;
+    for (const Face& face : mesh.faces) {
+        const bool has_map =
+            std::ranges::count(scene.surfaces[face.surface].maps, MapSlot::color, &SurfaceMap::slot) > 0;
+        for (std::uint32_t index = face.first_corner; index < face.first_corner + face.size; ++index) {
+            const obj::Corner& corner = part.corners[index];
+            if (!file.colors.empty()) colors[index] = file.colors[corner.point - 1];
+            const std::optional<Float4> paint = file.paint.empty() ? std::nullopt : file.paint[corner.point - 1];
+            if (!paint) continue;
+            const bool is_mapped = has_map && corner.uv != 0;
+            (is_mapped ? is_paint_left_out : has_colors) = true;
+            if (!is_mapped) colors[index] = *paint;
+        }
+    }
+    if (has_colors) mesh.color_sets.push_back(std::move(colors));
+    if (is_paint_left_out) scene.notes.insert("polypaint was left off the faces that have a colour map");
 }
 
 /// Returns the scene's surface for each of the file's materials.
@@ -95,6 +117,7 @@ Scene read_obj(std::string_view text, std::span<const std::string> libraries, co
         Mesh& mesh = scene.meshes.emplace_back(make_mesh(file, part));
         mesh.name = part.name.empty() ? name : part.name;
         for (Face& face : mesh.faces) face.surface = surfaces[face.surface];
+        add_colors(file, part, mesh, scene);
         scene.nodes.push_back({.name = mesh.name, .mesh = scene.meshes.size() - 1});
     }
     return scene;

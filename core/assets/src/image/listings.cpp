@@ -13,7 +13,7 @@ namespace {
 /// Each kind has a new number when its bytes change.
 enum class SavedKind : std::uint8_t {
     listing = 1,  ///< Its totals, and then its three lists. Each leaf ends in a slash, and each list in another.
-    uses = 2,
+    uses = 3,
 };
 
 /// In a memo, each entry starts with this.

@@ -66,15 +66,16 @@ private:
     [[nodiscard]] RoleChoice by_normal_word() const {
         if (siblings_ == Siblings::states) return disputed(Role::color, "other states of a button lie beside it");
         const bool is_meant = is_in_a_set() || (name_.meaning == Meaning::normal && !name_.has_widget_word);
-        if (name_.has_widget_word ? is_surely_normals() : pixels_.is_likely_normals()) {
-            return agreed(Role::normal, like_normals);
-        }
-        if (is_meant && pixels_.may_be_normals()) return agreed(Role::normal, is_in_a_set() ? in_a_set : like_normals);
-        if (pixels_.is_two_channel_normals() && !name_.has_widget_word && !pixels_.is_one_color()) {
+        // This comes first, since (0, 0, -1) is a unit vector too.
+        if (pixels_.is_two_channel_normals() && (is_meant || (!name_.has_widget_word && !pixels_.is_one_color()))) {
             RoleChoice choice = disputed(Role::data, "blue is empty, so only x and y are stored");
             choice.is_xy_normals = true;
             return choice;
         }
+        if (name_.has_widget_word ? is_surely_normals() : pixels_.is_likely_normals()) {
+            return agreed(Role::normal, like_normals);
+        }
+        if (is_meant && pixels_.may_be_normals()) return agreed(Role::normal, is_in_a_set() ? in_a_set : like_normals);
         return disputed(is_meant && name_.is_last ? Role::data : Role::color, "the pixels are not a normal map's");
     }
 
@@ -136,8 +137,9 @@ private:
 };
 
 std::string describe(const RoleEvidence::Use& use) {
-    constexpr std::array kinds{"colour",       "opaque colour", "a normal map", "a bump map",
-                               "a height map", "data",          "opacity",      "specular strength"};
+    constexpr std::array kinds{"colour",           "see-through colour", "opaque colour", "a normal map",
+                               "a bump map",       "a height map",       "data",          "opacity",
+                               "specular strength"};
     const char* const kind = kinds.at(static_cast<std::size_t>(use.kind));
     if (use.is_passed_on()) return std::format("the file that it was made from was taken as {}", kind);
     return std::format("{} uses it as {}", use.material, kind);
@@ -145,14 +147,17 @@ std::string describe(const RoleEvidence::Use& use) {
 
 RoleChoice by_use(const RoleEvidence::Use& use, const PixelSurvey& pixels) {
     const std::string reason = describe(use);
+    if ((use.kind == MapKind::normal || use.kind == MapKind::bump) && pixels.is_two_channel_normals()) {
+        return {Role::data, reason + ", but blue is empty", true, true};
+    }
     switch (use.kind) {
         case MapKind::color:
+        case MapKind::clear_color:
         case MapKind::solid_color:
             return {Role::color, reason};
         case MapKind::normal:
             if (pixels.may_be_normals()) return {Role::normal, reason};
             if (pixels.is_grey()) return {Role::data, reason + ", but the pixels are grey, as heights are", true};
-            if (pixels.is_two_channel_normals()) return {Role::data, reason + ", but blue is empty", true, true};
             return {Role::normal, reason + ", though the pixels are not like one", true};
         case MapKind::bump:
             return {pixels.may_be_normals() ? Role::normal : Role::data, reason};
@@ -161,6 +166,16 @@ RoleChoice by_use(const RoleEvidence::Use& use, const PixelSurvey& pixels) {
         default:
             return {Role::data, reason};
     }
+}
+
+const RoleEvidence::Use* find_use(const RoleEvidence& evidence, MapKind kind) {
+    const auto found = std::ranges::find(evidence.uses, kind, &RoleEvidence::Use::kind);
+    return found != evidence.uses.end() ? &*found : nullptr;
+}
+
+const RoleEvidence::Use* find_use_of_opacity(const RoleEvidence& evidence) {
+    const RoleEvidence::Use* const clear = find_use(evidence, MapKind::clear_color);
+    return clear != nullptr ? clear : find_use(evidence, MapKind::opacity);
 }
 
 RoleChoice by_materials(const RoleEvidence& evidence, const PixelSurvey& pixels, const RoleChoice& own) {
@@ -197,11 +212,27 @@ RoleChoice detect_role(const std::filesystem::path& name, const Image& image, co
         return choice;
     }
     choice = by_materials(evidence, pixels, choice);
+    const RoleEvidence::Use* const clear = find_use_of_opacity(evidence);
+    const RoleEvidence::Use* const solid = find_use(evidence, MapKind::solid_color);
+    if (clear != nullptr && solid != nullptr && choice.role == Role::color && image.has_alpha()) {
+        const std::string conflict =
+            std::format("its alpha is opacity, as {}, though {}", describe(*clear), describe(*solid));
+        return {Role::color, choice.is_disputed ? std::format("{}; {}", choice.reason, conflict) : conflict, true};
+    }
     const bool is_named_normal = words.has_normal_word && words.is_last && words.as_sibling() != Siblings::states;
     const bool is_named_otherwise =
         words.meaning == Meaning::color ? choice.role != Role::color : is_named_normal && choice.role == Role::color;
     if (!is_named_otherwise || choice.is_disputed) return choice;
     return {choice.role, std::format("{}, though the name has \"{}\"", choice.reason, words.word), true};
+}
+
+bool is_solid(const RoleEvidence& evidence) {
+    return find_use(evidence, MapKind::solid_color) != nullptr && find_use_of_opacity(evidence) == nullptr;
+}
+
+bool names_color_or_normals(std::string_view name) {
+    using enum Meaning;
+    return std::ranges::count(std::array{color, maybe_color, normal, maybe_normal}, read_role_name(name).meaning) > 0;
 }
 
 bool may_be_height(const std::filesystem::path& name, const RoleEvidence& evidence) {

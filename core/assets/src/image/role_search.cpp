@@ -5,7 +5,6 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -41,17 +40,18 @@ public:
         const RoleName name = read_role_name(leaf);
         std::unique_lock lock(mutex_);
         TextureFolder& folder = folder_of(file, work);
-        RoleEvidence evidence{.uses = uses_of(folder, leaf, work)};
+        RoleEvidence evidence{.uses = uses_of(folder, leaf, UseIndex::Paths::exact, work)};
         if (evidence.uses.empty() && folder.outputs != nullptr) {
             // This may read the whole file.
             lock.unlock();
             if (const auto kind = host_.kind_passed_on(folder.real.joined(leaf), true, work)) evidence.uses = {{*kind}};
             lock.lock();
         }
+        if (evidence.uses.empty()) evidence.uses = uses_of(folder, leaf, UseIndex::Paths::stray, work);
         if (!evidence.uses.empty() && evidence.uses.front().kind != MapKind::strength) return evidence;
         evidence.is_cut_short = folder.found.is_cut_short;
         evidence.unreadable = index_of(*folder.found.area, work).unreadable_near(folder.real);
-        if (needs_siblings(name)) evidence.siblings = siblings_of(name, folder, work);
+        if (needs_siblings(name)) evidence.siblings = siblings_of(name, folder, is_made(folder, leaf, work), work);
         return evidence;
     }
 
@@ -78,7 +78,8 @@ public:
     }
 
 private:
-    using Sets = std::set<std::pair<std::string, Siblings>>;
+    /// For each set and kind of sibling, whether people made any of them.
+    using Sets = std::map<std::pair<std::string, Siblings>, bool>;
 
     struct TextureFolder {
         Name given;
@@ -113,7 +114,8 @@ private:
             folder.outputs = &areas_.outputs_in(area, output_folder, work);
         }
         if (const auto listed = area.folders.find(folder.real); listed != area.folders.end()) {
-            folder.images_hash = listed->second->totals.images_hash + listed->second->totals.made_images_hash;
+            // The factor makes it change when an output becomes anyone's file.
+            folder.images_hash = listed->second->totals.images_hash + 3 * listed->second->totals.made_images_hash;
         }
         std::uint64_t sum = folder.found.is_cut_short ? 3 : 1;
         for (const SearchArea* part : {&area, folder.around_link, folder.outputs}) {
@@ -129,32 +131,40 @@ private:
         return indexes_.try_emplace(&area, area, cache_.shared_->uses, host_, work).first->second;
     }
 
+    bool is_made(const TextureFolder& folder, std::string_view leaf, Work& work) {
+        return folder.outputs != nullptr && host_.is_made(folder.real.joined(leaf), work);
+    }
+
     /// A material that a tool made speaks only for an image that a tool made, so a build changes no source's role.
-    std::vector<RoleEvidence::Use> uses_of(const TextureFolder& folder, std::string_view leaf, Work& work) {
-        std::vector<RoleEvidence::Use> uses = index_of(*folder.found.area, work).uses_of(folder.real, leaf);
+    std::vector<RoleEvidence::Use> uses_of(const TextureFolder& folder, std::string_view leaf, UseIndex::Paths paths,
+                                           Work& work) {
+        std::vector<RoleEvidence::Use> uses = index_of(*folder.found.area, work).uses_of(folder.real, leaf, paths);
         for (const Name* name : {&folder.real, &folder.given}) {
             if (uses.empty() && folder.around_link != nullptr)
-                uses = index_of(*folder.around_link, work).uses_of(*name, leaf);
+                uses = index_of(*folder.around_link, work).uses_of(*name, leaf, paths);
         }
-        if (uses.empty() && folder.outputs != nullptr && host_.is_made(folder.real.joined(leaf), work)) {
-            uses = index_of(*folder.outputs, work).uses_of(folder.real, leaf);
+        if (uses.empty() && is_made(folder, leaf, work)) {
+            uses = index_of(*folder.outputs, work).uses_of(folder.real, leaf, paths);
         }
         return uses;
     }
 
-    static Sets read_sets(const Name& folder, Work& work) {
+    Sets read_sets(const TextureFolder& folder, Work& work) {
         Sets sets;
-        list_images(folder, work, [&](std::string_view leaf) {
+        list_images(folder.real, work, [&](std::string_view leaf) {
             const RoleName name = read_role_name(leaf);
-            if (name.as_sibling() != Siblings::none) sets.emplace(name.set, name.as_sibling());
+            if (name.as_sibling() != Siblings::none)
+                sets[{name.set, name.as_sibling()}] |= !is_made(folder, leaf, work);
         });
         return sets;
     }
 
-    static Siblings siblings_of(const RoleName& name, TextureFolder& folder, Work& work) {
-        if (!folder.sets) folder.sets = read_sets(folder.real, work);
+    /// As with materials, an image that a tool made is a sibling only to an output.
+    Siblings siblings_of(const RoleName& name, TextureFolder& folder, bool is_output, Work& work) {
+        if (!folder.sets) folder.sets = read_sets(folder, work);
         for (const Siblings kind : sibling_kinds) {
-            if (name.is_settled_by(kind) && folder.sets->contains({name.set, kind})) return kind;
+            const auto found = folder.sets->find({name.set, kind});
+            if (name.is_settled_by(kind) && found != folder.sets->end() && (found->second || is_output)) return kind;
         }
         return Siblings::none;
     }

@@ -21,14 +21,13 @@ Texture with_role(StoredImage& stored, const std::filesystem::path& name, std::o
         stored.notes.push_back(
             std::format("Taken as {}: {}.", roles.at(static_cast<std::size_t>(choice.role)), choice.reason));
     }
-    const bool is_solid = std::ranges::count(evidence.uses, MapKind::solid_color, &RoleEvidence::Use::kind) > 0;
     return {.image = std::move(stored.image),
             .info = stored.info,
             .role = choice.role,
             .role_reason = std::move(choice.reason),
             .may_be_height = choice.role == Role::data && may_be_height(name, evidence),
             .has_normal_y = choice.role == Role::normal || choice.is_xy_normals,
-            .alpha_is_opacity = choice.role == Role::color && !is_solid,
+            .alpha_is_opacity = choice.role == Role::color && !is_solid(evidence),
             .notes = std::move(stored.notes)};
 }
 

@@ -16,6 +16,7 @@ constexpr char first_kind = 'a';
 
 /// Nothing for a slot that says nothing, as most specular maps are either a colour or a strength.
 std::optional<MapKind> kind_of(const MaterialUse& use) {
+    if (use.is_clear) return MapKind::clear_color;
     if (use.role == Role::color) return use.is_solid ? MapKind::solid_color : MapKind::color;
     if (use.role == Role::normal) return MapKind::normal;
     if (use.is_strength) return MapKind::strength;
@@ -64,19 +65,23 @@ UseIndex::UseIndex(const SearchArea& area, StampedCache<std::string>& cache, Rol
     }
 }
 
-std::vector<RoleEvidence::Use> UseIndex::uses_of(const Name& folder, std::string_view leaf) const {
+std::vector<RoleEvidence::Use> UseIndex::uses_of(const Name& folder, std::string_view leaf, Paths paths) const {
     if (area_.materials.empty()) return {};
     Users users;
     const auto take = [&](const ByImage& index, const Name& in) {
         const auto found = index.find(fold_case(in.joined(leaf).text()));
         if (found != index.end()) users.insert(found->second.begin(), found->second.end());
     };
-    if (const auto found = by_case_.find(folder.joined(leaf).text()); found != by_case_.end()) users = found->second;
-    take(exact_, folder);
-    if (users.empty()) take(traced_, folder);
-    if (users.empty()) take(astray_, folder);
-    if (users.empty() && is_texture_folder_name(folder.leaf())) take(astray_, folder.parent());
-    if (users.empty() && is_texture_folder_name(folder.leaf())) take(astray_from_below_, folder.parent());
+    if (paths == Paths::exact) {
+        if (const auto found = by_case_.find(folder.joined(leaf).text()); found != by_case_.end())
+            users = found->second;
+        take(exact_, folder);
+    } else {
+        take(traced_, folder);
+        if (users.empty()) take(astray_, folder);
+        if (users.empty() && is_texture_folder_name(folder.leaf())) take(astray_, folder.parent());
+        if (users.empty() && is_texture_folder_name(folder.leaf())) take(astray_from_below_, folder.parent());
+    }
 
     std::vector<RoleEvidence::Use> uses;
     for (const auto& [kind, material] : users) uses.push_back({kind, std::string(material->leaf())});
@@ -122,7 +127,10 @@ void UseIndex::add(const Name& material, MapKind kind, std::string text, Work& w
         return;
     if (const std::optional<Name> traced = trace(beside, text, leaf, work)) return note(traced_, *traced);
     note(astray_, beside);
-    note(astray_from_below_, beside.parent());
+    const auto holds_it = [&](const std::string& inner) {
+        return is_texture_folder_name(inner) && count_in_area(beside.joined(inner), leaf, work) > 0;
+    };
+    if (std::ranges::none_of(area_.folders.at(beside)->folders, holds_it)) note(astray_from_below_, beside.parent());
 }
 
 std::optional<Name> UseIndex::trace(const Name& beside, std::string_view folders, std::string_view leaf, Work& work) {

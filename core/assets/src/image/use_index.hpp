@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -17,7 +18,9 @@ public:
     /// `area` and `host` must outlive it.
     UseIndex(const SearchArea& area, StampedCache<std::string>& cache, RoleSearchHost& host, Work& work);
 
-    [[nodiscard]] std::vector<RoleEvidence::Use> uses_of(const Name& folder, std::string_view leaf) const;
+    enum class Paths : std::uint8_t { exact, stray };
+
+    [[nodiscard]] std::vector<RoleEvidence::Use> uses_of(const Name& folder, std::string_view leaf, Paths paths) const;
     /// A material that can't be read, in one of the places from which a stray path would reach this folder.
     [[nodiscard]] std::string unreadable_near(const Name& folder) const;
 
@@ -40,7 +43,7 @@ private:
     ByImage by_case_;  ///< Not folded, for images that only letter case tells apart.
     /// Stray paths lead to no file, as those from another machine do. These are the ones that `trace` finds.
     ByImage traced_;
-    /// The rest: as if in the material's folder, and in the one above.
+    /// The rest: as if in the material's folder, and unless a texture folder there has the image, in the one above.
     ByImage astray_;
     ByImage astray_from_below_;
     std::map<Name, const Name*> unreadable_;  ///< By its folder, and by the one above.

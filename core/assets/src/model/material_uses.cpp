@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -46,9 +47,17 @@ std::string from_latin_1(std::string_view text) {
     return utf8;
 }
 
-void add_surface(const Surface& surface, std::vector<MaterialUse>& uses) {
-    for (const SurfaceMap& map : surface.maps) {
-        MaterialUse use{map.path, map.slot_name, role_of(map.slot), false, map.is_strength};
+/// These formats don't say whether a main colour's alpha is opacity, but no other colour's is.
+void add_surfaces(const std::vector<Surface>& surfaces, std::vector<MaterialUse>& uses) {
+    const auto maps = surfaces | std::views::transform(&Surface::maps) | std::views::join;
+    std::set<std::string_view> main_colors;
+    for (const SurfaceMap& map : maps) {
+        if (map.slot == MapSlot::color) main_colors.insert(map.path);
+    }
+    for (const SurfaceMap& map : maps) {
+        const std::optional<Role> role = role_of(map.slot);
+        const bool is_solid = role == Role::color && !main_colors.contains(map.path);
+        MaterialUse use{map.path, map.slot_name, role, is_solid, map.is_strength};
         uses.push_back(use);
         if (std::ranges::all_of(characters_of(map.path), [](char32_t letter) { return letter <= 0x10FFFF; })) continue;
         use.path = from_latin_1(map.path);
@@ -66,16 +75,19 @@ void unless_malformed(const auto& read) try { read(); } catch (const Malformed&)
 void add_gltf_slot(const Document& document, const Json& material, const std::string& slot, const Json& use,
                    std::vector<MaterialUse>& uses) {
     const std::string_view alpha_mode = text(material, "alphaMode");
-    const bool is_opaque = alpha_mode != "MASK" && alpha_mode != "BLEND";
+    const bool is_clear =
+        (alpha_mode == "MASK" || alpha_mode == "BLEND") && (slot == "baseColorTexture" || slot == "diffuseTexture");
     const std::optional<Role> role = role_of(slot);
-    const bool is_solid = role == Role::color && (is_opaque || slot == "specularGlossinessTexture");
+    const bool is_solid = role == Role::color && !is_clear;
     // Extensions such as EXT_texture_webp give a texture more sources.
     const Json& texture = document.get("textures", number(use, "index"));
     for_each_member(texture, [&](const std::string& key, const Json& source, bool /*in_extension*/) {
         if (key != "source") return;
         unless_malformed([&] {
             const std::string_view uri = text(document.get("images", to_number(source, key)), "uri");
-            if (!uri.empty() && !uri.starts_with("data:")) uses.push_back({percent_decoded(uri), slot, role, is_solid});
+            if (uri.empty() || uri.starts_with("data:")) return;
+            uses.push_back(
+                {.path = percent_decoded(uri), .slot = slot, .role = role, .is_solid = is_solid, .is_clear = is_clear});
         });
     });
 }
@@ -94,10 +106,12 @@ void add_fbx(const std::filesystem::path& path, std::vector<MaterialUse>& uses, 
     const std::vector<std::uint8_t> bytes = read_file(path, work);
     try {
         const fbx::File file(to_text(bytes), work);
+        std::vector<Surface> surfaces;
         for (const fbx::Object& object : file.objects()) {
             work.check();
-            if (object.kind == "Material") add_surface(read_fbx_surface(file, object), uses);
+            if (object.kind == "Material") surfaces.push_back(read_fbx_surface(file, object));
         }
+        add_surfaces(surfaces, uses);
     } catch (const fbx::Unreadable& error) {
         throw FileError(path, std::string("can't be read as FBX: ") + error.what());
     }
@@ -108,8 +122,7 @@ void add_fbx(const std::filesystem::path& path, std::vector<MaterialUse>& uses, 
 std::vector<MaterialUse> read_material_uses(const std::filesystem::path& file, Work& work) {
     std::vector<MaterialUse> uses;
     if (equals_lower(file.extension().string(), ".mtl")) {
-        for (const Surface& surface : read_mtl_surfaces(to_text(read_file(file, work)), work))
-            add_surface(surface, uses);
+        add_surfaces(read_mtl_surfaces(to_text(read_file(file, work)), work), uses);
     } else if (const ModelFormat format = read_model_format(file); format == ModelFormat::fbx) {
         add_fbx(file, uses, work);
     } else if (format != ModelFormat::obj) {

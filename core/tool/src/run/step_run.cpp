@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <map>
 #include <ranges>
 
 #include <tickwork/base/text.hpp>
@@ -38,6 +39,33 @@ struct NamedRow {
     std::size_t row;
     operator std::string_view() const { return batch.item(row).input; }
 };
+
+/// A survey may go by the records of the other runs that made its inputs. They can change while the inputs don't.
+/// Only those are followed, since every run touches its records, and two watches would keep each other going.
+void follow_makers_records(Plan& plan, std::size_t index, MadeFiles& made) {
+    const PlanStep& step = plan.steps()[index];
+    const auto is_own = [&](const Name& folder) {
+        return std::ranges::any_of(plan.steps(), [&](const PlanStep& other) { return other.paths.output == folder; });
+    };
+    Work work;
+    std::map<Name, Name> real_folders;  // A name is emptied once its folder needs no further look.
+    for (const PlanItem& item : step.items) {
+        if (!step.runs(item)) continue;
+        for (const Name& input : item.inputs) {
+            const auto [entry, is_new] = real_folders.try_emplace(input.parent());
+            Name& folder = entry->second;
+            if (is_new) folder = name_of(real_path(path_of(step.paths.input_folder / input.parent())));
+            if (folder.empty()) continue;
+            Name output = made.output_folder_of(folder);
+            if (!output.empty() && !made.is_made(folder.joined(input.leaf()), work)) continue;
+            for (; !output.empty(); output = output.has_parent() ? made.output_folder_of(output.parent()) : Name()) {
+                if (is_own(output)) continue;
+                plan.options().listener->on_dependency(index, output.joined(own_folder_name).joined("records.db"));
+            }
+            folder = {};
+        }
+    }
+}
 
 }  // namespace
 
@@ -114,6 +142,7 @@ void StepRun::start() {
         on_dependency = [listener, step = index_](const Name& file) { listener->on_dependency(step, file); };
         survey.on_link = on_dependency;
         survey.on_folder = [listener, step = index_](const Name& folder) { listener->on_surveyed(step, folder); };
+        if (tool_.survey.start) follow_makers_records(plan_, index_, *survey.made_files);
     }
     parts_->files.emplace(tool_, step_.paths, std::move(staging), std::move(on_dependency), std::move(survey));
 

@@ -22,6 +22,8 @@ struct MaterialUse {
     bool is_solid = false;
     /// It is a specular map, and the file means a strength, not a colour.
     bool is_strength = false;
+    /// The material says that the image's alpha cuts it out or blends it.
+    bool is_clear = false;
 
     bool operator==(const MaterialUse&) const = default;
 };

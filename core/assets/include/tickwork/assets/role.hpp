@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <tickwork/assets/image.hpp>
@@ -13,6 +14,7 @@ namespace tw {
 /// What a material takes a texture for.
 enum class MapKind : std::uint8_t {
     color,
+    clear_color,  ///< Its alpha is opacity, as the material is cut out or blended by it.
     solid_color,  ///< It shows whatever its alpha is, which is unused or holds data such as glossiness.
     normal,
     bump,  ///< A slot that programs fill with either heights or normals.
@@ -60,6 +62,12 @@ struct RoleChoice {
     /// It is data that holds the x and y of normals.
     bool is_xy_normals = false;
 };
+
+/// Whether some material shows the colour whatever its alpha is, and none takes that alpha for opacity.
+[[nodiscard]] bool is_solid(const RoleEvidence& evidence);
+
+/// Whether the word that decides in this name is one for colour or for normals.
+[[nodiscard]] bool names_color_or_normals(std::string_view name);
 
 /// Goes by the materials that use the file, then its siblings, then its name and its pixels.
 [[nodiscard]] RoleChoice detect_role(const std::filesystem::path& name, const Image& image,
