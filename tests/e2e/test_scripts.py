@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from conftest import CHECKOUT
@@ -258,3 +259,84 @@ def test_a_copy_of_a_standard_script_works_and_its_own_error_needs_no_traceback(
     assert Image.open(game / "out/a.ico").size == (16, 16)
     script(game, "@tw.command('No')\ndef refuse(): raise tw.Error('not today')", "no.py")
     assert tickwork.run("script", "refuse", cwd=game, status=1).stderr == "tickwork: no.py:3: not today\n"
+
+
+def test_what_a_script_looked_for_in_vain_rebuilds_it_once_it_is_there(tickwork, game):
+    script(
+        game,
+        """
+        from pathlib import Path
+        FOUND = [file.name for file in Path("presets").glob("*")] + [Path("flag").exists()]
+        @tw.tool("Look", makes=".txt")
+        def look(item):
+            try:
+                from extra import WORD
+            except ImportError:
+                WORD = "none"
+            item.output.write_text(f"{FOUND} {WORD}")
+        """,
+    )
+    (game / "presets").mkdir()
+
+    def build():
+        said = tickwork.run("script", "look", ".", "../out", "--project", game, cwd=game / "in").stdout
+        return "1 fresh" not in said and (game / "out/a.txt").read_text()
+
+    assert (build(), build()) == ("[False] none", False)
+    write(game, {"presets/a": ""})
+    assert build() == "['a', False] none"
+    write(game, {"flag": ""})
+    assert build() == "['a', True] none"
+    write(game, {"extra.py": "WORD = 'some'"})
+    assert (build(), build()) == ("['a', True] some", False)
+
+
+def test_a_file_that_is_never_closed_is_still_written_whole(tickwork, game):
+    script(
+        game,
+        """
+        import zipfile
+        @tw.tool("Forget", makes=".txt")
+        def forget(item):
+            global kept
+            kept = open(item.output, "w")
+            kept.write("whole")
+            circle = [zipfile.ZipFile(item.output_named("a.zip"), "w")]
+            circle.append(circle)
+            circle[0].writestr("inside", "")
+        """,
+    )
+    tickwork.run("script", "forget", "in", "out", cwd=game)
+    assert (game / "out/a.txt").read_text() == "whole"
+    assert zipfile.ZipFile(game / "out/a.zip").namelist() == ["inside"]
+
+
+def test_packages_and_factories_declare_too(tickwork, game):
+    script(game, "WORD = 'packaged'", "kit/__init__.py")
+    script(game, "from . import WORD\n@tw.command('A')\ndef inside(): print(WORD)", "kit/tools.py")
+    script(game, "import tickwork as tw\ndef make():\n    @tw.command('B')\n    def made(): print('made')", "_make.py")
+    script(game, "from _make import make\nmake()")
+    assert "  made " in tickwork.run("script", cwd=game).stdout
+    assert [tickwork.run("script", name, cwd=game).stdout for name in ("inside", "made")] == ["packaged\n", "made\n"]
+
+
+def test_for_each_can_run_a_script_tool_come_from_threads_and_end_the_command(tickwork, stamping):
+    script(
+        stamping,
+        """
+        from concurrent.futures import ThreadPoolExecutor
+        def change(name):
+            with tw.edit("Change") as edit:
+                edit.write_text(name, "")
+        @tw.command("Nest")
+        def nest():
+            tw.for_each("ab", lambda name: len(tw.run("stamp", "in", name)))
+            print(list(ThreadPoolExecutor().map(lambda word: tw.for_each(word, str.upper), ["ab", "cd"])))
+            tw.for_each(["new"], change)
+            print("went on")
+        """,
+        "nest.py",
+    )
+    said = tickwork.run("script", "nest", "--jobs", 1, cwd=stamping, status=1).stdout
+    assert "[['A', 'B'], ['C', 'D']]" in said and "went on" not in said and said.endswith("1 file not changed\n")
+    assert (stamping / "b/a.txt").read_text() == "one ab"

@@ -174,3 +174,16 @@ def test_the_tour_has_an_endless_loop_and_the_sample_a_script(tickwork, display)
         window.fill("Form/input", "sprites")
         window.click("Form/Run")
         window.until_shown("Jobs/Add an outline/Done")
+
+
+def test_a_script_stops_with_its_trust_and_is_not_run_again_from_another_project(tickwork, display, game):
+    write_script(game, "stuck", "command", HANGS["endless_loop"])
+    script(tickwork.home / ".config/tickwork", "@tw.command('Other')\ndef stuck(): pass")
+    with open_window(tickwork, display, game) as window:
+        window.menu("Tools", "stuck")
+        window.until((game.parent / "started").exists)
+        window.menu("Scripts", "Trust this project")
+        window.until_shown("Jobs/stuck/Cancelled")
+        window.menu("File", "Close project")
+        window.press("ctrl+r")
+        window.until_shown("open that project to run it")

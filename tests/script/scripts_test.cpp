@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <format>
 #include <random>
 #include <set>
@@ -169,6 +170,26 @@ def mine(item):
         }
         EXPECT_TRUE(round != 0 || whole == 30);
     }
+}
+
+TEST_F(ScriptTest, ItemsThatWaitInForEachHoldNoCoreAfterAPause) {
+    write_inputs(2);
+    save(R"(@tw.tool("Mine")
+def mine(item):
+    def wait(name):
+        while not (tw.project() / name).exists(): time.sleep(0.01)
+    (tw.project() / item.input.stem).touch()
+    wait("0"), wait("1")
+    tw.for_each(["go"] * 20, wait)
+)");
+    const auto job = runner.start("Batch", engine.run({.tool = tools.find("mine"), .input = folder / "in"}));
+    update_until([&] { return job.child_count() == 2 && std::ranges::all_of(job.children(), &AnyJob::child_count); });
+    job.pause();
+    runner.update(4ms);
+    folder.write("go", "");
+    job.resume();
+    finish(job);
+    EXPECT_EQ(job.result()->count(ItemStatus::done), 2U);
 }
 
 TEST_F(ScriptTest, CancellingOneCallOfForEachFailsTheCommandRatherThanLoseItsResult) {

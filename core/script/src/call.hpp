@@ -22,8 +22,10 @@ class Pool;
 
 /// A script as it was when it was listed.
 struct Code {
-    std::string packed;  ///< Its path, where its modules are, and the sources of it and of those that it imported.
+    std::string
+        packed;  ///< Its path, its folder, where its modules are, and the sources of it and of those that it imported.
     std::vector<std::string> preloads;
+    std::filesystem::path root;  ///< The folder of scripts that it is in.
 };
 
 /// Calls that may run one after another in the same process: a batch's items, a panel's calls, or those of `for_each`.
@@ -82,7 +84,8 @@ struct Call {
     std::stop_source stop;
     std::atomic<bool> is_paused = false;
     std::atomic<bool> wants_stack = false;
-    bool is_running = false;  ///< The pool's lock guards these two.
+    bool is_running = false;  ///< The pool's lock guards these three.
+    bool has_lent_core = false;
     bool holds_a_core = false;
 
     Event<> ended;

@@ -22,7 +22,20 @@ constexpr const char* cache_format = "tickwork listing 1";
 constexpr std::size_t most_entries = 500;
 constexpr std::size_t most_files = 10'000;
 
-Digest digest_of_file(const Name& file, Work& work) { return Folder({}).content(file, {}, work).digest; }
+/// A folder goes by the names in it.
+Digest digest_of_file(const Name& file, Work& work) try {
+    if (status_of(file).kind != FileKind::folder) return Folder({}).content(file, {}, work).digest;
+    Message names;
+    list_folder(path_of(file), [&](std::string_view leaf, FileKind /*kind*/) {
+        if (!leaf.starts_with('.')) names.emplace_back(leaf);
+    });
+    std::ranges::sort(names);
+    return digest_of(to_bytes(pack(names)));
+} catch (const FileError&) {
+    return {};
+}
+
+const fs::path& home_of(const ScriptPlace& place) { return place.project.empty() ? place.root : place.project; }
 
 fs::path cache_file(const ScriptPlace& place, const fs::path& cache) {
     return cache /
@@ -36,7 +49,7 @@ std::string packed_script(const ScriptPlace& place, const Message& sources) {
         if (!folder.empty() && std::ranges::count(search_path, name_of(folder).text()) == 0)
             search_path.push_back(name_of(folder).text());
     }
-    Message fields{name_of(place.file).text(), pack(search_path)};
+    Message fields{name_of(place.file).text(), name_of(home_of(place)).text(), pack(search_path)};
     fields.insert(fields.end(), sources.begin(), sources.end());
     return pack(fields);
 }
@@ -120,7 +133,8 @@ Listing listing_of(const ScriptPlace& place, std::span<const Message> messages) 
     }
     for (const auto& [file, digest] : listing.files) version.push_back(digest.hex());
     listing.version = "script " + digest_of(to_bytes(pack(version))).hex();
-    if (!sources.empty()) listing.code = std::make_shared<Code>(packed_script(place, sources), preloads_for(sources));
+    if (!sources.empty())
+        listing.code = std::make_shared<Code>(packed_script(place, sources), preloads_for(sources), place.root);
     if (listing.declared.size() > most_entries) {
         listing.declared.clear();
         add_mistake(1, std::format("a script can declare {} things at most", most_entries));
@@ -204,10 +218,10 @@ Task<std::shared_ptr<const Listing>> list_script(std::shared_ptr<Pool> pool, Scr
             return;  // Python says why.
         }
     });
-    const auto code = std::make_shared<Code>(packed_script(place, {}), preloads_for(own_source));
+    const auto code = std::make_shared<Code>(packed_script(place, {}), preloads_for(own_source), place.root);
     const CallSetup setup{.lane = std::make_shared<Lane>(std::move(pool), code, Lane::Use::alone),
                           .kind = "list",
-                          .folder = place.project.empty() ? place.root : place.project,
+                          .folder = home_of(place),
                           .project = place.project,
                           .on_thread = std::bind_front(&Notes::take, &notes)};
     std::optional<ScriptMistake> failure;

@@ -1,5 +1,7 @@
 #include "perform.hpp"
 
+#include <algorithm>
+#include <array>
 #include <format>
 #include <optional>
 #include <ranges>
@@ -13,6 +15,7 @@ namespace {
 
 constexpr std::size_t calls_queued_per_process = 8;
 constexpr std::size_t longest_shown_text = 500;
+constexpr auto lasting_requests = std::to_array<std::string_view>({"each", "run", "ask", "confirm", "apply"});
 
 /// The runner's side of one call.
 class Performance {
@@ -51,11 +54,16 @@ private:
                 continue;
             }
             const Held<Message> held(job_.runner().workers(), std::move(*request));
+            const bool lasts = std::ranges::count(lasting_requests, held->front()) != 0;
+            if (lasts) pool_.set_core_lent(*call_, true);
+            Message reply;
             try {
-                call_->reply(co_await answer(*held));
+                reply = co_await answer(*held);
             } catch (const std::runtime_error& error) {
-                call_->reply(refusal(error));
+                reply = refusal(error);
             }
+            if (lasts) pool_.set_core_lent(*call_, false);
+            call_->reply(std::move(reply));
             co_await slice();
         }
     }
@@ -101,7 +109,6 @@ private:
             const std::scoped_lock lock(call_->mutex);
             lane->idle = std::exchange(call_->forks, {});
         }
-        pool_.lend_core(*call_);
         const std::size_t count = message.size() - 1;
         Held<Message> results(job_.runner().workers(), {});
         co_await on_worker([&] { results->resize(count + 1, "ok"); });

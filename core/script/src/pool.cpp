@@ -40,10 +40,19 @@ void Pool::leave(Call& call) {
     std::erase_if(live_, [&](const Live& live) { return live.call.get() == &call; });
 }
 
-void Pool::lend_core(Call& call) {
+void Pool::set_core_lent(Call& call, bool is_lent) {
     const std::scoped_lock lock(mutex_);
-    release_core(call);
+    call.has_lent_core = is_lent;
+    count_core(call);
     wake_a_thread();
+}
+
+std::set<JobId> Pool::jobs_in(const std::filesystem::path& root) const {
+    std::set<JobId> jobs;
+    for (const auto& [job, call] : live_) {
+        if (call->lane->code && call->lane->code->root == root) jobs.insert(job.root_id());
+    }
+    return jobs;
 }
 
 std::vector<StackFrame> Pool::stack_of(const JobView& job) {
@@ -68,12 +77,7 @@ void Pool::on_update(TimeSpan /*span*/) {
         if (is_paused == call->is_paused) continue;
         call->set_paused(is_paused);
         const std::scoped_lock lock(mutex_);
-        if (is_paused) {
-            release_core(*call);
-        } else if (call->lane->use != Lane::Use::alone && !call->holds_a_core && call->is_running) {
-            call->holds_a_core = true;
-            ++busy_cores_;
-        }
+        count_core(*call);
         wake_a_thread();
     }
 }
@@ -112,8 +116,9 @@ void Pool::wake_a_thread() {
     ++idle_threads_;
 }
 
-void Pool::release_core(Call& call) {
-    if (std::exchange(call.holds_a_core, false)) --busy_cores_;
+void Pool::count_core(Call& call) {
+    const bool holds = call.is_running && !call.is_paused && !call.has_lent_core && call.lane->use != Lane::Use::alone;
+    if (std::exchange(call.holds_a_core, holds) != holds) holds ? ++busy_cores_ : --busy_cores_;
 }
 
 std::shared_ptr<Call> Pool::take_call(const Lane* last, Clock::time_point& turn_began) {
@@ -148,8 +153,7 @@ void Pool::work(std::size_t number) {
             Lane& lane = *call->lane;
             last = &lane;
             call->is_running = true;
-            call->holds_a_core = lane.use != Lane::Use::alone;
-            if (call->holds_a_core) ++busy_cores_;
+            count_core(*call);
             if (!lane.idle.empty()) {
                 process = std::move(lane.idle.back());
                 lane.idle.pop_back();
@@ -191,8 +195,8 @@ Message Pool::make_call(Call& call, std::unique_ptr<Process>& process, const Doo
 void Pool::put_back(Call& call, std::unique_ptr<Process>& process) {
     const std::scoped_lock lock(mutex_);
     Lane& lane = *call.lane;
-    release_core(call);
     call.is_running = false;
+    count_core(call);
     ++idle_threads_;
     if (!process) {
         lane.has_lost_a_process = true;

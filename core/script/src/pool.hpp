@@ -6,6 +6,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -27,8 +28,10 @@ public:
     /// Cancels it. One that hasn't begun ends at once.
     void cancel(Call& call);
     void leave(Call& call);
-    /// Lets another call have its core, while it waits for jobs of its own.
-    void lend_core(Call& call);
+    /// Lets another call have its core, while it waits for the user or for jobs of its own, or takes that back.
+    void set_core_lent(Call& call, bool is_lent);
+    /// The root jobs that are in a call of a script from this folder.
+    [[nodiscard]] std::set<JobId> jobs_in(const std::filesystem::path& root) const;
     /// The last stack that was read of the job's call, or else of the first under that root. It asks for a newer one.
     [[nodiscard]] std::vector<StackFrame> stack_of(const JobView& job);
     /// Cancels every call, ends every process and waits for the threads.
@@ -50,7 +53,8 @@ private:
     void on_update(TimeSpan span) override;
     [[nodiscard]] bool can_start(const Call& call) const;
     void wake_a_thread();
-    void release_core(Call& call);
+    /// Counts the call among the busy cores, or not, as it now stands.
+    void count_core(Call& call);
     void work(std::size_t number);
     [[nodiscard]] std::shared_ptr<Call> take_call(const Lane* last, Clock::time_point& turn_began);
     void attend(Call& call, std::unique_ptr<Process> process, const Doorbell& bell);

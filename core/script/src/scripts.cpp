@@ -108,6 +108,12 @@ public:
 
     void set_project(const fs::path& folder, bool is_trusted) {
         if (folder == project_ && is_trusted == is_trusted_) return;
+        if (folder == project_ && !is_trusted) {
+            const std::set<JobId> running = pool->jobs_in(project_ / scripts_folder_name);
+            for (const AnyJob& job : runner_.jobs()) {
+                if (running.contains(job.id())) job.cancel();
+            }
+        }
         project_ = folder;
         is_trusted_ = is_trusted;
         std::erase_if(slots_, [](const Slot& slot) {

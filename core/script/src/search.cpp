@@ -20,7 +20,7 @@ ScriptFolder find_scripts(const std::filesystem::path& folder, Work& work) {
         return true;
     };
     const auto on_file = [&](Name name) {
-        if (name.extension() == ".py") modules.push_back(std::move(name));
+        if (equals_lower(name.extension(), ".py")) modules.push_back(std::move(name));
         return true;
     };
     walk(folder, {on_folder, on_file}, work);

@@ -20,9 +20,11 @@ void CommandControl::run(CommandRequest request) {
     jobs_.start({.name = std::string(shared->command->title())}, [this, shared]() -> Task<> {
         CommandRequest now = *shared;
         // Run again takes a script as it has been saved since.
-        const Command* latest = now.command->info.is_script && now.project == paths_.project()
-                                    ? commands_->find(now.command->info.name)
-                                    : &*now.command;
+        if (now.command->info.is_script && now.project != paths_.project()) {
+            throw UsageError(now.command->info.name + " is a script of " + now.project.string() +
+                             ": open that project to run it");
+        }
+        const Command* latest = now.command->info.is_script ? commands_->find(now.command->info.name) : &*now.command;
         if (latest == nullptr) throw UsageError(now.command->info.name + " is no longer loaded: see the Scripts tab");
         now.command = latest;
         co_await jobs_.engine().command(std::move(now));

@@ -42,11 +42,11 @@ void draw_words(const ScriptWidget& widget) {
 }
 
 std::optional<std::string> draw_slider(const ScriptWidget& widget) {
-    const auto text_of = [&](double number) {
-        return widget.is_whole ? std::format("{:.0f}", number) : std::format("{:.4g}", number);
-    };
     const double value = number_in(widget.value);
     const double span = widget.max - widget.min;
+    const int decimals =
+        widget.is_whole || span <= 0 ? 0 : static_cast<int>(std::clamp(2 - std::floor(std::log10(span)), 0.0, 12.0));
+    const auto text_of = [&](double number) { return std::format("{:.{}f}", number, decimals); };
     auto part = static_cast<float>(span > 0 ? (value - widget.min) / span * 10'000 : 0);
     const float room = std::max(text_width(text_of(widget.max)), em(2.5F)) + em(0.75F);
     const bool moved = slider("Slider", part, 0, 10'000, std::max(em(3), ImGui::GetContentRegionAvail().x - room));
@@ -95,7 +95,11 @@ Task<> ScriptPanelView::call(std::shared_ptr<ScriptPanel> panel) {
         workspace_.commands.start(command, call.selection, std::move(values));
     };
     call.reveal = [this](const std::filesystem::path& path) { workspace_.navigation.reveal(path); };
-    const bool had_click = std::exchange(has_click_, false);
+    const bool had_click = !clicks_.empty();
+    if (had_click) {
+        call.inputs.insert(clicks_.front());
+        clicks_.pop_front();
+    }
     try {
         widgets_ = co_await panel->call(call);
         error_.clear();
@@ -108,6 +112,7 @@ Task<> ScriptPanelView::call(std::shared_ptr<ScriptPanel> panel) {
         }
     } catch (const std::exception& error) {
         const auto* in_script = dynamic_cast<const ScriptError*>(&error);
+        clicks_.clear();
         error_ = error.what();
         error_stack_ = parse_stack(in_script != nullptr ? in_script->traceback() : "");
     }
@@ -120,8 +125,8 @@ void ScriptPanelView::set(ScriptWidget& widget, std::string value) {
 }
 
 void ScriptPanelView::click(const ScriptWidget& widget, std::string value) {
-    unsent_[widget.key] = std::move(value);
-    has_click_ = is_due_ = true;
+    clicks_.emplace_back(widget.key, std::move(value));
+    is_due_ = true;
 }
 
 void ScriptPanelView::draw(const std::shared_ptr<ScriptPanel>& panel) {
@@ -146,6 +151,7 @@ void ScriptPanelView::draw_trouble() {
         ImGui::SameLine();
         if (button("Cancel")) {
             job_.cancel();
+            clicks_.clear();
             is_due_ = false;
             error_ = "It was cancelled.";
             error_stack_ = workspace_.scripts.scripts()->stack_of(job_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,8 +40,8 @@ private:
     std::shared_ptr<ScriptPanel> panel_;
     std::optional<Held<std::vector<ScriptWidget>>> widgets_;
     WidgetInputs unsent_;
-    WidgetInputs set_by_user_;  ///< A new process gets these.
-    bool has_click_ = false;
+    std::deque<WidgetInputs::value_type> clicks_;  ///< Each gets a call of its own.
+    WidgetInputs set_by_user_;                     ///< A new process gets these.
     bool is_due_ = true;
     bool has_process_ = false;
     bool uses_selection_ = false;

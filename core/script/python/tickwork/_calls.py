@@ -7,6 +7,7 @@ from types import ModuleType
 
 from . import _modules
 from ._declare import Declared, declared
+from ._files import report_reads
 from ._item import Item
 from ._link import Error, Field, link, pack, text, unpack
 from ._options import Option, arguments, options_of
@@ -18,6 +19,7 @@ class Script:
 
     def __init__(self) -> None:
         self._path = ""
+        self._home = b""
         self._search_path: list[str] = []
         self._module: ModuleType | None = None
         self._options: dict[str, list[Option]] = {}
@@ -27,15 +29,15 @@ class Script:
         """Each call starts with the script, if this process doesn't know it yet, and with its folder."""
         script, folder, *rest = fields
         if script:
-            path, search_path, *sources = unpack(script)
+            path, self._home, search_path, *sources = unpack(script)
             self._path, self._search_path = text(path), [text(place) for place in unpack(search_path)]
             _modules.kept_sources.update(zip(map(text, sources[::2]), sources[1::2], strict=True))
         elif kind == b"tool" and _modules.has_stale_module():
             return ["stale"]
-        os.chdir(folder)
         if kind == b"list":
             return self._list()
         entry = self._find(text(rest.pop(0)))
+        os.chdir(folder)
         if kind == b"panel":
             self._ui._begin(rest)
             entry.function(self._ui)
@@ -49,8 +51,10 @@ class Script:
     def _entries(self) -> list[Declared]:
         """Those of a script that this one imports are that script's."""
         if not self._module:
+            # Its top level must read the same files as when it was listed.
+            os.chdir(self._home)
             self._module = _modules.load_script(self._path, self._search_path)
-        return [entry for entry in declared if entry.function.__module__ == self._module.__name__]
+        return [entry for entry in declared if entry.module == self._module.__name__]
 
     def _find(self, name: str) -> Declared:
         for entry in self._entries():
@@ -62,29 +66,15 @@ class Script:
         for place in sys.path:
             link.send("packages", place)
         link.send("python", sys.version.split()[0])
-        opened: dict[str, bool] = {}
-
-        def note_file(event: str, facts: tuple[object, ...]) -> None:
-            if event != "open" or not isinstance(facts[0], str | os.PathLike) or not isinstance(facts[2], int):
-                return
-            path = os.path.abspath(facts[0])
-            if _modules.is_installed(path) or path.startswith(("/proc/", "/sys/", "/dev/")) or not link.socket:
-                return
-            writes = facts[2] & os.O_ACCMODE != os.O_RDONLY
-            if path not in opened or (writes and not opened[path]):
-                opened[path] = writes
-                link.send("writes" if writes else "reads", path)
-
-        sys.addaudithook(note_file)
+        report_reads()
         entries = self._entries()
         messages: list[list[Field]] = [["source", *source] for source in _modules.read_sources.items()]
         for entry in entries:
-            line = inspect.unwrap(entry.function).__code__.co_firstlineno
             try:
                 options = [option.message() for option in options_of(entry)]
-            except (TypeError, NameError) as mistake:
-                messages.append(["mistake", line, f"{entry.function.__name__}: {mistake}"])
+            except Exception as mistake:
+                messages.append(["mistake", entry.line, f"{entry.function.__name__}: {mistake}"])
                 continue
             help_text = (inspect.getdoc(entry.function) or "").split("\n\n")[0].replace("\n", " ")
-            messages += [[entry.kind, entry.name, entry.menu, help_text, line, *entry.facts], *options]
+            messages += [[entry.kind, entry.name, entry.menu, help_text, entry.line, *entry.facts], *options]
         return [pack(message) for message in messages]

@@ -1,5 +1,6 @@
 """The decorators that make a function a tool, a command or a panel."""
 
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -18,6 +19,9 @@ class Declared(NamedTuple):
     function: Callable[..., Any]
     menu: str
     facts: tuple[str, ...]
+    module: str
+    """The one whose top level declared it, at `line`. The function itself may come from another."""
+    line: int
 
     @property
     def name(self) -> str:
@@ -32,7 +36,10 @@ def _decorator(kind: str, menu: str, *facts: str) -> Callable[[Function], Functi
         raise TypeError(f'a {kind} needs a name for the menu: write @tw.{kind}("My {kind}")')
 
     def declare(function: Function) -> Function:
-        declared.append(Declared(kind, function, menu.strip("/ "), facts))
+        frame = sys._getframe(1)
+        while frame.f_code.co_name != "<module>" and frame.f_back:
+            frame = frame.f_back
+        declared.append(Declared(kind, function, menu.strip("/ "), facts, frame.f_globals["__name__"], frame.f_lineno))
         return function
 
     return declare

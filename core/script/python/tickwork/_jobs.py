@@ -3,10 +3,11 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from ._link import Field, StrPath, Value, link, pack_value, text, unpack, unpack_value
+from ._link import Ended, Field, StrPath, Value, link, pack_value, text, unpack, unpack_value
 from ._processes import Children, answer_calls
 
 T = TypeVar("T")
@@ -98,15 +99,18 @@ def for_each(items: Iterable[T], function: Callable[[T], R]) -> list[R]:
     def call(_: bytes, fields: list[bytes]) -> list[Field]:
         global _has_bar
         _has_bar = False
-        return [pickle.dumps(function(todo[int(fields[-1])]))]
+        try:
+            return [pickle.dumps(function(todo[int(fields[-1])]))]
+        except Ended:
+            return [b""]
 
-    children = Children()
-    try:
+    names = [os.path.basename(str(item)) if isinstance(item, str | os.PathLike) else "" for item in todo]
+    with link.lock, closing(Children()) as children:
         for _ in range(count):
             children.fork(lambda: answer_calls(call))
-        names = [os.path.basename(str(item)) if isinstance(item, str | os.PathLike) else "" for item in todo]
         link.send("each", *names)
         children.wait_for_message()
-        return [pickle.loads(result) for result in link.answer()]
-    finally:
-        children.close()
+        results = link.answer()
+    if b"" in results:
+        raise Ended
+    return [pickle.loads(result) for result in results]

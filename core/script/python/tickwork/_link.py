@@ -76,7 +76,7 @@ class Link:
     def __init__(self) -> None:
         self.socket: socket.socket | None = None
         self.errors: dict[bytes, type[Error]] = {}
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
         # A script's own forks must not keep the line open after its end, or talk into it.
         os.register_at_fork(after_in_child=self._drop)
 
@@ -84,7 +84,7 @@ class Link:
         if self.socket:
             self.socket.close()
         self.socket = None
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
 
     def _open_socket(self) -> socket.socket:
         if not self.socket:
@@ -97,7 +97,7 @@ class Link:
             raise Error(f"{len(body):,} bytes are too many to pass at once; the limit is {LARGEST_MESSAGE:,}")
         data = _SIZE.pack(len(body)) + body
         line = self._open_socket()
-        with self._lock:
+        with self.lock:
             sent = socket.send_fds(line, [data], descriptors) if descriptors else line.send(data)
             if sent < len(data):
                 # Half a message would garble all that follow, so a cancel waits for its end.
@@ -125,7 +125,7 @@ class Link:
         return fields
 
     def request(self, *fields: Field) -> list[bytes]:
-        with self._lock:
+        with self.lock:
             self.send(*fields)
             return self.answer()
 

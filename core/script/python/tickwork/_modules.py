@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import sys
+from collections.abc import Sequence
 from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 
@@ -29,6 +30,26 @@ def _source_of(path: str) -> bytes:
     return kept_sources[path]
 
 
+class _MissingModules:
+    """Comes last among Python's finders. A module that a script looked for in vain matters once it exists."""
+
+    def __init__(self, search_path: list[str]) -> None:
+        self._search_path = search_path
+        self._told: set[str] = set()
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> None:
+        frame = sys._getframe(1)
+        while "importlib" in frame.f_code.co_filename and frame.f_back:
+            frame = frame.f_back
+        if is_installed(frame.f_code.co_filename) or frame.f_code.co_filename.startswith("<") or name in self._told:
+            return
+        self._told.add(name)
+        for folder in path or self._search_path:
+            for file in (".py", "/__init__.py"):
+                if link.socket and not is_installed(folder + os.sep):
+                    link.send("imports", os.path.join(folder, name.rpartition(".")[2] + file))
+
+
 def has_stale_module() -> bool:
     for path, source in read_sources.items():
         try:
@@ -51,8 +72,15 @@ def load_script(path: str, search_path: list[str]) -> ModuleType:
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
     sys.path += search_path
+    sys.meta_path.append(_MissingModules(search_path))
     sys.argv = [path]
-    stem = os.path.splitext(os.path.basename(path))[0]
+    folder, stem = os.path.split(os.path.splitext(path)[0])
+    while os.path.basename(folder) != "editor-scripts" and os.path.isfile(os.path.join(folder, "__init__.py")):
+        folder, package = os.path.split(folder)
+        stem = f"{package}.{stem}"
+    if folder != os.path.dirname(path):
+        sys.path.append(folder)
+        return importlib.import_module(stem)
     # A script named like a module that exists must not take that one's place.
     is_free = stem.isidentifier() and stem not in sys.modules and stem not in sys.stdlib_module_names
     found = importlib.util.find_spec(stem) if is_free else None

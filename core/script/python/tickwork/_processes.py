@@ -12,6 +12,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import NoReturn
 
+from ._files import UnclosedFiles
 from ._link import Cancelled, Ended, Error, Field, link
 
 _SET_PARENT_DEATH_SIGNAL = 1
@@ -159,11 +160,13 @@ def describe(error: BaseException) -> tuple[str, str]:
 def answer_calls(perform: Callable[[bytes, list[bytes]], list[Field]]) -> None:
     """Performs each call that comes, until Tickwork lets go."""
     own = os.getpid()
+    unclosed = UnclosedFiles()
     while True:
         kind, *fields = link.receive()
         ending: list[Field]
         try:
             ending = ["done", *perform(kind, fields)]
+            unclosed.flush()
         except Ended:
             ending = ["done"]
         except BaseException as error:

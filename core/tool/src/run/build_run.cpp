@@ -291,6 +291,16 @@ private:
 
 }  // namespace
 
+namespace {
+
+/// Another project may have been opened since the work was first asked for, with another script of the same name.
+void require_project(const Tool& tool, const std::filesystem::path& project) {
+    if (!tool.info.script || project.empty() || tidy(tool.info.script->project) == tidy(project)) return;
+    throw UsageError(tool.info.name + " is a script of " + project.string() + ": open that project to run it");
+}
+
+}  // namespace
+
 Task<ToolRef> current_tool(const Engine::Shared& engine, std::string name) {
     const Registry none;
     const Registry& tools = engine.options.tools != nullptr ? *engine.options.tools : none;
@@ -306,8 +316,11 @@ Task<std::vector<BatchRequest>> load_steps(const Engine::Shared& engine, const B
     if (request.recipe.empty()) {
         std::vector<BatchRequest> steps = request.steps;
         for (BatchRequest& step : steps) {
-            if (step.tool != nullptr && step.tool->info.script)
-                step.tool = co_await current_tool(engine, step.tool->info.name);
+            if (step.tool != nullptr && step.tool->info.script) {
+                const ToolRef earlier = step.tool;
+                step.tool = co_await current_tool(engine, earlier->info.name);
+                require_project(*step.tool, earlier->info.script->project);
+            }
             validate(step);
         }
         make_titles_distinct(steps);
@@ -320,7 +333,11 @@ Task<std::vector<BatchRequest>> load_steps(const Engine::Shared& engine, const B
         if (!names.empty()) co_await engine.options.load_tools(std::move(names));
         tools = present_tools();
     }
-    co_return co_await on_worker([&] { return load_recipe(request.recipe, tools); });
+    co_return co_await on_worker([&] {
+        std::vector<BatchRequest> steps = load_recipe(request.recipe, tools);
+        for (const BatchRequest& step : steps) require_project(*step.tool, step.working_folder);
+        return steps;
+    });
 }
 
 Task<RoundResult> run_round(Engine::Shared& engine, Round round) {
