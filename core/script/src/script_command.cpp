@@ -10,8 +10,6 @@
 namespace tw::script {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::size_t most_reports_of_a_command = 200'000;
 constexpr std::size_t longest_question = 2000;
 constexpr std::size_t most_choices = 20;
@@ -117,7 +115,8 @@ private:
         std::string question = message.at(1).substr(0, longest_question);
         Message answer{"ok"};
         if (message.front() == "confirm") {
-            answer.emplace_back(co_await context_.confirm(std::move(question)) ? "1" : "0");
+            const bool is_yes = co_await context_.confirm(std::move(question));
+            answer.emplace_back(is_yes ? "1" : "0");
             co_return answer;
         }
         std::vector<std::string> choices;

@@ -64,6 +64,7 @@ std::vector<Page> HostPanels::pages(bool beside_assets) {
 
 std::vector<MenuEntry> HostPanels::menu_entries(const std::function<void(Tab)>& go_to) {
     std::vector<MenuEntry> entries;
+    entries.reserve(workspace_.host.panels.size());
     for (std::size_t index = 0; index < workspace_.host.panels.size(); ++index) {
         entries.push_back(
             {.label = workspace_.host.panels[index].title, .run = std::bind_front(go_to, extra_tab(index))});

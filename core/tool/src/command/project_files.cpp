@@ -69,6 +69,7 @@ std::vector<fs::path> sorted_paths(const std::vector<Name>& names, const Work& w
         if (std::pair(name != real, name) < std::pair(kept != real, kept)) kept = name;
     }
     std::vector<Name> unique;
+    unique.reserve(by_real_name.size());
     for (auto& [real, name] : by_real_name) unique.push_back(std::move(name));
     std::ranges::sort(unique);
     return paths_of(unique);
