@@ -140,28 +140,29 @@ def worst(at: Desk) -> None:
     project = trusted_project(at, "worst")
     (project / "in/bad.txt").write_text("whole")
     for name, body in (HANGS | {name: body for name, (body, _) in FAILURES.items()}).items():
-        write_script(project, name, "command", body)
+        write_script(project, name, "command", body, "Worst/")
     write_script(project, "hanging_panel", "panel", HANGS["runaway_pattern"])
     trace, started = at.folder / "worst.json", at.folder / "started"
     cancels = {}
     with at.open(TICKWORK, project, "--trace", trace) as window:
         for name in (*HANGS, *FAILURES):
             started.unlink(missing_ok=True)
-            window.press("ctrl+p")
-            window.type(name)
-            window.click(f"Match/{name}")
+            window.menu("Tools", "Worst", name)
             window.until(started.exists)
             if name in HANGS:
                 time.sleep(1.5 if name == "holding_memory" else 0.4)
                 cancels[name] = ms_until(window, f"Jobs/{name}/Cancelled", timed_click(window, "Details/Cancel"))
             else:
-                window.until_shown(f"Jobs/{name}/Failed")
+                window.until_shown("Details/Failed")
+                window.click("Tabs/Jobs")
             window.click("Tabs/Clear finished")
         window.menu("View", "hanging_panel")
         cancels["hanging_panel"] = ms_until(window, "It was cancelled", timed_click(window, "Trouble/Cancel"))
-        write_script(project, "hanging_top", "top level", HANGS["long_native_call"])
+        write_script(project, "a_hanging_top", "top level", HANGS["long_native_call"])
         window.menu("Scripts", "Show all scripts")
-        cancels["hanging_top"] = ms_until(window, "loading was cancelled", timed_click(window, "hanging_top.py/Cancel"))
+        cancels["a_hanging_top"] = ms_until(
+            window, "loading was cancelled", timed_click(window, "a_hanging_top.py/Cancel")
+        )
         window.process.terminate()
         window.wait()
     assert (project / "in/bad.txt").read_text() == "whole"

@@ -43,16 +43,18 @@ FAILURES = {
 HEADS = {
     "tool": '@tw.tool("{name}", takes=[".txt"], makes=".txt")\ndef {name}(item):\n'
     "    item.output.write_text('half')\n    if item.input.stem != 'bad': return\n",
-    "command": '@tw.command("{name}")\ndef {name}():\n  with tw.edit("Half") as edit:\n'
+    "command": '@tw.command("{menu}{name}")\ndef {name}():\n  with tw.edit("Half") as edit:\n'
     "    edit.write_text('in/bad.txt', 'half')\n",
     "panel": '@tw.panel("{name}")\ndef {name}(ui):\n',
     "top level": "if True:\n",
 }
 
 
-def write_script(project: Path, name: str, kind: str, body: str) -> int:
+def write_script(project: Path, name: str, kind: str, body: str, menu: str = "") -> int:
     """Returns the line to blame. As the script reaches its body, it makes the file `started` beside the project."""
-    head = "import os, signal, subprocess, sys, time\nimport tickwork as tw\n" + HEADS[kind].format(name=name)
+    head = "import os, signal, subprocess, sys, time\nimport tickwork as tw\n" + HEADS[kind].format(
+        name=name, menu=menu
+    )
     lines = f"open({str(project.parent / 'started')!r}, 'w').close()\n{body}\n"
     text = head + textwrap.indent(lines, "    ")
     (project / "editor-scripts").mkdir(parents=True, exist_ok=True)

@@ -71,7 +71,8 @@ ScratchFolder::ScratchFolder() : ScratchFolder(fs::temp_directory_path(), "tickw
 
 ScratchFolder::~ScratchFolder() {
     std::error_code ignored;
-    if (!path_.empty()) fs::remove_all(path_, ignored);
+    // Most are empty by now, and then one call will do.
+    if (!path_.empty() && !fs::remove(path_, ignored)) fs::remove_all(path_, ignored);
 }
 
 }  // namespace tw
