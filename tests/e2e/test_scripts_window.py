@@ -37,7 +37,7 @@ def test_no_script_of_a_project_runs_until_it_is_trusted_and_that_is_remembered(
         window.click("Trust/Trust this project")
         window.until_shown("Scripts/mine.py/Tools › Mine")
         assert ran.exists()
-        window.press("ctrl+q")
+        window.menu("File", "Quit")
         assert window.wait() == 0
     assert not processes_of(tickwork.home)
     with open_window(tickwork, display, tmp_path / "game") as window:

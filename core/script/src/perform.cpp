@@ -34,7 +34,7 @@ public:
         job_ = co_await this_job();
         pool_.submit(job_, call_);
         co_await finally(serve(), stop());
-        if (call_->error) std::rethrow_exception(call_->error);
+        if (call_->error) std::rethrow_exception(std::exchange(call_->error, nullptr));
         co_return std::move(call_->result);
     }
 
