@@ -5,7 +5,7 @@ import json
 import pytest
 from misbehaving import HANGS, processes_of, write_script
 from PIL import Image
-from script_files import save_the_manuals_examples, script, write
+from script_files import save_the_manuals_examples, script, until, write
 from window import open_window
 
 
@@ -39,7 +39,7 @@ def test_no_script_of_a_project_runs_until_it_is_trusted_and_that_is_remembered(
         assert ran.exists()
         window.menu("File", "Quit")
         assert window.wait() == 0
-    assert not processes_of(tickwork.home)
+    until(lambda: not processes_of(tickwork.home))
     with open_window(tickwork, display, tmp_path / "game") as window:
         window.menu("Tools", "Mine…")
         assert not window.paths("Trust/")
