@@ -39,6 +39,25 @@ TEST_F(Files, LitterLoopsAndPipesArePassedOver) {
     EXPECT_THAT(statuses(run()), ElementsAre(Pair("a.txt", "done")));
 }
 
+TEST_F(Files, SideFilesAreTakenOnlyWhereTheyAreAskedFor) {
+    shout.info.extensions.clear();
+    for (const char* name : {"in/fluid/a.txt", "in/fluid/b.png.import", "in/fluid/c.gd.UID", "in/fluid/d.png.meta"}) {
+        folder.write(name, "x");
+    }
+    EXPECT_THAT(statuses(run()), ElementsAre(Key("fluid/a.txt")));
+
+    BatchRequest asking = request();
+    asking.include = {"fluid"};
+    EXPECT_THAT(statuses(run(asking)), ElementsAre(Key("fluid/a.txt")));
+    asking.include = {"*.{txt,uid}"};
+    EXPECT_THAT(statuses(run(asking)), ElementsAre(Key("fluid/a.txt"), Key("fluid/c.gd.UID")));
+    asking.include.clear();
+    asking.only = {"fluid/d.png.meta"};
+    EXPECT_THAT(statuses(run(asking)), ElementsAre(Key("fluid/d.png.meta")));
+    shout.info.extensions = {".import"};
+    EXPECT_THAT(statuses(run()), ElementsAre(Key("fluid/b.png.import")));
+}
+
 TEST_F(Files, LinksAreFollowed) {
     folder.write("library/a.txt", "a");
     fs::create_directory(folder / "in");

@@ -47,6 +47,13 @@ protected:
     int saves = 0;
 };
 
+TEST_F(Watch, AStepThatAsksForSideFilesFollowsThem) {
+    shout.info.extensions = {".import"};
+    folder.write("in/a.import", "a");
+    watch(BuildRequest{.steps = {request()}});
+    expect_live("in/a.import", "out/a.loud");
+}
+
 TEST_F(Watch, OurOwnOutputsAndStrangeFilesStartNoRound) {
     folder.write("in/a.txt", "a");
     watch(shouting("Mid", "in", "in/mid") + shouting("Out", "in/mid", "out"));

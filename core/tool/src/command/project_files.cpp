@@ -12,7 +12,7 @@
 #include <tickwork/tool/walk.hpp>
 
 #include "declare/declared.hpp"
-#include "scan/glob.hpp"
+#include "scan/selection.hpp"
 
 namespace tw {
 namespace {
@@ -51,6 +51,7 @@ void add_sources(const fs::path& root, const Wanted& wanted, std::vector<Name>& 
     };
     const auto on_unreadable = [](const Name& /*name*/, const FileError& error) { throw FileError(error); };
     const auto also = [&](std::string_view leaf) {
+        if (is_side_file(leaf) && !equals_lower(Name(leaf).extension(), ".meta")) return true;
         return !leaf.starts_with('.') && wanted.names_extension(ascii_lower(Name(leaf).extension()));
     };
     walk(root, {on_folder, on_file, on_link, on_unreadable, also}, work);
@@ -113,12 +114,9 @@ std::vector<fs::path> selected_files(const CommandRequest& request, Work& work) 
 
 std::vector<fs::path> matching_files(const fs::path& project, const std::string& glob, Work& work) {
     const Glob pattern(glob);
-    const std::string lower = ascii_lower(glob);
     const Wanted wanted{[&](const Name& file) { return pattern.matches(Glob::subject_of(file)); },
                         [&](const Name& folder) { return pattern.may_match_in(Glob::subject_of(folder)); },
-                        [&](std::string_view extension) {
-                            return extension.size() > 1 && lower.find(extension.substr(1)) != std::string::npos;
-                        }};
+                        [&](std::string_view extension) { return names_extension(pattern, extension); }};
     std::vector<Name> found;
     add_sources(project, wanted, found, work);
     return sorted_paths(found, work);

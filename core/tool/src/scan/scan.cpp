@@ -57,7 +57,7 @@ void scan_folder(const ScanOptions& options, const Selection& selection, Scan& s
         if (name.empty()) throw FileError(error);
         scan.gaps.push_back({name, error.cause()});
     };
-    walk(path_of(options.input), {on_folder, on_file, on_link, on_unreadable}, work);
+    walk(path_of(options.input), {on_folder, on_file, on_link, on_unreadable, is_side_file}, work);
     std::ranges::sort(scan.files);
     std::ranges::sort(scan.gaps, {}, &Gap::name);
     std::ranges::sort(scan.output_folders);

@@ -5,6 +5,7 @@
 
 #include <tickwork/base/text.hpp>
 #include <tickwork/platform/files.hpp>
+#include <tickwork/tool/walk.hpp>
 
 namespace tw {
 namespace {
@@ -45,6 +46,18 @@ bool is_within_any(Name name, const std::set<Name>& folders) {
     return true;
 }
 
+bool names_extension(const Glob& glob, std::string_view extension) {
+    if (extension.size() < 2) return false;
+    const std::string text = ascii_lower(glob.text());
+    const std::string_view letters = extension.substr(1);
+    const auto is_among = [](char mark, std::string_view marks) { return marks.find(mark) != std::string_view::npos; };
+    for (std::size_t at = text.find(letters, 1); at != std::string::npos; at = text.find(letters, at + 1)) {
+        const std::size_t end = at + letters.size();
+        if (is_among(text[at - 1], ".*{,") && (end == text.size() || is_among(text[end], "*},"))) return true;
+    }
+    return false;
+}
+
 Selection::Selection(const BatchRequest& request)
     : tool_(request.tool),
       include_(compile(request.include, request)),
@@ -56,7 +69,14 @@ Selection::Selection(const BatchRequest& request)
     }
 }
 
+bool Selection::asks_for_side_file(const Name& file) const {
+    const std::string extension = ascii_lower(file.extension());
+    return only_.contains(file) || std::ranges::count(tool_->info.extensions, extension) > 0 ||
+           std::ranges::any_of(include_, [&](const Glob& glob) { return names_extension(glob, extension); });
+}
+
 bool Selection::takes(const Name& file, Tally* tally) const {
+    if (is_side_file(file.leaf()) && !asks_for_side_file(file)) return false;
     if (!only_.empty() && !is_within_any(file, only_)) return false;
     if (!include_.empty() || !exclude_.empty()) {
         const Glob::Subject subject = Glob::subject_of(file);

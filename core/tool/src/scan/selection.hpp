@@ -14,6 +14,10 @@ namespace tw {
 /// Whether the name, or a folder above it, is in the set.
 [[nodiscard]] bool is_within_any(Name name, const std::set<Name>& folders);
 
+/// Whether a glob spells out an extension, given in lower case with its dot. `*.{png,uid}` does for ".uid", and
+/// `fluid*` and `uid/*` don't.
+[[nodiscard]] bool names_extension(const Glob& glob, std::string_view extension);
+
 /// The files that a request's tool, globs and `only` take. Names are from IN.
 class Selection {
 public:
@@ -34,6 +38,9 @@ public:
     [[nodiscard]] std::vector<BatchNote> notes(const Tally& tally) const;
 
 private:
+    /// Whether `only`, the tool or a glob names it or its extension.
+    [[nodiscard]] bool asks_for_side_file(const Name& file) const;
+
     ToolRef tool_;
     std::vector<Glob> include_;
     std::vector<Glob> exclude_;

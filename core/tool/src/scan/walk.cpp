@@ -32,7 +32,9 @@ public:
         try {
             list_folder(path_of(folder.real), [&](std::string_view leaf, FileKind kind) {
                 work_.check();
-                if (is_over_ || (is_passed_over(leaf) && !(visitor_.also && visitor_.also(leaf)))) return;
+                if (is_over_) return;
+                if (is_entry_passed_over(leaf, kind == FileKind::folder) && !(visitor_.also && visitor_.also(leaf)))
+                    return;
                 meet(folder, leaf, kind, subfolders);
             });
         } catch (const FileError& error) {
@@ -77,12 +79,21 @@ private:
 
 }  // namespace
 
+bool is_side_file(std::string_view name) {
+    const std::string_view extension = name.substr(std::min(name.size(), name.rfind('.')));
+    return !name.starts_with('.') &&
+           std::ranges::any_of(side_extensions, [&](std::string_view side) { return equals_lower(extension, side); });
+}
+
 bool is_passed_over(std::string_view name) {
     constexpr auto litter = std::to_array<std::string_view>(
         {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "lost+found", "icon\r"});
-    const std::string_view extension = name.substr(std::min(name.size(), name.rfind('.')));
-    return name.starts_with('.') || name.ends_with('~') || equals_lower(extension, ".meta") ||
+    return name.starts_with('.') || name.ends_with('~') || is_side_file(name) ||
            std::ranges::any_of(litter, [&](std::string_view known) { return equals_lower(name, known); });
+}
+
+bool is_entry_passed_over(std::string_view name, bool is_folder) {
+    return is_passed_over(name) && !(is_folder && is_side_file(name));
 }
 
 void walk(const std::filesystem::path& root, const Walk& visitor, const Work& work) {

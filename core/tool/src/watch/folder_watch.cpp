@@ -158,10 +158,14 @@ private:
         }
         const auto folder = listed_.find(event.kind == Kind::lost ? event.name : event.name.parent());
         if (event.kind == Kind::lost && !event.name.has_parent()) hear_of_all(work);
-        if (folder == listed_.end() || (event.kind != Kind::lost && is_passed_over(event.name.leaf()))) return;
+        if (folder == listed_.end()) return;
+        const bool is_branch = folder->second;
+        // A step may ask for side files.
+        const std::string_view leaf = event.name.leaf();
+        const bool may_matter = !is_entry_passed_over(leaf, event.is_folder) || (is_branch && is_side_file(leaf));
+        if (event.kind != Kind::lost && !may_matter) return;
         const bool is_new_link = event.kind == Kind::added && !event.is_folder && is_link(event.name);
         const Change change{event.name, event.is_folder || is_new_link, is_open};
-        const bool is_branch = folder->second;
         if (wanted_ && !wanted_(change)) return;
         if (is_branch && change.is_folder && event.kind != Kind::removed) add_tree(event.name, work);
         note(change);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string_view>
 
@@ -7,8 +8,15 @@
 
 namespace tw {
 
-/// Whether a scan passes over a file or folder of this name: hidden ones, and what systems and editors leave behind.
+/// What Unity and Godot add to an asset's name, for the side file in which they keep its id and settings.
+inline constexpr std::array<std::string_view, 3> side_extensions{".meta", ".import", ".uid"};
+[[nodiscard]] bool is_side_file(std::string_view name);
+
+/// Whether a scan passes over a file or folder of this name: hidden ones, side files, and what systems and editors
+/// leave behind.
 [[nodiscard]] bool is_passed_over(std::string_view name);
+/// The same for an entry that is known to be a folder or not. A folder is never a side file.
+[[nodiscard]] bool is_entry_passed_over(std::string_view name, bool is_folder);
 
 /// What to do on a walk. Each `name` is from the root, and each `real` a full name without links. Any may be left out.
 struct Walk {
