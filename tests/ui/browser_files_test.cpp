@@ -21,7 +21,8 @@ TEST_F(Files, NoProjectAndAnEmptyFolderEachSaySo) {
 }
 
 TEST_F(Files, AreListedAsPeopleSortWithFoldersFirstAndLitterLeftOut) {
-    add_images({"b10.png", "b9.png", "A.png", "z/inside.png", ".git/x.png", "._A.png", "Thumbs.db", "A.png.meta"});
+    add_images({"b10.png", "b9.png", "A.png", "z/inside.png", ".git/x.png", "._A.png", "Thumbs.db", "A.png.meta",
+                "A.png.import", "A.gd.uid"});
     ASSERT_EQ(mkfifo((project / "pipe.png").c_str(), 0600), 0);
     open();
     EXPECT_THAT(files(), ElementsAre("z", "A.png", "b9.png", "b10.png"));
@@ -212,7 +213,10 @@ TEST_F(Files, ThePalettesSearchPutsNamesBeforeFolders) {
     add_images({"rock/a.png", "walls/big_rock.png", "walls/Rock.png", "wood.png", ".git/rock.png"});
     open();
     std::vector<std::string> found;
-    instead = [&] { found = browser.find_files("rock"); };
+    instead = [&] {
+        found.clear();
+        for (const FoundFile& file : browser.find_files("rock")) found.push_back(file.path);
+    };
     ui.until([&] { return !found.empty(); });
     EXPECT_THAT(found, ElementsAre("walls/Rock.png", "walls/big_rock.png", "rock/a.png"));
 }

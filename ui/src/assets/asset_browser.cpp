@@ -78,7 +78,7 @@ std::vector<Name> AssetBrowser::selected_names() const { return parts_->pane.fol
 
 void AssetBrowser::open_form_on_selection(const Tool& tool) { parts_->pane.open_form_on_selection(tool); }
 
-const std::vector<std::string>& AssetBrowser::find_files(std::string_view query) { return parts_->finder.find(query); }
+const std::vector<FoundFile>& AssetBrowser::find_files(std::string_view query) { return parts_->finder.find(query); }
 
 ui::AssetLayout& AssetBrowser::layout() { return parts_->pane.layout(); }
 

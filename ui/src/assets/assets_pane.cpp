@@ -60,7 +60,8 @@ AssetsPane::AssetsPane(Runner& runner, const Registry& tools, Previews& previews
     : tools_(tools),
       project_(project),
       commands_(std::move(commands)),
-      folder_(runner, previews.classifier()),
+      folder_(runner, previews),
+      actions_(runner, commands_, folder_, project),
       tree_(runner),
       thumbnails_(runner, previews),
       file_(runner, previews, project),
@@ -151,6 +152,7 @@ void AssetsPane::draw_browser() {
     const Wish wish = draw_columns();
     grant(wishes.go_up ? Wish::go_up : wish);
     draw_menu();
+    actions_.draw();
 }
 
 Wish AssetsPane::draw_columns() {
@@ -171,6 +173,7 @@ Wish AssetsPane::draw_columns() {
     if (tree > 0) {
         begin_part("Tree", corner, {tree - splitter_gap(), room.y}, {em(0.25F), em(0.25F)});
         wish = tree_.draw(folder_);
+        if (wish != Wish::none) is_wish_from_tree_ = true;
         ImGui::EndChild();
         const float pull = splitter("Folders splitter", corner + ImVec2(tree - splitter_gap(), 0), room.y, true);
         if (pull != 0) layout_.folders_width = std::max(narrowest_folders, (tree + pull) / em());
@@ -180,8 +183,10 @@ Wish AssetsPane::draw_columns() {
     const ImVec2 files_size(preview_corner.x - files_corner.x, room.y - em(1.4F));
     begin_part("Files", files_corner, files_size, {em(0.25F), em(0.25F)});
     const FileViewOptions options{std::exchange(wants_focus_, false), std::exchange(must_show_cursor_, false)};
-    if (const Wish in_files = draw_files(folder_, thumbnails_, layout_, options); in_files != Wish::none)
+    if (const Wish in_files = draw_files(folder_, thumbnails_, layout_, options); in_files != Wish::none) {
         wish = in_files;
+        is_wish_from_tree_ = false;
+    }
     ImGui::EndChild();
     draw_text(files_corner + ImVec2(em(0.6F), files_size.y + em(0.1F)), files_size.x - em(1.2F), count_text(folder_),
               palette().muted);
@@ -218,6 +223,8 @@ void AssetsPane::grant(Wish wish) {
         enter(Mode::viewing);
     } else if (wish == Wish::menu) {
         open_menu();
+    } else {
+        actions_.grant(wish, is_wish_from_tree_);
     }
     if (wish != Wish::none) request_redraw();
 }
@@ -254,6 +261,7 @@ void AssetsPane::draw_menu() {
         if (menu_tools_.empty() && menu_commands_.empty()) menu_item("No tool takes this", 0, false, false);
         ImGui::Separator();
         if (menu_item("Open", ImGuiKey_Enter, false, has_one)) grant(Wish::open);
+        actions_.draw_menu_items(is_wish_from_tree_);
         if (menu_item("Copy path", 0, false, has_one || count == 0)) ImGui::SetClipboardText(path.string().c_str());
         if (menu_item("Select all", ImGuiMod_Ctrl | ImGuiKey_A)) folder_.select_all(true);
     }
@@ -275,6 +283,7 @@ void AssetsPane::draw_viewer() {
     if (!is_comparing) {
         if (ImGui::Shortcut(ImGuiKey_PageUp, ImGuiInputFlags_Repeat)) step_to_file(-1);
         if (ImGui::Shortcut(ImGuiKey_PageDown, ImGuiInputFlags_Repeat)) step_to_file(1);
+        if (ImGui::Shortcut(ImGuiMod_Shift | ImGuiKey_Enter)) actions_.grant(Wish::open_outside, false);
         file_.show(folder_.current_file());
         is_file_shown_ = true;
         leave = leave || file_.file().empty();

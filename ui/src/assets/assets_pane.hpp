@@ -3,6 +3,7 @@
 #include <tickwork/ui/asset_browser.hpp>
 
 #include "canvas.hpp"
+#include "file_actions.hpp"
 #include "file_view.hpp"
 #include "folder_tree.hpp"
 #include "open_folder.hpp"
@@ -54,10 +55,12 @@ private:
     bool wants_focus_ = false;
     bool must_show_cursor_ = false;
     bool is_file_shown_ = false;
+    bool is_wish_from_tree_ = false;  ///< So it concerns the open folder, and not the selection.
     std::vector<ToolRef> menu_tools_;
     std::vector<CommandRef> menu_commands_;
 
     OpenFolder folder_;
+    FileActions actions_;
     FolderTree tree_;
     Thumbnails thumbnails_;
     PreviewedFile file_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include <tickwork/tool/made_files.hpp>
+#include <tickwork/tool/walk.hpp>
 #include <tickwork/tool/with_work.hpp>
 
 #include "listing.hpp"
@@ -10,25 +12,46 @@
 namespace tw::ui::browser {
 namespace {
 
-/// A match in the file's own name beats one in its folders, and a short name beats a long one.
-std::vector<std::string> best_matches(const std::vector<FileFinder::File>& files, const Filter& filter) {
-    std::vector<std::tuple<bool, std::size_t, std::string_view>> ranked;
+std::vector<FileFinder::File> read_names(const fs::path& project, Work& work) {
+    std::vector<FileFinder::File> files;
+    MadeFiles made;
+    Name real_folder;
+    const auto on_folder = [&](const Name& /*name*/, const Name& real) {
+        real_folder = real;
+        return true;
+    };
+    const auto on_file = [&](const Name& name) {
+        files.push_back({name.text(), fold_case(name.text()), made.is_made(real_folder.joined(name.leaf()), work)});
+        return files.size() < FileFinder::most_files;
+    };
+    try {
+        walk(project, {.on_folder = on_folder, .on_file = on_file}, work);
+    } catch (const FileError&) {
+        return files;  // A maze of links: what was found so far will do.
+    }
+    return files;
+}
+
+/// A match in the file's own name beats one in its folders, then a source beats an output, and a short name a long one.
+std::vector<FoundFile> best_matches(const std::vector<FileFinder::File>& files, const Filter& filter) {
+    std::vector<std::tuple<bool, bool, std::size_t, std::string_view>> ranked;
     for (const FileFinder::File& file : files) {
         if (!filter.matches(file.folded)) continue;
         const std::string_view name = std::string_view(file.folded).substr(file.folded.rfind('/') + 1);
-        ranked.emplace_back(!filter.matches(name), name.size(), file.path);
+        ranked.emplace_back(!filter.matches(name), file.is_output, name.size(), file.path);
     }
     const std::size_t count = std::min(ranked.size(), FileFinder::most_matches);
     std::ranges::partial_sort(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(count));
-    std::vector<std::string> paths;
-    paths.reserve(count);
-    for (std::size_t index = 0; index < count; ++index) paths.emplace_back(std::get<2>(ranked[index]));
-    return paths;
+    ranked.resize(count);
+    std::vector<FoundFile> found;
+    found.reserve(count);
+    for (const auto& [is_weak, is_output, length, path] : ranked) found.push_back({std::string(path), is_output});
+    return found;
 }
 
 }  // namespace
 
-const std::vector<std::string>& FileFinder::find(std::string_view query) {
+const std::vector<FoundFile>& FileFinder::find(std::string_view query) {
     is_asked_ = true;
     if (!files_ && !indexing_.is_busy() && !project_.empty()) {
         indexing_.start("Read the project's file names", index(), Priority::normal);
@@ -49,22 +72,15 @@ void FileFinder::end_frame() {
 }
 
 Task<> FileFinder::index() {
-    auto read_names = [project = project_](Work& work) {
-        std::vector<File> files;
-        visit_files(project, work, [&](const Name& name) {
-            files.push_back({name.text(), fold_case(name.text())});
-            return files.size() < most_files;
-        });
-        return files;
-    };
-    std::vector<File> files = co_await with_work(std::move(read_names));
+    std::vector<File> files =
+        co_await with_work([project = project_](Work& work) { return read_names(project, work); });
     files_ = share_large(indexing_.workers(), std::move(files));
     matching_.start("Find files", match());
 }
 
 Task<> FileFinder::match() {
     auto search = [files = files_, query = query_] {
-        return query.empty() ? std::vector<std::string>() : best_matches(*files, Filter(query));
+        return query.empty() ? std::vector<FoundFile>() : best_matches(*files, Filter(query));
     };
     matches_ = co_await on_worker(std::move(search));
 }

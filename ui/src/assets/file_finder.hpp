@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include <tickwork/ui/asset_browser.hpp>
+
 #include "background.hpp"
 
 namespace tw::ui::browser {
@@ -19,13 +21,14 @@ public:
     FileFinder(Runner& runner, const fs::path& project) : project_(project), indexing_(runner), matching_(runner) {}
 
     /// The matches for this query or, until they are found, for the last.
-    [[nodiscard]] const std::vector<std::string>& find(std::string_view query);
+    [[nodiscard]] const std::vector<FoundFile>& find(std::string_view query);
     /// A frame without a `find` ends the spell.
     void end_frame();
 
     struct File {
         std::string path;
         std::string folded;
+        bool is_output = false;
     };
 
 private:
@@ -35,7 +38,7 @@ private:
     const fs::path& project_;
     std::shared_ptr<const std::vector<File>> files_;
     std::string query_;
-    std::vector<std::string> matches_;
+    std::vector<FoundFile> matches_;
     bool is_asked_ = false;
     JobSlot indexing_;
     JobSlot matching_;

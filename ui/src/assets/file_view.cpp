@@ -9,8 +9,6 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
 
-#include "surface.hpp"
-
 namespace tw::ui::browser {
 namespace {
 
@@ -21,10 +19,10 @@ Icon icon_of(AssetKind kind) {
     return icons[static_cast<std::size_t>(kind)];
 }
 
-ImU32 icon_colour(const Entry& entry) { return entry.is_folder() ? folder_colour() : palette().muted; }
+constexpr const char* about_outputs = "An output folder: tools write their results here";
 
 std::string type_text(const OpenFolder& folder, const Entry& entry) {
-    if (entry.is_folder()) return "Folder";
+    if (entry.is_folder()) return entry.is_output ? "Output" : "Folder";
     std::string type = folder.extension_of(entry);
     type.erase(0, 1);
     std::ranges::transform(type, type.begin(), [](char letter) { return ImToUpper(letter); });
@@ -86,7 +84,12 @@ void draw_header(OpenFolder& folder, const std::vector<Column>& columns) {
 
 /// Returns what a tooltip should say of the row.
 std::string draw_row(const OpenFolder& folder, const Entry& entry, ImVec2 corner, const std::vector<Column>& columns) {
-    draw_icon(icon_of(entry.kind), corner + ImVec2(em(0.9F), em(0.75F)), em(), icon_colour(entry));
+    const ImVec2 centre = corner + ImVec2(em(0.9F), em(0.75F));
+    if (entry.is_folder()) {
+        draw_folder_icon(entry.is_output, centre, em());
+    } else {
+        draw_icon(icon_of(entry.kind), centre, em(), palette().muted);
+    }
     const bool is_cut = draw_text(corner + ImVec2(em(1.8F), em(0.25F)), columns[0].width - em(2), entry.name);
     for (const Column& column : columns) {
         std::string value;
@@ -192,8 +195,8 @@ Wish read_keys(OpenFolder& folder, const Cells& cells) {
     if (io.KeyCtrl && surface.pressed(ImGuiKey_A)) folder.select_all(true);
     if (surface.pressed(ImGuiKey_Escape)) folder.select_all(false);
     if (surface.pressed(ImGuiKey_Backspace) || (io.KeyAlt && surface.pressed(ImGuiKey_UpArrow))) return Wish::go_up;
-    if (surface.pressed(ImGuiKey_Enter) && folder.cursor()) return Wish::open;
-    return surface.wants_menu() ? Wish::menu : Wish::none;
+    if (surface.pressed(ImGuiKey_Enter) && !io.KeyShift && folder.cursor()) return Wish::open;
+    return read_action_keys(surface);
 }
 
 void draw_nothing_here(const OpenFolder& folder) {
@@ -221,7 +224,7 @@ std::string draw_picture_of(const std::string& file, const Entry& entry, ImVec2 
     if (thumbnail.image.texture) {
         draw_thumbnail(thumbnail.image, entry.kind, corner, side);
     } else if (entry.is_folder()) {
-        draw_icon(Icon::folder, centre, side * 0.72F, icon_colour(entry));
+        draw_folder_icon(entry.is_output, centre, side * 0.72F);
     } else {
         const bool failed = !thumbnail.error.empty();
         ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2(side, side), palette().well);
@@ -233,6 +236,25 @@ std::string draw_picture_of(const std::string& file, const Entry& entry, ImVec2 
 }
 
 ImU32 folder_colour() { return mix(mix(palette().accent, palette().muted, 0.3F), palette().pane, 0.25F); }
+
+void draw_folder_icon(bool is_output, ImVec2 centre, float size) {
+    draw_icon(Icon::folder, centre, size, is_output ? mix(palette().muted, palette().pane, 0.3F) : folder_colour());
+    if (!is_output) return;
+    const ImVec2 middle = centre + ImVec2(0, size * 0.06F);
+    const float step = size * 0.09F;
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRectFilled(middle + ImVec2(-2.4F, -0.6F) * step, middle + ImVec2(0.4F, 0.6F) * step, palette().pane);
+    list.AddTriangleFilled(middle + ImVec2(0, -1.9F) * step, middle + ImVec2(2.4F, 0) * step,
+                           middle + ImVec2(0, 1.9F) * step, palette().pane);
+    mark("Output folder", centre - ImVec2(size, size) / 2, centre + ImVec2(size, size) / 2);
+}
+
+Wish read_action_keys(const Surface& surface) {
+    if (surface.pressed(ImGuiKey_Enter) && ImGui::GetIO().KeyShift) return Wish::open_outside;
+    if (surface.pressed_unless_taken(ImGuiKey_F2)) return Wish::rename;
+    if (surface.pressed_unless_taken(ImGuiKey_Delete)) return Wish::remove;
+    return surface.wants_menu() ? Wish::menu : Wish::none;
+}
 
 const char* name_of(SortKey key) {
     constexpr const char* names[] = {"Name", "Type", "Size", "Modified"};
@@ -263,6 +285,7 @@ Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout,
             const Group group(entry.name, row);
             std::string about = layout.as_list ? draw_row(folder, entry, cell.Min, columns)
                                                : draw_tile(folder, entry, cell, side, thumbnails);
+            if (entry.is_output) about += (about.empty() ? "" : "\n") + std::string(about_outputs);
             if (cells.hovered() == row) tip = std::move(about);
         }
         mark(entry.name, cell.Min, cell.Max);

@@ -5,12 +5,16 @@
 #include <tickwork/ui/asset_browser.hpp>
 
 #include "open_folder.hpp"
+#include "surface.hpp"
 #include "thumbnails.hpp"
 
 namespace tw::ui::browser {
 
 /// What the user asked for in a view of files or folders, beyond a change of selection.
-enum class Wish { none, open, go_up, menu };
+enum class Wish { none, open, open_outside, go_up, menu, rename, remove };
+
+/// What the keys that work in both the tree and the files ask for.
+[[nodiscard]] Wish read_action_keys(const Surface& surface);
 
 struct FileViewOptions {
     bool take_focus = false;
@@ -25,6 +29,8 @@ std::string draw_picture_of(const std::string& file, const Entry& entry, ImVec2 
                             Thumbnails& thumbnails);
 
 [[nodiscard]] ImU32 folder_colour();
+/// An output folder's icon is grey, and holds an arrow.
+void draw_folder_icon(bool is_output, ImVec2 centre, float size);
 
 /// "Name", "Type", "Size" or "Modified".
 [[nodiscard]] const char* name_of(SortKey key);

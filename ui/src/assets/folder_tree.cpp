@@ -52,8 +52,13 @@ bool draw_row(const Row& row, const std::string& name, ImVec2 corner, ImVec2 siz
                   em(0.875F), palette().muted);
         mark((row.is_unfolded ? "Fold " : "Unfold ") + name, start, start + ImVec2(em(1.1F), size.y));
     }
-    draw_icon(Icon::folder, start + ImVec2(em(1.55F), size.y / 2), em(0.875F), folder_colour());
-    return draw_text(start + ImVec2(em(2.3F), em(0.25F)), size.x - indent_of(row) - em(2.3F), name);
+    draw_folder_icon(row.is_output, start + ImVec2(em(1.55F), size.y / 2), em(0.875F));
+    const ImVec2 position = start + ImVec2(em(2.3F), em(0.25F));
+    const float width = size.x - indent_of(row) - em(2.3F);
+    const float after_name = text_width(name) + em(0.4F);
+    if (row.is_output && after_name + text_width("output") <= width)
+        draw_text(position + ImVec2(after_name, 0), width - after_name, "output", palette().muted);
+    return draw_text(position, width, name);
 }
 
 }  // namespace
@@ -87,6 +92,8 @@ Task<> FolderTree::read() {
     auto read_rows = [root = root_, unfolded = unfolded_](Work& work) {
         std::vector<Row> rows;
         add_rows(rows, root, 0, unfolded, work);
+        MadeFiles made;
+        for (Row& row : rows) row.is_output = is_output_folder(row.path, made);
         return rows;
     };
     std::vector<Row> rows = co_await with_work(std::move(read_rows));
@@ -137,6 +144,7 @@ Wish FolderTree::draw(OpenFolder& folder) {
         const ImVec2 corner = cells.corner(index);
         const ImU32 ground = current == index ? palette().selection : is_hovered ? palette().hover : 0;
         if (draw_row(rows[index], name, corner, cells.cell_size(), ground) && is_hovered) tip = name;
+        if (rows[index].is_output && is_hovered) tip = name + ", an output folder";
         if (current == index && surface.shows_cursor()) {
             ImGui::GetWindowDrawList()->AddRect(corner, corner + cells.cell_size(), palette().accent, em(0.25F));
         }
@@ -164,7 +172,7 @@ Wish FolderTree::draw(OpenFolder& folder) {
             toggle(row);
         }
     }
-    return surface.wants_menu() ? Wish::menu : Wish::none;
+    return read_action_keys(surface);
 }
 
 }  // namespace tw::ui::browser

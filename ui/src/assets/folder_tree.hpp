@@ -25,6 +25,7 @@ public:
         int depth = 0;
         bool has_children = false;
         bool is_unfolded = false;
+        bool is_output = false;
     };
 
 private:

@@ -54,7 +54,7 @@ std::vector<Entry> read_entries(const fs::path& path, bool with_stamps, const Wo
     std::vector<Entry> entries;
     list_folder(path, [&](std::string_view name, FileKind kind) {
         work.check();
-        if (is_passed_over(name)) return;
+        if (is_entry_passed_over(name, kind == FileKind::folder)) return;
         FileStatus status = with_stamps || kind == FileKind::link ? folder.status(Name(name)) : FileStatus{kind};
         if (status.kind != FileKind::file && status.kind != FileKind::folder) return;
         if (status.kind == FileKind::folder) status.stamp.size = 0;
@@ -78,9 +78,12 @@ bool comes_before(const Entry& a, const Entry& b) {
 
 Listing read_listing(const fs::path& folder, Previews::Classifier classify, const Work& work) {
     Listing listing{.entries = read_entries(folder, true, work)};
+    MadeFiles made;
+    listing.is_in_output = !made.output_folder_of(name_of(real_path(folder))).empty();
     std::map<std::string, std::uint32_t> extensions;
     for (Entry& entry : listing.entries) {
         work.check();
+        entry.is_output = entry.is_folder() && is_output_folder(folder / entry.name, made);
         const std::size_t dot = entry.folded.rfind('.');
         if (entry.is_folder() || dot == std::string::npos) continue;
         entry.kind = classify(entry.name);
@@ -90,6 +93,11 @@ Listing read_listing(const fs::path& folder, Previews::Classifier classify, cons
     }
     sort_entries(listing.entries);
     return listing;
+}
+
+bool is_output_folder(const fs::path& folder, MadeFiles& made) {
+    const Name name = name_of(folder);
+    return made.output_folder_of(name) == name;
 }
 
 std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work, std::vector<std::string>* files) {

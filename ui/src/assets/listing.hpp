@@ -11,6 +11,7 @@
 
 #include <tickwork/platform/files.hpp>
 #include <tickwork/platform/user.hpp>
+#include <tickwork/tool/made_files.hpp>
 #include <tickwork/ui/previews.hpp>
 
 namespace tw::ui::browser {
@@ -24,6 +25,7 @@ struct Entry {
     LocalTime modified;
     AssetKind kind = AssetKind::other;
     std::uint32_t extension = 0;  ///< An index into the listing's `extensions`.
+    bool is_output = false;       ///< It is a folder that a tool writes to.
 
     [[nodiscard]] bool is_folder() const { return kind == AssetKind::folder; }
 };
@@ -33,6 +35,7 @@ struct Listing {
     std::vector<Entry> entries;
     /// In lower case, with the dot. The first is empty.
     std::vector<std::string> extensions = {""};
+    bool is_in_output = false;  ///< The folder is one that a tool writes to, or lies in one.
 };
 
 /// Folders first, then by name as people sort: without letter case, and with 9 before 10.
@@ -40,6 +43,9 @@ struct Listing {
 
 /// The files and folders that a batch would see. Throws `FileError`.
 [[nodiscard]] Listing read_listing(const fs::path& folder, Previews::Classifier classify, const Work& work);
+
+/// Whether a tool has had this folder as its output.
+[[nodiscard]] bool is_output_folder(const fs::path& folder, MadeFiles& made);
 
 /// The names of a folder's subfolders, sorted. `files` gets those of its files. Throws `FileError`.
 [[nodiscard]] std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work,

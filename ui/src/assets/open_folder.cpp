@@ -29,16 +29,13 @@ Task<BatchRequest> gather(const Tool& tool, fs::path folder, std::shared_ptr<con
 
 }  // namespace
 
-OpenFolder::OpenFolder(Runner& runner, Previews::Classifier classify)
-    : classify_(classify),
+OpenFolder::OpenFolder(Runner& runner, const Previews& previews)
+    : classify_(previews.classifier()),
       follower_(runner, [this](const std::vector<Change>& changes) { hear(changes); }),
       listing_job_(runner),
       arranging_job_(runner) {}
 
 void OpenFolder::open(fs::path folder, std::string select) {
-    arranging_job_.cancel();
-    listing_job_.cancel();
-    listing_.reset();
     if (folder != path_) {
         path_ = std::move(folder);
         rows_ = std::make_shared<Rows>();
@@ -49,9 +46,16 @@ void OpenFolder::open(fs::path folder, std::string select) {
         is_listed_ = false;
     }
     filter_.clear();
-    name_to_select_ = std::move(select);
-    scroll_when_shown_ = true;
     follower_.follow(path_.empty() ? std::vector<fs::path>() : std::vector{path_});
+    refresh_and_select(std::move(select));
+}
+
+void OpenFolder::refresh_and_select(std::string name) {
+    arranging_job_.cancel();
+    listing_job_.cancel();
+    listing_.reset();
+    name_to_select_ = std::move(name);
+    scroll_when_shown_ = true;
     refresh();
 }
 

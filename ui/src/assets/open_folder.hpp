@@ -17,11 +17,13 @@ namespace tw::ui::browser {
 /// Workers do all that compares names, and the rows stay as they were until they have finished.
 class OpenFolder {
 public:
-    OpenFolder(Runner& runner, Previews::Classifier classify);
+    OpenFolder(Runner& runner, const Previews& previews);
 
     /// Clears the filter, and selects the entry named `select` once it is listed. An empty path shows nothing.
     void open(fs::path folder, std::string select = {});
     void refresh();
+    /// Lists the folder anew, and then selects the entry of this name, if the filter leaves it.
+    void refresh_and_select(std::string name);
     void set_filter(std::string filter);
     void set_order(Order order);
 
@@ -29,6 +31,7 @@ public:
     [[nodiscard]] const std::string& filter() const { return filter_; }
     [[nodiscard]] Order order() const { return order_; }
     [[nodiscard]] bool is_listed() const { return is_listed_; }
+    [[nodiscard]] bool is_in_output() const { return rows_->listing->is_in_output; }
     /// Why the folder could not be read, or empty.
     [[nodiscard]] const std::string& error() const { return error_; }
 

@@ -35,6 +35,10 @@ bool Surface::pressed(ImGuiKey key) const {
     return takes_keys_ && ImGui::IsKeyPressed(key, ImGuiInputFlags_Repeat, id_);
 }
 
+bool Surface::pressed_unless_taken(ImGuiKey key) const {
+    return focused_ && ImGui::Shortcut(key, ImGuiInputFlags_RouteFocused, id_) && takes_keys_;
+}
+
 bool Surface::wants_menu() const {
     return pressed(ImGuiKey_Menu) || (ImGui::GetIO().KeyShift && pressed(ImGuiKey_F10)) ||
            (hovered_ && ImGui::IsMouseReleased(ImGuiMouseButton_Right));

@@ -29,6 +29,8 @@ public:
 
     /// Ask in every frame: that keeps the key from Dear ImGui's own navigation while the surface has the focus.
     [[nodiscard]] bool pressed(ImGuiKey key) const;
+    /// For a key that a menu's or a command's shortcut may have instead. Ask in every frame.
+    [[nodiscard]] bool pressed_unless_taken(ImGuiKey key) const;
     /// Takes the wheel from the window while the pointer is here.
     [[nodiscard]] float take_wheel() const;
 

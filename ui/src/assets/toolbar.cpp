@@ -116,6 +116,7 @@ std::string count_text(const OpenFolder& folder) {
     std::string words = counted(folder.unfiltered_size(), "item");
     if (folder.size() < folder.unfiltered_size()) words = with_commas(folder.size()) + " of " + words;
     if (folder.selected_count() > 0) words += ", " + with_commas(folder.selected_count()) + " selected";
+    if (folder.is_in_output()) words += "  ·  in an output folder";
     return words;
 }
 

@@ -6,6 +6,8 @@
 #include <tickwork/tool/undo.hpp>
 #include <tickwork/tool/with_work.hpp>
 
+#include "model/file_commands.hpp"
+
 namespace tw::ui {
 
 void CommandControl::choose(const Command& command, std::vector<Name> selection) {
@@ -71,9 +73,27 @@ void CommandControl::undo() {
     // A slip of the hand must not take back last week's work, so an edit from before this start needs a yes.
     const CommandRequest request{
         .command = undo_command(last_edit_), .project = project_, .yes = last_edit_->time >= started_};
-    undoing_ = jobs_.start({.name = "Undo " + last_edit_->title},
-                           [this, request]() -> Task<> { co_await jobs_.engine().command(request); });
-    jobs_.list().list(undoing_).restart = nullptr;
+    undoing_ = run_once("Undo " + last_edit_->title, request);
+}
+
+AnyJob CommandControl::rename(Name file, std::string new_name) {
+    const CommandRef command = rename_command(file, std::move(new_name));
+    return run_once(command->info.help,
+                    {.command = command, .project = paths_.project(), .selection = {std::move(file)}, .yes = true});
+}
+
+AnyJob CommandControl::remove(std::vector<Name> files) {
+    const CommandRef command = delete_command(files);
+    return run_once(command->info.help,
+                    {.command = command, .project = paths_.project(), .selection = std::move(files), .yes = true});
+}
+
+AnyJob CommandControl::run_once(std::string title, CommandRequest request) {
+    const auto shared = std::make_shared<CommandRequest>(std::move(request));
+    AnyJob job = jobs_.start({.name = std::move(title)},
+                             [this, shared]() -> Task<> { co_await jobs_.engine().command(std::move(*shared)); });
+    jobs_.list().list(job).restart = nullptr;
+    return job;
 }
 
 }  // namespace tw::ui

@@ -24,6 +24,10 @@ public:
     /// Runs it, or opens its form if an option that it requires is not among the values. Throws `UsageError`.
     void start(const std::string& name, std::vector<Name> selection, Values values);
 
+    /// Each makes an edit with no review, which takes side files along. Names are full.
+    AnyJob rename(Name file, std::string new_name);
+    AnyJob remove(std::vector<Name> files);
+
     /// Follows the project and the commands that end. Call it after each update.
     void update();
     /// Reads the project's history again, which other programs may add to.
@@ -34,6 +38,9 @@ public:
     void undo();
 
 private:
+    /// Run again doesn't repeat it, since nobody would be asked first.
+    AnyJob run_once(std::string title, CommandRequest request);
+
     const Commands* commands_;
     JobControl& jobs_;
     const TypedPaths& paths_;

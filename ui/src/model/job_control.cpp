@@ -145,6 +145,10 @@ void JobControl::show_folder(const std::filesystem::path& folder) {
     chore("Show a folder", "Can't show the folder", [this, folder] { return host_.desktop.show_folder(folder); });
 }
 
+void JobControl::open_outside(const std::filesystem::path& path) {
+    chore("Open a file", "Can't open the file", [this, path] { return host_.desktop.show_folder(path); });
+}
+
 void JobControl::begin_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch) {
     list_.add_batch(job, batch);
     reporter_.on_batch(job, batch);

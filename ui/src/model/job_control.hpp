@@ -68,6 +68,8 @@ public:
     /// Does a short piece of the editor's own work. A failure becomes a toast under the title `failure`.
     AnyJob chore(std::string name, std::string failure, std::function<Task<>()> body);
     void show_folder(const std::filesystem::path& folder);
+    /// Opens a file or a folder in the user's own program for it.
+    void open_outside(const std::filesystem::path& path);
 
 private:
     void begin_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch);

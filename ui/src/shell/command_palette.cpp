@@ -38,9 +38,11 @@ std::vector<MenuEntry> CommandPalette::matches(std::span<const MenuEntry> entrie
         return std::pair(fold_case(entry.label).starts_with(words), entry.menu.front() == "Tools");
     });
     if (query_.empty()) return found;
-    for (const std::string& file : assets_.find_files(query_) | std::views::take(most_files)) {
-        const std::filesystem::path path = file;
-        found.push_back({.menu = {path.parent_path().string()}, .label = path.filename().string(), .run = [this, path] {
+    for (const FoundFile& file : assets_.find_files(query_) | std::views::take(most_files)) {
+        const std::filesystem::path path = file.path;
+        std::string place = path.parent_path().string();
+        if (file.is_output) place += place.empty() ? "output" : "  ·  output";
+        found.push_back({.menu = {std::move(place)}, .label = path.filename().string(), .run = [this, path] {
                              workspace_.navigation.reveal(workspace_.paths.project() / path);
                          }});
     }

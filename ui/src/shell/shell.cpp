@@ -58,7 +58,10 @@ public:
           assets(runner, workspace.jobs.engine(), tools, previews,
                  {.open_form = [this](BatchRequest request) { workspace.navigation.form_to_open = std::move(request); },
                   .commands = workspace.host.commands,
-                  .choose_command = std::bind_front(&CommandControl::choose, &workspace.commands)}) {
+                  .choose_command = std::bind_front(&CommandControl::choose, &workspace.commands),
+                  .rename = std::bind_front(&CommandControl::rename, &workspace.commands),
+                  .remove = std::bind_front(&CommandControl::remove, &workspace.commands),
+                  .open_outside = std::bind_front(&JobControl::open_outside, &workspace.jobs)}) {
         assets.layout() = workspace.settings.layout.assets;
         const std::string& problem = workspace.host.settings.problem;
         if (!problem.empty()) workspace.toasts.tell(LogLevel::warning, "Using the default settings", problem);

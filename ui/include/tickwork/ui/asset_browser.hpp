@@ -30,6 +30,16 @@ struct AssetCommands {
     /// The right-click menu offers those that take its files, and then calls `choose_command`.
     const Commands* commands = nullptr;
     std::function<void(const Command& command, std::vector<Name> selection)> choose_command;
+    /// These two take full names in the project, and give the job that makes the edit. Without them, it offers neither.
+    std::function<AnyJob(Name file, std::string new_name)> rename;
+    std::function<AnyJob(std::vector<Name> files)> remove;
+    /// Opens a file or a folder in the user's own program for it.
+    std::function<void(const std::filesystem::path& path)> open_outside;
+};
+
+struct FoundFile {
+    std::string path;        ///< From the project.
+    bool is_output = false;  ///< A tool made it.
 };
 
 /// The Assets pane with its preview and its before-and-after view, and a form's live preview.
@@ -71,9 +81,9 @@ public:
     /// `open_form`.
     void open_form_on_selection(const Tool& tool);
 
-    /// The project's files that best match every word of the query, relative to the project, best first.
+    /// The project's files that best match every word of the query, best first, and sources before outputs.
     /// Call it in each frame: it gives the last answer until a worker has found the new one.
-    [[nodiscard]] const std::vector<std::string>& find_files(std::string_view query);
+    [[nodiscard]] const std::vector<FoundFile>& find_files(std::string_view query);
 
     [[nodiscard]] ui::AssetLayout& layout();
 
