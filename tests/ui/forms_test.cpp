@@ -95,6 +95,71 @@ TEST_F(Forms, ValuesOutlastARestartButOverwriteAndAnotherProjectsFoldersDont) {
     EXPECT_EQ(clipboard, std::format("tickwork shout {0}/other {0}/other/build/shout --marks 4", home.path().string()));
 }
 
+TEST_F(Forms, AFilterFromAnotherFolderIsInSightAndTheFilesAreCounted) {
+    write("in/rock.txt", "one");
+    for (const char* name : {"a.txt", "deep/b.txt", "c.png", ".hidden.txt"}) write(std::string("other/") + name, "two");
+    fill_form();
+    user.fill("Form/include", "rock*");
+    user.until_shown("Takes 1 file");
+
+    launch();
+    open_project();
+    menu({"Tools", "Text", "Shout…"});
+    user.fill("Form/input", "other");
+    ImGui::GetIO().DisplaySize.y = 300;
+    user.until_shown("Takes no files: include 'rock*' matched nothing");
+    ASSERT_EQ(user.find("Form/include"), nullptr);
+    EXPECT_TRUE(user.shows("Include rock*"));
+    user.click("include/Clear");
+    user.until_shown("Takes 2 files");
+    EXPECT_FALSE(user.shows("Include rock*"));
+}
+
+TEST_F(Forms, TheCountIsTheBatchsAndFollowsTheDisk) {
+    write("in/a.txt", "one");
+    run_shout();
+    user.until_shown("Jobs/Shout/Done");
+    menu({"View", "Form"});
+    user.fill("Form/input", ".");
+    user.fill("Form/output", "second");
+    // What the first run wrote is no source.
+    user.until_shown("Takes 1 file");
+    EXPECT_FALSE(exists(project / "second"));
+
+    ImGui::GetIO().AddFocusEvent(false);
+    user.frames();
+    write("in/b.txt", "two");
+    user.hover("Form/Run");
+    user.until_shown("Takes 2 files");
+    user.click("Form/Run");
+    user.until_shown("Jobs/Shout/2 done");
+}
+
+TEST_F(Forms, ThePreviewLeavesALowFormItsOptions) {
+    struct Options {
+        int first = 0;
+        int second = 0;
+    };
+    tools.add(ToolOf<Options>({.name = "tint",
+                               .menu = "Tint",
+                               .help = std::string(200, 'w'),
+                               .extensions = {".png"},
+                               .is_safe_to_preview = true})
+                  .option("first", &Options::first, {.help = "One."})
+                  .option("second", &Options::second, {.help = "Two."})
+                  .output(".png")
+                  .each([](Item&, const Options&) -> Task<> { co_return; }));
+    open_project();
+    menu({"Tools", "Tint…"});
+    user.until_shown("Nothing to preview");
+    user.context().set_look(ui::Theme::dark, 2);
+    user.frames(3);
+    for (const char* name : {"Form/input", "Form/output", "Form/first", "Form/second", "Form/Run"})
+        EXPECT_NE(user.find(name), nullptr) << name;
+    user.scroll("Form/second", -2);
+    user.until_shown("Nothing to preview");
+}
+
 TEST_F(Forms, AFolderIsPickedOrDropped) {
     write("in/deep/材质/a.txt", "hello");
     fill_form();

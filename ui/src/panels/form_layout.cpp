@@ -161,8 +161,15 @@ void FormLayout::draw_problems(const std::string& problem) const {
 }
 
 void FormLayout::draw_copy_button(bool enabled, const std::function<std::string()>& command_line) {
-    same_line_if_fits(button_width("Copy as command line"));
-    if (!button("Copy as command line", Emphasis::normal, enabled)) return;
+    constexpr std::string_view name = "Copy as command line";
+    // A second row of buttons would cost a low form one of its few fields.
+    const float room = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x - ImGui::GetItemRectMax().x;
+    const std::string_view label = room - ImGui::GetStyle().ItemSpacing.x >= button_width(name) ? name : "Copy";
+    same_line_if_fits(button_width(label));
+    const bool pressed = button(label, Emphasis::normal, enabled);
+    if (label != name) mark(name);
+    tooltip("Copies the same run as a command line, for a terminal.");
+    if (!pressed) return;
     const std::string line = command_line();
     ImGui::SetClipboardText(line.c_str());
     workspace_.toasts.tell(LogLevel::info, "Copied", line.substr(0, 1000));

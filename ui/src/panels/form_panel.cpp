@@ -1,10 +1,13 @@
 #include "panels/form_panel.hpp"
 
 #include <algorithm>
-#include <system_error>
+
+#include <imgui_internal.h>
 
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
+
+#include "panels/form_files.hpp"
 
 namespace tw::ui {
 
@@ -23,7 +26,7 @@ bool FormPanel::follow() {
     if (!workspace_.navigation.form_to_open) return false;
     form_.emplace(workspace_, *std::exchange(workspace_.navigation.form_to_open, std::nullopt),
                   assets_.selection().folder);
-    looked_for_.clear();
+    counter_.stop();
     workspace_.navigation.show(Tab::form);
     return true;
 }
@@ -35,48 +38,48 @@ void FormPanel::run() {
     workspace_.navigation.show(Tab::details);
 }
 
-void FormPanel::look_for_input() {
-    const std::filesystem::path input = form_->request().input;
-    const bool again = is_input_missing();
-    if (input == looked_for_ && !(again && looker_.is_finished())) return;
-    looked_for_ = input;
-    looker_.cancel();
-    looker_ = workspace_.jobs.chore("Look for the input", "Can't find the input", [this, input, again]() -> Task<> {
-        // It may yet be made, by a batch or in a file manager.
-        if (again) co_await delay(std::chrono::seconds(1));
-        const bool found = co_await on_worker([&] {
-            std::error_code error;
-            return std::filesystem::exists(input, error);
-        });
-        missing_ = found ? "" : input;
-    });
+void FormPanel::close() {
+    form_.reset();
+    counter_.stop();
+}
+
+void FormPanel::keep_count() {
+    // Files may have come and gone while the user was in another tab or another program.
+    const bool was_hidden = std::exchange(drawn_in_frame_, ImGui::GetFrameCount()) != ImGui::GetFrameCount() - 1;
+    const bool is_back = !GImGui->InputEventsTrail.empty() && std::exchange(is_user_away_, ImGui::GetIO().AppFocusLost);
+    if (was_hidden || is_back) counter_.refresh();
+    counter_.follow(form_->request());
 }
 
 void FormPanel::draw() {
-    look_for_input();
-    layout_.draw(tool(), [this] { draw_fields(); }, [this] { draw_footer(); });
+    keep_count();
+    // The footer's height changes as the user types, so this goes by the whole page's.
+    const bool is_low = ImGui::GetWindowHeight() < em(38);
+    layout_.draw(tool(), [&] { draw_fields(is_low); }, [this] { draw_footer(); });
 }
 
-void FormPanel::draw_fields() {
-    paragraph(tool()->info.help, palette().muted);
-    draw_part(Part::folders);
+void FormPanel::draw_preview() {
     const BatchRequest& request = form_->request();
-    if (assets_.can_preview(*tool()) && !request.input.empty()) {
-        const float height = std::clamp(ImGui::GetWindowHeight() * 0.36F, em(13.5F), em(20));
-        // Its room is kept while a value is half typed, so that the fields stay where they are.
-        if (form_->is_valid() || !form_->problem().empty()) {
-            assets_.draw_tool_preview(request, height);
-        } else {
-            if (ImGui::BeginChild("No preview", {0, height}, 0, ImGuiWindowFlags_NoNav)) {
-                empty_state("No preview", "It returns once the mistake is mended.");
-            }
-            ImGui::EndChild();
-        }
+    if (!assets_.can_preview(*tool()) || request.input.empty()) return;
+    const float height = std::clamp(ImGui::GetWindowHeight() * 0.36F, em(13.5F), em(20));
+    // Its room is kept while a value is half typed, so that the fields stay where they are.
+    if (form_->is_valid() || !form_->problem().empty()) return assets_.draw_tool_preview(request, height);
+    if (ImGui::BeginChild("No preview", {0, height}, 0, ImGuiWindowFlags_NoNav)) {
+        empty_state("No preview", "It returns once the mistake is mended.");
     }
+    ImGui::EndChild();
+}
+
+/// A low form starts with what has to be set, and has the preview after its options.
+void FormPanel::draw_fields(bool is_low) {
+    is_low ? muted(tool()->info.help) : paragraph(tool()->info.help, palette().muted);
+    draw_part(Part::folders);
+    if (!is_low) draw_preview();
     if (!tool()->parameters.empty()) {
-        section("Options");
+        is_low ? ImGui::Separator() : section("Options");
         draw_part(Part::options);
     }
+    if (is_low) draw_preview();
     section("Files");
     draw_part(Part::selection);
     if (tool()->writes) {
@@ -124,6 +127,7 @@ bool FormPanel::draw_folder(Field& field) {
 void FormPanel::draw_footer() {
     const BatchRequest& request = form_->request();
     layout_.draw_problems(form_->problem());
+    draw_form_files(*form_, counter_);
     if (run_button(can_run(), "Starts the batch. Ctrl+Enter")) run();
 
     const bool whole = request.only.empty();

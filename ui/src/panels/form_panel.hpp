@@ -7,6 +7,7 @@
 #include <tickwork/ui/asset_browser.hpp>
 
 #include "model/form.hpp"
+#include "model/input_counter.hpp"
 #include "model/project.hpp"
 #include "panels/form_layout.hpp"
 
@@ -16,7 +17,11 @@ namespace tw::ui {
 class FormPanel {
 public:
     FormPanel(Workspace& workspace, Project& project, AssetBrowser& assets, FolderPicker& picker)
-        : workspace_(workspace), project_(project), assets_(assets), layout_(workspace, picker) {}
+        : workspace_(workspace),
+          project_(project),
+          assets_(assets),
+          layout_(workspace, picker),
+          counter_(workspace.jobs) {}
 
     /// Opens the form that the workspace asks for, and closes one whose project has gone. Call it in each frame.
     /// Returns whether it opened one.
@@ -25,27 +30,28 @@ public:
     [[nodiscard]] const Tool* tool() const { return form_ ? &*form_->request().tool : nullptr; }
     [[nodiscard]] bool can_run() const { return form_ && form_->is_valid() && !is_input_missing(); }
     void run();
-    void close() { form_.reset(); }
+    void close();
 
     void draw();
 
 private:
-    void draw_fields();
+    void draw_fields(bool is_low);
+    void draw_preview();
     void draw_part(Field::Part part);
     void draw_run_flags();
     bool draw_folder(Field& field);
     void draw_footer();
-    void look_for_input();
-    [[nodiscard]] bool is_input_missing() const { return !missing_.empty() && missing_ == form_->request().input; }
+    void keep_count();
+    [[nodiscard]] bool is_input_missing() const { return counter_.is_missing(form_->request().input); }
 
     Workspace& workspace_;
     Project& project_;
     AssetBrowser& assets_;
     FormLayout layout_;
     std::optional<Form> form_;
-    std::filesystem::path looked_for_;
-    std::filesystem::path missing_;
-    AnyJob looker_;
+    InputCounter counter_;
+    int drawn_in_frame_ = 0;
+    bool is_user_away_ = false;
 };
 
 }  // namespace tw::ui

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <tickwork/base/work.hpp>
+#include <tickwork/tool/request.hpp>
+
+namespace tw {
+
+struct InputCount {
+    std::size_t files = 0;
+    std::vector<BatchNote> notes;  ///< Those that the batch would have.
+};
+
+/// Counts the files that the request would take if it ran alone now. Its values don't matter, and its output may be
+/// empty. It runs none of the tool's code, takes no lock and writes nothing in the request's folders.
+/// It blocks, and throws `UsageError` or `FileError` where the batch would.
+[[nodiscard]] InputCount count_inputs(const BatchRequest& request, Work& work);
+
+}  // namespace tw
