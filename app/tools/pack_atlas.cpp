@@ -19,6 +19,7 @@
 namespace tw {
 namespace {
 
+constexpr const char* atlas_name = "atlas";
 constexpr int max_page_size = 16384;
 /// How many problems or notes the item's message holds. Its log has them all.
 constexpr std::size_t most_named = 5;
@@ -35,9 +36,10 @@ void check_options(const PackOptions& options) {
 
 std::vector<PlannedItem> plan_atlas(const PackOptions&, std::span<const std::string> inputs) {
     if (inputs.empty()) return {};
-    return {{.name = "atlas",
+    return {{.name = atlas_name,
              .inputs = {inputs.begin(), inputs.end()},
-             .outputs = {atlas_page_name(0) + ".png", atlas_page_name(0) + ".json"}}};
+             .outputs = {atlas_page_name(atlas_name, 0) + ".png", atlas_page_name(atlas_name, 0) + ".json"},
+             .stem = atlas_name}};
 }
 
 /// All sprites are held at once, beside one page. Nothing can cancel this, so it goes by a sample of their headers.
@@ -162,11 +164,12 @@ Task<> pack(Item& item, const PackOptions& options) {
         return layout;
     });
     for (std::size_t number = 0; number < pages->size(); ++number) {
-        co_await item.write_as(atlas_page_name(number) + ".png", [&](Sink& sink, Work& work) {
+        co_await item.write_as(atlas_page_name(atlas_name, number) + ".png", [&](Sink& sink, Work& work) {
             write_png(draw_atlas_page((*pages)[number], *sprites, options, work), sink, work);
         });
-        co_await item.write_as(atlas_page_name(number) + ".json",
-                               [&](Sink& sink, Work&) { sink.write(atlas_page_json(*pages, number, *sprites)); });
+        co_await item.write_as(atlas_page_name(atlas_name, number) + ".json", [&](Sink& sink, Work&) {
+            sink.write(atlas_page_json(item.output_name(atlas_name), *pages, number, *sprites));
+        });
     }
 }
 

@@ -72,11 +72,13 @@ TEST(CommandLine, QuotesWhatAShellWouldRead) {
         R"(tickwork carve ./-in 'my out' --scale=-1.5 --flip --label 'it'\''s $HOME' --only 'a[1].png' -- cp '{in}')");
 }
 
-class Recipe : public testing::Test {
+class RecipeFile : public testing::Test {
 protected:
-    Recipe() { tools.add(make_tool()); }
+    RecipeFile() { tools.add(make_tool()); }
 
-    std::vector<BatchRequest> load(const std::string& text) { return load_recipe(folder.write("r.toml", text), tools); }
+    std::vector<BatchRequest> load(const std::string& text) {
+        return load_recipe(folder.write("r.toml", text), tools).requests();
+    }
 
     std::string mistake_in(const std::string& text) {
         try {
@@ -92,7 +94,7 @@ protected:
     Registry tools;
 };
 
-TEST_F(Recipe, ReadsTheSameAsWindowsSavesIt) {
+TEST_F(RecipeFile, ReadsTheSameAsWindowsSavesIt) {
     const auto steps = load(
         "\xEF\xBB\xBF"
         "format = 1\r\n[[step]]\r\ntool = 'carve'\r\ninput = '美术\\é/'\r\noutput = '../out'\r\n"
@@ -105,7 +107,7 @@ TEST_F(Recipe, ReadsTheSameAsWindowsSavesIt) {
     EXPECT_EQ(steps[0].name, "Carve: é");
 }
 
-TEST_F(Recipe, AMistakeGetsItsLineAndTheNearestName) {
+TEST_F(RecipeFile, AMistakeGetsItsLineAndTheNearestName) {
     EXPECT_EQ(mistake_in(step + "max_size = 3"), "r.toml:6: unknown key 'max_size'; did you mean 'max-size'?");
     EXPECT_EQ(mistake_in(step + "\nshape = 'sqare'"),
               "r.toml:7: shape must be round or square, not 'sqare'; did you mean 'square'?");
@@ -121,26 +123,6 @@ TEST_F(Recipe, AMistakeGetsItsLineAndTheNearestName) {
     EXPECT_THAT(mistake_in(step + "flip = "), StartsWith("r.toml:6: "));
     EXPECT_THAT(mistake_in("format = 1\n[[step]]\ntool = 'carve'\ninput = \"art\\textures\""),
                 HasSubstr("separate folders with /"));
-}
-
-TEST_F(Recipe, AnAppendedStepKeepsTheTextAndReadsBack) {
-    const std::string before = "# Mine\r\nformat = 1 # too";
-    const auto file = folder.write("r.toml", before);
-    const Values values{{"label", "\"a\"\n\\ 石"}, {"scale", 2.0}, {"command", std::vector<std::string>{"a b", "'"}}};
-    append_step(file,
-                {.tool = tools.find("carve"), .input = folder / "art", .output = folder / "out", .values = values},
-                tools);
-    EXPECT_THAT(folder.read("r.toml"),
-                StartsWith(before + "\r\n\r\n[[step]]\r\ntool = \"carve\"\r\ninput = \"art\"\r\n"));
-    EXPECT_EQ(load_recipe(file, tools).at(0).values, values);
-}
-
-TEST_F(Recipe, AppendingCreatesAMissingFileAndLeavesABrokenOneAlone) {
-    const BatchRequest request{.tool = tools.find("carve"), .input = folder.path(), .output = folder / "out"};
-    append_step(folder / "new.toml", request, tools);
-    EXPECT_EQ(load_recipe(folder / "new.toml", tools).at(0).input, folder.path());
-    EXPECT_THROW(append_step(folder.write("r.toml", "format ="), request, tools), UsageError);
-    EXPECT_EQ(folder.read("r.toml"), "format =");
 }
 
 }  // namespace

@@ -87,6 +87,12 @@ public:
         add_file("IN", request.input, "A file, or a folder with its subfolders.")->type_name("");
         if (tool.writes) add_file("OUT", request.output, "The folder to write to.")->type_name("");
         add_parameters(tool.parameters, request.values, tool.writes ? " IN OUT" : " IN");
+        if (tool.writes && tool.parameter("rename") == nullptr) {
+            const auto rename = [&request](const std::string& text) { request.rename = text; };
+            add_text("--rename", rename, "Each output's name, without its extension, such as T_{name}.")
+                ->type_name("NAME")
+                ->group(run_group);
+        }
         add_list("--include", request.include, "Takes only files that match. It may be repeated.")->group(run_group);
         add_list("--exclude", request.exclude, "Leaves out files that match. It may be repeated.")->group(run_group);
         const auto select = [&request](const std::string& text) { request.only.push_back(name_of(tidy(text))); };
@@ -136,6 +142,16 @@ public:
 
     void add_step_choice() {
         add_list("--step", invocation_.steps, "Runs only the step of this name. It may be repeated.")
+            ->type_name("NAME");
+    }
+
+    void add_profile_choice() {
+        const auto choose = [this](const std::string& text) {
+            if (text.empty() || !invocation_.profile.empty()) throw UsageError("--profile takes one profile's name");
+            invocation_.profile = text;
+        };
+        add_text("--profile", choose, "Builds this profile of the recipe. The default is its first.")
+            ->trigger_on_parse()
             ->type_name("NAME");
     }
 
@@ -380,10 +396,12 @@ Invocation parse_words(const Host& host, Words words, Screen& screen) {
         parser.emplace(Action::build, call, "Runs a recipe's steps.");
         parser->add_path("RECIPE", "The recipe, or its folder. The default is tickwork.toml.", recipe_name);
         parser->add_step_choice();
+        parser->add_profile_choice();
         parser->add_run_flags();
     } else if (word == "demo" && host.sample) {
         parser.emplace(Action::demo, call, "Creates the sample project, and runs its recipe.");
         parser->add_path("FOLDER", "Where it goes. The default is tickwork-demo.", "tickwork-demo");
+        parser->add_profile_choice();
         parser->add_run_flags();
     } else {
         return parse_editor(host, words);

@@ -21,6 +21,7 @@ struct Invocation {
     BatchRequest request;            ///< For `run_tool`. Its `run` also holds the flags of `build` and `demo`.
     CommandRequest command;          ///< For `run_command`.
     std::vector<std::string> steps;  ///< For `build`: if not empty, only those with these names run.
+    std::string profile;             ///< For `build` and `demo`. If empty, the recipe's first.
 
     std::filesystem::path scripts_of;  ///< For `script`: the project whose scripts it loads.
 

@@ -116,19 +116,14 @@ void check_report_file(const std::filesystem::path& file, std::span<const BatchR
     if (!overwrite) throw refuse("not an earlier report or trace", steps.empty() ? "" : " without --overwrite");
 }
 
-void write_report(const std::filesystem::path& file, State state, std::span<const std::shared_ptr<Batch>> batches,
-                  const std::vector<std::string>& pruned, const CommandResult* command) {
+void write_report(const std::filesystem::path& file, State state, std::string_view profile,
+                  std::span<const std::shared_ptr<Batch>> batches, const std::vector<std::string>& pruned,
+                  const CommandResult* command) {
     write_whole_file(file, [&](Sink& sink) {
         JsonWriter json(sink);
-        json.open('{')
-            .key("format")
-            .value(1)
-            .key("state")
-            .text(to_string(state))
-            .key("pruned")
-            .value(pruned)
-            .key("steps")
-            .open('[');
+        json.open('{').key("format").value(1).key("state").text(to_string(state));
+        if (!profile.empty()) json.key("profile").text(profile);
+        json.key("pruned").value(pruned).key("steps").open('[');
         for (const auto& batch : batches) write_step(json, *batch);
         json.close().key("items").open('[');
         std::int64_t step = 0;

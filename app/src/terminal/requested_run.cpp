@@ -21,23 +21,13 @@ constexpr Duration update_budget = 4ms;
 constexpr Duration telling_period = 50ms;
 constexpr std::size_t stock_per_worker = 64;
 
-template <class Error>
-bool is_a(const std::exception_ptr& error) {
-    try {
-        std::rethrow_exception(error);
-    } catch (const Error&) {
-        return true;
-    } catch (...) {
-        return false;
-    }
-}
-
 }  // namespace
 
 RequestedRun::RequestedRun(const Host& host, const Invocation& invocation, Screen& screen)
     : host_(host), invocation_(invocation), screen_(screen), narrator_(screen), command_narrator_(screen) {
     if (!invocation.trace.empty()) trace_.emplace();
     build_.run = invocation.request.run;
+    build_.profile = invocation.profile;
     for (const std::string& step : invocation.steps) build_.chosen.push_back({step});
     if (invocation.action == Action::run_tool) steps_ = build_.steps = {invocation.request};
     if (invocation.action == Action::build) load_steps(invocation.path);
@@ -60,9 +50,15 @@ void RequestedRun::load_steps(const std::filesystem::path& recipe) {
     const std::vector<std::string> names =
         host_.has_scripts ? script_tools_in(build_.recipe, host_.tools) : std::vector<std::string>();
     if (!names.empty()) scripts_of_ = tidy(std::filesystem::absolute(build_.recipe)).parent_path();
-    steps_ = load_recipe(build_.recipe,
-                         names.empty() ? host_.tools : load_scripts_at_start(host_, scripts_of_, names, screen_).tools);
+    const Recipe loaded = load_recipe(
+        build_.recipe, names.empty() ? host_.tools : load_scripts_at_start(host_, scripts_of_, names, screen_).tools);
+    steps_ = loaded.requests(build_.profile);
+    profile_ = loaded.profile_named(build_.profile);
+    if (!profile_.empty()) screen_.print("Profile: " + profile_);
     if (steps_.empty()) screen_.print(recipe.string() + " has no steps");
+    for (const BatchRequest& step : steps_) {
+        if (!step.is_enabled() && build_.chosen.empty()) screen_.print(step.title() + ": disabled");
+    }
 }
 
 void RequestedRun::check_report_files() const {
@@ -202,7 +198,7 @@ int RequestedRun::finish() {
         // The run may have made an output of that name.
         check_report_files();
         if (!invocation_.report.empty())
-            write_report(invocation_.report, state, batches_, pruned_, command_narrator_.result());
+            write_report(invocation_.report, state, profile_, batches_, pruned_, command_narrator_.result());
         if (trace_) trace_->write(invocation_.trace);
     } catch (const std::exception& error) {
         screen_.print_error(host_.name + ": " + error.what());

@@ -48,6 +48,7 @@ private:
     std::optional<Trace> trace_;
     std::filesystem::path scripts_of_ = invocation_.scripts_of;
     BuildRequest build_;
+    std::string profile_;
     std::vector<BatchRequest> steps_;  ///< As they were at the start.
     AnyJob job_;
     std::vector<std::shared_ptr<Batch>> batches_;  ///< Each step's latest.

@@ -112,7 +112,7 @@ TEST(AtlasOutlines, AreThePixelsThatFramesCover) {
 TEST(AtlasOutlines, ReadBackFromOurOwnJson) {
     const std::array sprites{plain_sprite(20, 3, 1), plain_sprite(3, 20, 2)};
     const auto pages = pack(sprites, {.rotate = true});
-    const auto outlines = read_atlas_outlines(atlas_page_json(pages, 0, sprites), "page.json");
+    const auto outlines = read_atlas_outlines(atlas_page_json("atlas", pages, 0, sprites), "page.json");
     ASSERT_EQ(outlines.size(), 2U);
     EXPECT_NE(outlines[0].rotated, outlines[1].rotated);
     for (int i = 0; i < 2; ++i) EXPECT_EQ(outlines[i].rect, pages[0].frames[i].rect);

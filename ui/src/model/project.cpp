@@ -2,7 +2,10 @@
 
 #include <system_error>
 
+#include <tickwork/tool/edit.hpp>
 #include <tickwork/tool/recipe.hpp>
+#include <tickwork/tool/recipe_text.hpp>
+#include <tickwork/tool/with_work.hpp>
 
 namespace tw::ui {
 namespace {
@@ -84,7 +87,7 @@ void Project::refresh_recipe() {
                     co_await scripts->load(std::move(scripted));
                 steps_ = co_await on_worker([&file, tools = workspace_.tools] {
                     std::error_code error;
-                    return fs::exists(file, error) ? load_recipe(file, tools) : std::vector<BatchRequest>();
+                    return fs::exists(file, error) ? load_recipe(file, tools).requests() : std::vector<BatchRequest>();
                 });
                 recipe_error_.clear();
                 step_commands_.clear();
@@ -99,7 +102,20 @@ void Project::refresh_recipe() {
 
 void Project::save_step(const BatchRequest& request) {
     workspace_.jobs.chore("Save a step", "Can't save the step", [this, request, file = recipe_file()]() -> Task<> {
-        co_await on_worker([&, tools = workspace_.tools] { append_step(file, request, tools); });
+        co_await with_work([&](Work& work) {
+            Edit edit(file.parent_path(), "Add " + request.title());
+            RecipeText text(fs::exists(file) ? edit.read_text(file) : "");
+            RecipeText::Keys keys{{"tool", request.tool->info.name}};
+            keys.emplace_back("input", path_text(request.input.lexically_proximate(file.parent_path())));
+            if (request.tool->writes)
+                keys.emplace_back("output", path_text(request.output.lexically_proximate(file.parent_path())));
+            if (!request.include.empty()) keys.emplace_back("include", request.include);
+            if (!request.exclude.empty()) keys.emplace_back("exclude", request.exclude);
+            keys.insert(keys.end(), request.values.begin(), request.values.end());
+            text.add_step(keys);
+            edit.write_text(file, text.text());
+            edit.apply(work);
+        });
         workspace_.toasts.tell(LogLevel::info, "Saved as a step",
                                request.title() + " is now in " + std::string(recipe_name));
         refresh_recipe();

@@ -30,14 +30,15 @@ std::string frame_json(const AtlasFrame& frame, const Sprite& sprite) {
 
 }  // namespace
 
-std::string atlas_page_name(std::size_t number) { return std::format("atlas-{}", number); }
+std::string atlas_page_name(std::string_view atlas, std::size_t number) { return std::format("{}-{}", atlas, number); }
 
 std::string atlas_key(const std::string& name) {
     return Json(name).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 // A frame is one line, so that a change to a sprite reads well in a diff.
-std::string atlas_page_json(std::span<const AtlasPage> pages, std::size_t number, std::span<const Sprite> sprites) {
+std::string atlas_page_json(std::string_view atlas, std::span<const AtlasPage> pages, std::size_t number,
+                            std::span<const Sprite> sprites) {
     std::string text = "{\n  \"frames\": {";
     const char* separator = "\n    ";
     for (const AtlasFrame& frame : pages[number].frames) {
@@ -46,12 +47,12 @@ std::string atlas_page_json(std::span<const AtlasPage> pages, std::size_t number
     }
     Json meta{{"app", "Tickwork"},
               {"version", "1"},
-              {"image", atlas_page_name(number) + ".png"},
+              {"image", atlas_page_name(atlas, number) + ".png"},
               {"format", "RGBA8888"},
               {"size", {{"w", pages[number].size.width}, {"h", pages[number].size.height}}},
               {"scale", "1"}};
     for (std::size_t other = 1; number == 0 && other < pages.size(); ++other) {
-        meta["related_multi_packs"].push_back(atlas_page_name(other) + ".json");
+        meta["related_multi_packs"].push_back(atlas_page_name(atlas, other) + ".json");
     }
     return text + "\n  },\n  \"meta\": " + meta.dump() + "\n}\n";
 }

@@ -56,12 +56,14 @@ OptionWords words_of(std::span<const Parameter> parameters, const Values& values
 }  // namespace
 
 std::string command_line(const BatchRequest& request, std::string_view program) {
+    if (!request.overrides.empty()) return command_line(request.with_overrides(), program);
     const Tool& tool = *request.tool;
     std::string line = shell_word(program) + (tool.info.script ? " script " : " ") + shell_word(tool.info.name) + " " +
                        path_word(request.input);
     if (tool.writes) line += " " + path_word(request.output);
     const auto [named, trailing] = words_of(tool.parameters, request.values, request.working_folder);
     line += named;
+    if (!request.rename.empty()) line += option_words("rename", request.rename);
     if (tool.info.script && !tool.info.script->project.empty())
         line += " --project " + path_word(tool.info.script->project);
     for (const Name& name : request.only) line += option_words("only", name.text());

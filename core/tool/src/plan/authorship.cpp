@@ -51,9 +51,9 @@ bool Authorship::is_the_recipes(OutputFolder& folder, const Record& record) cons
     return std::ranges::any_of(steps_, [&](const PlanStep& step) {
         if (step.output.get() != &folder) return false;
         // Format 1 doesn't say who ran the tool, so a step stands for every earlier run of its tool on its folders.
-        if (!record.recipes) return step.settings.setup.has_origin_of(*setup);
+        if (!record.recipes) return step.origin().has_origin_of(*setup);
         // Its recipe has another name now, or this folder has moved. Outside the project, it may be another project's.
-        return !record.recipes->empty() && step.settings.setup.tool == setup->tool &&
+        return !record.recipes->empty() && step.origin().tool == setup->tool &&
                is_within(folder.files().path(), recipe_.parent_path());
     });
 }
@@ -62,7 +62,7 @@ bool Authorship::is_the_builds(OutputFolder& folder, const Record& record) const
     const Setup* setup = folder.records().setup(record.setup);
     if (setup == nullptr) return false;
     return is_the_recipes(folder, record) || std::ranges::any_of(steps_, [&](const PlanStep& step) {
-               return step.output.get() == &folder && step.settings.setup.has_origin_of(*setup) &&
+               return step.output.get() == &folder && step.origin().has_origin_of(*setup) &&
                       has_lost_its_inputs(step, record);
            });
 }

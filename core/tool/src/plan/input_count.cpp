@@ -15,14 +15,14 @@ InputCount count_inputs(const BatchRequest& request, Work& work) {
         count.files = inputs.size();
         return std::vector<PlannedItem>();
     };
-    Plan plan({{.tool = counter.get(),
-                .input = request.input,
-                .output = request.output,
-                .include = request.include,
-                .exclude = request.exclude,
-                .only = request.only,
-                .working_folder = request.working_folder}},
-              {.run = {.dry_run = true}, .may_run = {false}});
+    const BatchRequest stand_in{.tool = counter.get(),
+                                .input = request.input,
+                                .output = request.output,
+                                .include = request.include,
+                                .exclude = request.exclude,
+                                .only = request.only,
+                                .working_folder = request.working_folder};
+    Plan plan({.enabled = {stand_in}}, {.run = {.dry_run = true}, .may_run = {false}});
     plan.make(work);
     PlanStep& step = plan.steps().front();
     if (step.error) std::rethrow_exception(step.error);

@@ -1,8 +1,12 @@
 #include "plan/items.hpp"
 
 #include <algorithm>
+#include <format>
+#include <map>
+#include <ranges>
 #include <set>
 
+#include <tickwork/base/text.hpp>
 #include <tickwork/tool/walk.hpp>
 
 namespace tw {
@@ -12,36 +16,115 @@ std::vector<Name> names_of(std::vector<std::string> texts) {
     return {std::make_move_iterator(texts.begin()), std::make_move_iterator(texts.end())};
 }
 
-std::vector<PlanItem> items_by_plan(const PlanStep& step, std::vector<Name> inputs) {
+struct Input {
+    Name name;
+    const ItemSettings* settings;
+};
+
+/// Leaves out those that an override disables.
+std::vector<Input> with_settings(PlanStep& step, std::vector<Name> names, Work& work) {
+    std::vector<Input> inputs;
+    inputs.reserve(names.size());
+    for (Name& name : names) {
+        work.check();
+        const ItemSettings& settings = step.settings->of(name);
+        if (settings.is_enabled) inputs.push_back({std::move(name), &settings});
+    }
+    if (inputs.size() < names.size())
+        step.notes.push_back({"left out " + counted(names.size() - inputs.size(), "disabled file")});
+    if (step.request.only.empty()) std::ranges::move(step.settings->unmatched(), std::back_inserter(step.notes));
+    return inputs;
+}
+
+std::vector<PlanItem> plan_with(const Tool& tool, const ItemSettings& settings, std::span<const std::string> inputs) {
     std::vector<PlanItem> items;
-    if (inputs.empty()) return items;
-    std::vector<std::string> texts;
-    texts.reserve(inputs.size());
-    for (Name& input : inputs) texts.push_back(std::move(input).text());
-    for (PlannedItem& planned : step.request.tool->plan(step.settings.options, texts)) {
-        items.push_back({.name = std::move(planned.name),
-                         .inputs = names_of(std::move(planned.inputs)),
-                         .outputs = names_of(std::move(planned.outputs)),
-                         .settings = &step.settings,
-                         .problem = std::move(planned.problem),
-                         .is_open_ended = !planned.is_complete});
+    for (PlannedItem& planned : tool.plan(settings.options, inputs)) {
+        PlanItem& item = items.emplace_back(PlanItem{.name = std::move(planned.name),
+                                                     .inputs = names_of(std::move(planned.inputs)),
+                                                     .outputs = names_of(std::move(planned.outputs)),
+                                                     .settings = &settings,
+                                                     .problem = std::move(planned.problem),
+                                                     .is_open_ended = !planned.is_complete,
+                                                     .stem = std::move(planned.stem)});
+        for (Name& output : item.outputs) output = renamed(output, settings.rename, item.stem);
     }
     return items;
 }
 
-std::vector<PlanItem> items_by_file(const PlanStep& step, std::vector<Name> inputs) {
+/// Why the item can't have one set of settings, or else nothing.
+std::string conflict_in(const PlanItem& item, SettingsTable& table) {
+    const ItemSettings* first = nullptr;
+    for (const Name& input : item.inputs) {
+        const ItemSettings& settings = table.of(input);
+        if (!settings.problem.empty()) return settings.problem;
+        if (first == nullptr) first = &settings;
+        if (settings.setup.id == first->setup.id) continue;
+        std::vector<std::uint32_t> partial;
+        std::ranges::set_symmetric_difference(settings.overrides, first->overrides, std::back_inserter(partial));
+        return std::format("{}: it is made from {} and {} together, so an override must match both or neither",
+                           table.place_of(partial.back()), item.inputs.front().text(), input.text());
+    }
+    return {};
+}
+
+/// The tool plans each group of files that share their settings. Its plan for them all shows where that would split an
+/// item, which then fails.
+std::vector<PlanItem> items_by_plan(PlanStep& step, const std::vector<Input>& inputs) {
+    if (inputs.empty()) return {};
+    const Tool& tool = *step.request.tool;
+    std::vector<std::string> all;
+    all.reserve(inputs.size());
+    for (const Input& input : inputs) all.push_back(input.name.text());
+    const ItemSettings& common = step.settings->common();
+    std::vector<PlanItem> whole = plan_with(tool, common, all);
+    if (std::ranges::count(inputs, &common, &Input::settings) == std::ssize(inputs)) return whole;
+
+    std::vector<PlanItem> items;
+    std::set<Name> split;
+    for (PlanItem& item : whole) {
+        std::string conflict = conflict_in(item, *step.settings);
+        if (conflict.empty()) continue;
+        split.insert(item.inputs.begin(), item.inputs.end());
+        items.emplace_back(item).problem = std::move(conflict);
+    }
+    std::map<std::uint64_t, std::pair<const ItemSettings*, std::vector<std::string>>> groups;
+    for (const auto& [name, settings] : inputs) {
+        if (split.contains(name) || !settings->problem.empty()) continue;
+        groups.try_emplace(settings->setup.id, settings, 0).first->second.second.push_back(name.text());
+    }
+    // An item with a problem and no output speaks of its whole group, which may just hold files that nothing needs.
+    std::vector<PlanItem> complaints;
+    for (const auto& [settings, names] : groups | std::views::values) {
+        for (PlanItem& item : plan_with(tool, *settings, names))
+            (item.outputs.empty() && !item.problem.empty() ? complaints : items).push_back(std::move(item));
+    }
+    const auto is_complaint_of_whole = [&](const PlanItem& item) {
+        return std::ranges::any_of(
+            whole, [&](const PlanItem& other) { return other.name == item.name && !other.problem.empty(); });
+    };
+    if (items.empty()) return complaints;
+    std::ranges::copy_if(complaints, std::back_inserter(items), is_complaint_of_whole);
+    return items;
+}
+
+std::vector<PlanItem> items_by_file(const PlanStep& step, std::vector<Input> inputs) {
     const Tool& tool = *step.request.tool;
     std::vector<PlanItem> items(inputs.size());
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         PlanItem& item = items[index];
-        item.name = inputs[index];
-        item.settings = &step.settings;
+        const ItemSettings& settings = *inputs[index].settings;
+        item.name = inputs[index].name;
+        item.settings = &settings;
+        item.problem = settings.problem;
         item.is_open_ended = tool.info.runs_foreign_code();
-        if (tool.writes) {
-            item.outputs.push_back(
-                item.name.with_extension(tool.output_extension(item.settings->options, item.name.text())));
-        }
-        item.inputs.push_back(std::move(inputs[index]));
+        item.inputs.push_back(std::move(inputs[index].name));
+        if (!tool.writes) continue;
+        // With a problem it keeps the output that it most likely had.
+        const ItemSettings& usable = item.problem.empty() ? settings : step.settings->common();
+        const std::string extension = tool.output_extension(usable.options, item.name.text());
+        item.outputs.push_back(mirror_of(item.name, usable.rename, extension));
+        if (!extension.empty() && usable.rename.ends_with(extension))
+            item.problem = "rename gives the name without its extension, so leave out the " + extension;
     }
     return items;
 }
@@ -71,7 +154,7 @@ std::set<Name> keep_outputs_of_gaps(const PlanStep& step, const std::vector<Gap>
     Records& records = step.output->records();
     records.visit([&](const Record& record) {
         const Setup* setup = records.setup(record.setup);
-        if (setup == nullptr || !setup->has_origin_of(step.settings.setup)) return;
+        if (setup == nullptr || !setup->has_origin_of(step.origin())) return;
         bool is_kept = false;
         for (const InputRecord& input : record.inputs) {
             if (!is_within_any(input.name, names) || !step.selection->takes(input.name)) continue;
@@ -88,9 +171,10 @@ std::set<Name> keep_outputs_of_gaps(const PlanStep& step, const std::vector<Gap>
 
 }  // namespace
 
-StepItems make_items(PlanStep& step, std::vector<Name> inputs, Work& work) {
+StepItems make_items(PlanStep& step, std::vector<Name> names, Work& work) {
     const Tool& tool = *step.request.tool;
-    StepItems made{tool.plan ? items_by_plan(step, std::move(inputs)) : items_by_file(step, std::move(inputs))};
+    std::vector<Input> inputs = with_settings(step, std::move(names), work);
+    StepItems made{tool.plan ? items_by_plan(step, inputs) : items_by_file(step, std::move(inputs))};
     work.check();
     for (PlanItem& item : made.items) {
         const auto bad = std::ranges::find_if_not(item.outputs, is_output_name);
@@ -112,7 +196,7 @@ StepItems make_items(PlanStep& step, std::vector<Name> inputs, Work& work) {
         if (gap.is_link && !tool.plan && !tool.conclude) {
             step.notes.push_back({"passed over the broken link " + gap.name.text(), true});
         } else if (!gap.is_inherited) {
-            made.items.push_back({.name = gap.name, .settings = &step.settings, .problem = gap.cause});
+            made.items.push_back({.name = gap.name, .settings = &step.settings->common(), .problem = gap.cause});
         }
     }
     for (PlanItem& item : made.items) {

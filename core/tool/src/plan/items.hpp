@@ -14,7 +14,7 @@ struct StepItems {
 
 /// Makes a step's items from its sorted inputs, with a failing one for each part of IN that can't be read.
 /// It adds to the step's notes.
-[[nodiscard]] StepItems make_items(PlanStep& step, std::vector<Name> inputs, Work& work);
+[[nodiscard]] StepItems make_items(PlanStep& step, std::vector<Name> names, Work& work);
 
 /// Whether a scan would take a file of this name, were it there.
 [[nodiscard]] bool is_taken(const Selection& selection, const Name& file, Selection::Tally& tally);

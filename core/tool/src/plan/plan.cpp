@@ -52,10 +52,22 @@ std::string listed(std::span<const Name> names, std::string_view noun) {
 
 }  // namespace
 
-Plan::Plan(std::vector<BatchRequest> steps, PlanOptions options)
-    : options_(std::move(options)), steps_(steps_of(std::move(steps))), owners_(steps_) {
+Plan::Plan(BuildSteps steps, PlanOptions options)
+    : options_(std::move(options)), steps_(steps_of(std::move(steps.enabled))), owners_(steps_) {
     for (PlanStep& step : steps_) attempt(step, [&] { step.paths = locate(step.request); });
+    check_inputs(steps.disabled);
     std::vector<OutputFolders::Wanted> wanted;
+    for (const PlanStep& step : steps_) {
+        if (step.paths.output.empty()) continue;
+        const bool is_to_be_written = !step.error && !options_.run.dry_run && options_.may_run[&step - steps_.data()];
+        wanted.push_back({tidy(fs::absolute(step.request.output)), step.paths.output,
+                          is_to_be_written ? OutputFolders::Use::write : OutputFolders::Use::read});
+    }
+    for (std::vector<BatchRequest>& others : steps.other_profiles) add_other_profile(std::move(others), wanted);
+    folders_.emplace(std::move(wanted), options_.recipe);
+}
+
+void Plan::check_inputs(std::span<const BatchRequest> disabled) {
     for (PlanStep& step : steps_) {
         const auto may_make_input = [&](const PlanStep& other) {
             const Name& theirs = other.paths.output;
@@ -63,14 +75,55 @@ Plan::Plan(std::vector<BatchRequest> steps, PlanOptions options)
             if (&other == &step || theirs.empty()) return false;
             return ours.is_within(theirs) || (theirs.is_within(ours) && !step.paths.input_holds_output());
         };
+        if (std::ranges::any_of(steps_, may_make_input)) continue;
         attempt(step, [&] {
-            if (std::ranges::none_of(steps_, may_make_input)) check_input(step.request);
+            const auto maker = std::ranges::find_if(disabled, [&](const BatchRequest& other) {
+                return !other.output.empty() && is_within(step.request.input, other.output);
+            });
+            if (maker != disabled.end() && status_of(step.paths.input).kind == FileKind::absent)
+                throw UsageError(std::format("its input comes from '{}', which is disabled", maker->title()));
+            check_input(step.request);
         });
-        if (step.paths.output.empty()) continue;
-        const bool is_to_be_written = !step.error && !options_.run.dry_run && options_.may_run[&step - steps_.data()];
-        wanted.push_back({tidy(fs::absolute(step.request.output)), step.paths.output, is_to_be_written});
     }
-    folders_.emplace(std::move(wanted), options_.recipe);
+}
+
+/// Its folders stay free for a build of that profile, except where a step would take their outputs for sources.
+void Plan::add_other_profile(std::vector<BatchRequest> steps, std::vector<OutputFolders::Wanted>& wanted) {
+    OtherProfile& profile = other_profiles_.emplace_back(std::move(steps));
+    for (const BatchRequest& other : profile.steps) {
+        if (other.output.empty()) continue;
+        Name real = name_of(other.output);
+        try {
+            real = name_of(real_path(other.output));
+        } catch (const FileError&) {
+            continue;  // That profile's own build says so.
+        }
+        const bool is_met = std::ranges::any_of(steps_, [&](const PlanStep& step) {
+            const auto overlaps = [&](const Name& ours) {
+                return !ours.empty() && (ours.is_within(real) || real.is_within(ours));
+            };
+            return overlaps(step.paths.output) || (overlaps(step.paths.input) && !step.paths.input_holds_output());
+        });
+        wanted.push_back({other.output, real, is_met ? OutputFolders::Use::read : OutputFolders::Use::remember});
+        profile.outputs.insert(std::move(real));
+    }
+}
+
+bool Plan::is_of_other_profile(const Name& folder) const {
+    return std::ranges::any_of(other_profiles_,
+                               [&](const OtherProfile& other) { return other.outputs.contains(folder); });
+}
+
+std::vector<std::unique_ptr<Plan>> Plan::plan_other_profiles(const Name& folder, Work& work) const {
+    std::vector<std::unique_ptr<Plan>> plans;
+    for (const OtherProfile& other : other_profiles_) {
+        if (!other.outputs.contains(folder)) continue;
+        const PlanOptions options{.recipe = options_.recipe, .run = {.dry_run = true}};
+        Plan& plan = *plans.emplace_back(std::make_unique<Plan>(BuildSteps{other.steps}, options));
+        plan.look_on(folders_->all());
+        plan.make(work);
+    }
+    return plans;
 }
 
 void Plan::make(Work& work) {
@@ -82,7 +135,7 @@ void Plan::make(Work& work) {
         if (index < steps_.size()) return attempt(steps_[index], [&] { scan(index, work); });
         index -= steps_.size();
         try {
-            folders[index]->records().load(work);
+            folders[index]->load_records(work);
         } catch (const FileError&) {
             unreadable[index] = std::current_exception();
         }
@@ -157,19 +210,17 @@ void Plan::drop_other_runs_outputs(PlanStep& step, Work& work) const {
 
 void Plan::set_up(PlanStep& step, Work& work) {
     const Tool& tool = *step.request.tool;
-    step.settings = settings_of(step.request);
-    if (!tool.writes) return;
-    Setup setup{.tool = tool.info.name,
-                .version = tool.info.version,
-                .source = name_from(step.paths.output, path_of(step.paths.input_folder)),
-                .code = code_of(tool, work)};
-    for (Value& value : complete(tool.parameters, step.request.values)) {
-        setup.settings.emplace_back(tool.parameters[setup.settings.size()].name, std::move(value));
+    Setup origin;
+    if (tool.writes) {
+        origin = {.tool = tool.info.name,
+                  .version = tool.info.version,
+                  .source = name_from(step.paths.output, path_of(step.paths.input_folder)),
+                  .code = code_of(tool, work)};
     }
     step.twins_before = std::count_if(steps_.data(), &step, [&](const PlanStep& earlier) {
-        return earlier.output == step.output && earlier.settings.setup.has_origin_of(setup);
+        return earlier.output == step.output && earlier.origin().has_origin_of(origin);
     });
-    step.settings.setup = StoredSetup(std::move(setup));
+    step.settings.emplace(step.request, std::move(origin), options_.recipe);
 }
 
 void Plan::plan_groups(const std::function<bool(std::uint32_t)>& is_wanted, Work& work) {

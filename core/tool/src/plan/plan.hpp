@@ -27,6 +27,16 @@ public:
     virtual void on_surveyed(std::size_t step, const Name& folder) = 0;
 };
 
+/// All that a build has to know of its steps.
+struct BuildSteps {
+    std::vector<BatchRequest> enabled;
+    std::vector<BatchRequest> disabled;
+    /// The enabled steps of each of the recipe's other profiles, whose outputs it leaves alone.
+    std::vector<std::vector<BatchRequest>> other_profiles;
+
+    [[nodiscard]] bool operator==(const BuildSteps&) const = default;
+};
+
 struct PlanOptions {
     std::filesystem::path recipe;  ///< In full, or empty.
     RunOptions run;
@@ -40,10 +50,13 @@ struct PlanOptions {
 /// may make a page more, the steps that read it are planned again before they start.
 class Plan {
 public:
-    Plan(std::vector<BatchRequest> steps, PlanOptions options);
+    Plan(BuildSteps steps, PlanOptions options);
 
     /// Takes the output folders, or else gives the one that another run is in the way of.
     [[nodiscard]] std::optional<Name> try_lock() { return folders_->try_lock(); }
+    /// In place of `try_lock`, for a dry run that is to hold up no build. It reads copies of the records, or those in
+    /// `held`.
+    void look_on(std::span<const std::shared_ptr<OutputFolder>> held = {}) { folders_->look_on(held); }
     /// Reads the records, scans and plans. A step that can't run gets an `error`. Throws `UsageError` for a circle.
     void make(Work& work);
 
@@ -67,12 +80,24 @@ public:
     /// Whether `reader` reads what `writer` makes, also by way of other steps.
     [[nodiscard]] bool is_downstream(std::size_t reader, std::size_t writer) const;
 
+    /// Whether another profile writes to that real folder.
+    [[nodiscard]] bool is_of_other_profile(const Name& folder) const;
+    /// Plans those that do, as dry runs. Throws `UsageError` for a circle.
+    [[nodiscard]] std::vector<std::unique_ptr<Plan>> plan_other_profiles(const Name& folder, Work& work) const;
+
     [[nodiscard]] const Authorship& authorship() const { return *authorship_; }
     /// Visits each record, in any of the build's folders, that has this output.
     using WriterVisitor = std::function<void(OutputFolder&, const Record&, const OutputRecord&)>;
     void visit_writers(const Name& full_name, const WriterVisitor& visit) const;
 
 private:
+    struct OtherProfile {
+        std::vector<BatchRequest> steps;
+        std::set<Name> outputs;  ///< Real.
+    };
+
+    void check_inputs(std::span<const BatchRequest> disabled);
+    void add_other_profile(std::vector<BatchRequest> steps, std::vector<OutputFolders::Wanted>& wanted);
     void scan(std::size_t index, Work& work);
     void drop_other_runs_outputs(PlanStep& step, Work& work) const;
     void set_up(PlanStep& step, Work& work);
@@ -83,6 +108,7 @@ private:
 
     PlanOptions options_;
     std::vector<PlanStep> steps_;
+    std::vector<OtherProfile> other_profiles_;
     std::optional<OutputFolders> folders_;
     std::optional<Authorship> authorship_;
     std::vector<std::vector<std::uint32_t>> groups_;

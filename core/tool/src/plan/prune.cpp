@@ -68,21 +68,39 @@ bool has_unknown_outputs(const PlanStep& step) {
     return false;
 }
 
+/// The steps that may make other files than the plan names, since some item has never been built.
+std::vector<bool> steps_in_doubt(Plan& plan) {
+    const auto steps = plan.steps();
+    std::vector<bool> is_in_doubt(steps.size());
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+        if (!has_unknown_outputs(steps[index])) continue;
+        if (steps[index].request.tool->plan) is_in_doubt[index] = true;
+        for (std::size_t reader = 0; reader < steps.size(); ++reader) {
+            if (plan.is_downstream(reader, index)) is_in_doubt[reader] = true;
+        }
+    }
+    return is_in_doubt;
+}
+
+bool is_all_known(Plan& plan, const OutputFolder& folder) {
+    const std::vector<bool> is_in_doubt = steps_in_doubt(plan);
+    return std::ranges::all_of(plan.steps(), [&](const PlanStep& step) {
+        const bool writes_there = step.paths.output == folder.name() || (step.error && step.paths.output.empty());
+        return !writes_there || (step.is_planned && !is_in_doubt[&step - plan.steps().data()]);
+    });
+}
+
 class Pruner {
 public:
     Pruner(Plan& plan, PruneScope scope, std::vector<StaleOutput>& found, Work& work)
         : plan_(plan), scope_(scope), found_(found), work_(work), is_in_doubt_(plan.steps().size()) {
-        const auto steps = plan.steps();
-        for (std::size_t index = 0; index < steps.size(); ++index) {
-            if (scope == PruneScope::in_the_way || !has_unknown_outputs(steps[index])) continue;
-            if (steps[index].request.tool->plan) is_in_doubt_[index] = true;
-            for (std::size_t reader = 0; reader < steps.size(); ++reader) {
-                if (plan.is_downstream(reader, index)) is_in_doubt_[reader] = true;
-            }
-        }
+        if (scope == PruneScope::all) is_in_doubt_ = steps_in_doubt(plan);
     }
 
     void prune(OutputFolder& folder) {
+        const auto writes_there = [&](const PlanStep& step) { return step.output.get() == &folder; };
+        if (plan_.is_of_other_profile(folder.name()) && std::ranges::none_of(plan_.steps(), writes_there)) return;
+        other_profiles_.reset();
         std::deque<Name> made_keys;
         std::vector<std::string_view> keys;
         for (const PlanStep& step : plan_.steps()) {
@@ -124,13 +142,18 @@ public:
     }
 
 private:
+    struct OtherProfile {
+        CurrentOutputs outputs;
+        bool is_known;  ///< It makes nothing else in the folder.
+    };
+
     /// A step that doesn't run has made nothing in place of its old outputs, so a partial build prunes only its own.
     [[nodiscard]] bool is_for_this_run(OutputFolder& folder, const Record& record) const {
         if (is_whole_) return true;
         const Setup& setup = *folder.records().setup(record.setup);
         bool has_maker = false;
         for (const PlanStep& step : plan_.steps()) {
-            if (step.output.get() != &folder || !step.settings.setup.has_origin_of(setup)) continue;
+            if (step.output.get() != &folder || !step.origin().has_origin_of(setup)) continue;
             if (!step.is_due) return false;
             has_maker = true;
         }
@@ -141,8 +164,7 @@ private:
     [[nodiscard]] bool is_in_doubt(const OutputFolder& folder, const Setup& setup) const {
         for (std::size_t index = 0; index < is_in_doubt_.size(); ++index) {
             const PlanStep& step = plan_.steps()[index];
-            if (is_in_doubt_[index] && step.output.get() == &folder && step.settings.setup.has_origin_of(setup))
-                return true;
+            if (is_in_doubt_[index] && step.output.get() == &folder && step.origin().has_origin_of(setup)) return true;
         }
         return false;
     }
@@ -161,6 +183,7 @@ private:
         if (const auto* current = current_->find(real, scope_ == PruneScope::all)) return current->is_built;
         if (is_in_doubt(folder, setup) || (scope_ == PruneScope::in_the_way && !current_->is_blocked_by(real)))
             return false;
+        if (other_profile_may_make(folder, real)) return false;
 
         const bool is_edited = !folder.is_unedited(output, work_);
         if (is_edited && scope_ == PruneScope::in_the_way) return false;
@@ -170,6 +193,20 @@ private:
         if (is_new) found_.push_back({folder.name(), output.name, setup.tool, is_edited});
         found_[earlier->second].is_edited &= is_edited;
         return !is_edited;
+    }
+
+    bool other_profile_may_make(const OutputFolder& folder, const Name& real) {
+        if (!other_profiles_) {
+            other_profiles_.emplace();
+            for (const auto& plan : plan_.plan_other_profiles(folder.name(), work_)) {
+                plan->with_owners([&](Owners& owners) {
+                    other_profiles_->push_back({{plan->steps(), owners, work_}, is_all_known(*plan, folder)});
+                });
+            }
+        }
+        return std::ranges::any_of(*other_profiles_, [&](const OtherProfile& other) {
+            return !other.is_known || other.outputs.find(real, true) != nullptr;
+        });
     }
 
     static bool is_behind_broken_link(const OutputFolder& folder, const Name& output) {
@@ -188,7 +225,8 @@ private:
     bool is_whole_ = std::ranges::all_of(plan_.steps(), &PlanStep::is_due);
     std::vector<bool> is_in_doubt_;  ///< By step.
     std::optional<CurrentOutputs> current_;
-    std::unordered_map<std::string, std::size_t> listed_;  ///< Where each real name is in `found_`.
+    std::optional<std::vector<OtherProfile>> other_profiles_;  ///< Those that share the folder in hand.
+    std::unordered_map<std::string, std::size_t> listed_;      ///< Where each real name is in `found_`.
 };
 
 }  // namespace

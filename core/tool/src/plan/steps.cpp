@@ -6,8 +6,6 @@
 #include <set>
 #include <system_error>
 
-#include <tickwork/platform/user.hpp>
-
 namespace tw {
 namespace {
 
@@ -39,7 +37,12 @@ bool names_path_in(const PlanStep& step, const Name& folder) {
                                                                name_of(tidy(path_of(*base) / word)).is_within(folder);
                                                     });
     };
-    for (const auto& [name, value] : step.request.values) {
+    std::vector<std::pair<std::string, Value>> values(step.request.values.begin(), step.request.values.end());
+    for (const Override& each : step.request.overrides) {
+        std::ranges::copy_if(each.keys, std::back_inserter(values),
+                             [&](const auto& key) { return step.request.tool->parameter(key.first) != nullptr; });
+    }
+    for (const auto& [name, value] : values) {
         const auto* list = std::get_if<std::vector<std::string>>(&value);
         for (const std::string& text : list != nullptr ? *list : std::vector{to_string(value)}) {
             if (leads_there(text)) return true;
@@ -77,18 +80,6 @@ void add_sources_from_settings(std::span<PlanStep> steps) {
 
 }  // namespace
 
-ItemSettings settings_of(const BatchRequest& request) {
-    ItemSettings settings{request.make_options()};
-    const std::vector<Parameter>& parameters = request.tool->parameters;
-    const std::vector<Value> values = complete(parameters, request.values);
-    for (std::size_t index = 0; index < values.size(); ++index) {
-        const std::string text = to_string(values[index]);
-        if (parameters[index].type != Parameter::Type::path || text.empty()) continue;
-        settings.paths.push_back(parse_path(text, user_folders().home));
-    }
-    return settings;
-}
-
 BatchPaths locate(const BatchRequest& request) {
     BatchPaths paths;
     const FileKind kind = status_of(name_of(request.input)).kind;
@@ -125,6 +116,11 @@ void check_input(const BatchRequest& request) {
     std::error_code error;
     std::ignore = fs::status(request.input, error);
     if (error) throw UsageError(request.input.string() + ": " + error.message());
+}
+
+const Setup& PlanStep::origin() const {
+    static const Setup none;
+    return settings ? settings->common().setup : none;
 }
 
 Name PlanStep::key_of(const PlanItem& item) const {

@@ -2,7 +2,6 @@
 
 // The steps and items of a plan, as data, and how the steps stand to each other.
 
-#include <any>
 #include <cstdint>
 #include <exception>
 #include <filesystem>
@@ -13,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "plan/settings.hpp"
 #include "records/output_folder.hpp"
 #include "scan/scan.hpp"
 
@@ -35,15 +35,6 @@ struct BatchPaths {
 /// Throws `UsageError` if the input is missing.
 void check_input(const BatchRequest& request);
 
-struct ItemSettings {
-    std::any options;
-    std::vector<std::filesystem::path> paths;  ///< What its path options name, as they were given.
-    StoredSetup setup;
-};
-
-/// All but the setup. Throws `UsageError`.
-[[nodiscard]] ItemSettings settings_of(const BatchRequest& request);
-
 struct ItemId {
     std::uint32_t step = 0;
     std::uint32_t item = 0;
@@ -60,6 +51,7 @@ struct PlanItem {
     std::string clash;
     std::optional<std::uint32_t> later_owner;  ///< A later step that makes the same files from the same inputs.
     bool is_open_ended = false;                ///< It may well write more than its planned outputs.
+    std::string stem;                          ///< As in `PlannedItem`.
 };
 
 /// What became of an item in this build.
@@ -89,7 +81,7 @@ struct PlanStep {
     bool is_planned = false;
 
     // Planning makes these anew whenever a source turns out to make other files than was expected.
-    ItemSettings settings;
+    std::optional<SettingsTable> settings;
     std::size_t twins_before = 0;        ///< Earlier steps with its tool and its folders.
     std::vector<MadeInput> made_inputs;  ///< By name.
     std::vector<PlanItem> items;         ///< By name.
@@ -106,6 +98,8 @@ struct PlanStep {
     bool has_ended = false;
     std::vector<Outcome> outcomes;  ///< One for each item. They belong to the step's run until it has ended.
 
+    /// Its tool and its input folder. A step that can't run has neither.
+    [[nodiscard]] const Setup& origin() const;
     /// An item is known by its first output, so that its record holds wherever its input moves.
     [[nodiscard]] Name key_of(const PlanItem& item) const;
     /// The files that the item makes, as far as is known: those of this build, or else of its last, or else its

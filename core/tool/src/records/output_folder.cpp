@@ -28,6 +28,11 @@ OutputFolder::OutputFolder(Name real, std::shared_ptr<const void> lock)
       files_(path_of(name_)),
       records_(path_of(records_file_in(name_))) {}
 
+void OutputFolder::load_records(Work& work) {
+    if (lock_) return records_.load(work);
+    if (has_records(name_)) records_.load_copy(work);
+}
+
 Staging& OutputFolder::open_for_writing() {
     const std::scoped_lock lock(mutex_);
     if (staging_) return *staging_;

@@ -27,12 +27,14 @@ inline constexpr std::string_view memo_prefix = "survey-";
 /// side by side.
 class OutputFolder {
 public:
-    /// `lock` is kept for as long as this lives.
+    /// `lock` is kept for as long as this lives. Without one, another run may be writing in it.
     OutputFolder(Name real, std::shared_ptr<const void> lock);
 
     [[nodiscard]] const Name& name() const { return name_; }
     [[nodiscard]] const Folder& files() const { return files_; }
     [[nodiscard]] Records& records() { return records_; }
+    /// Without a lock it reads a copy, and takes records that can't be read for none.
+    void load_records(Work& work);
 
     /// Makes it ready for outputs and records, and clears what killed runs left. Only the first call does anything.
     Staging& open_for_writing();

@@ -70,8 +70,7 @@ struct OutputFolders::Locks {
 OutputFolders::OutputFolders(std::vector<Wanted> wanted, fs::path recipe)
     : wanted_(std::move(wanted)), recipe_(std::move(recipe)) {}
 
-std::optional<Name> OutputFolders::try_lock() {
-    // The run that was in the way may have added to the list.
+std::set<Name> OutputFolders::gather() {
     for (const std::string& name : recipe_.empty() ? std::set<std::string>() : read_list(recipe_)) {
         const fs::path given = tidy(recipe_.parent_path() / path_of(name));
         if (!has_records(name_of(given))) continue;
@@ -80,12 +79,26 @@ std::optional<Name> OutputFolders::try_lock() {
         wanted_.push_back({given, real});
         former_.insert(real);
     }
-
-    const auto locks = std::make_shared<Locks>();
     std::set<Name> names;
     for (const Wanted& folder : wanted_) {
-        if (folder.is_to_be_written) locks->make(folder.real);
-        names.insert(folder.real);
+        if (folder.use != Use::remember) names.insert(folder.real);
+    }
+    return names;
+}
+
+void OutputFolders::look_on(std::span<const std::shared_ptr<OutputFolder>> held) {
+    for (const Name& name : gather()) {
+        const auto found = std::ranges::find(held, name, &OutputFolder::name);
+        folders_.push_back(found != held.end() ? *found : std::make_shared<OutputFolder>(name, nullptr));
+    }
+}
+
+std::optional<Name> OutputFolders::try_lock() {
+    // The run that was in the way may have added to the list.
+    const std::set<Name> names = gather();
+    const auto locks = std::make_shared<Locks>();
+    for (const Wanted& folder : wanted_) {
+        if (folder.use == Use::write) locks->make(folder.real);
     }
     std::vector<Name> locked;
     for (const Name& name : names) {

@@ -15,10 +15,16 @@ namespace tw {
 /// While it has them, no other run writes in them, or in a folder inside or above one. Every member blocks.
 class OutputFolders {
 public:
+    enum class Use : std::uint8_t {
+        write,
+        read,
+        remember,  ///< Another profile's, which is neither taken nor former.
+    };
+
     struct Wanted {
         std::filesystem::path given;  ///< As the step has it, in full.
         Name real;
-        bool is_to_be_written = false;
+        Use use = Use::read;
     };
 
     /// `recipe` is a full path, or empty.
@@ -26,6 +32,8 @@ public:
 
     /// Takes them all, or else gives the one that another run is in the way of.
     [[nodiscard]] std::optional<Name> try_lock();
+    /// Takes none. Those that `held` lacks read copies of their records, so they can't be written in.
+    void look_on(std::span<const std::shared_ptr<OutputFolder>> held);
 
     /// These are for when it has them.
     [[nodiscard]] std::span<const std::shared_ptr<OutputFolder>> all() const { return folders_; }
@@ -39,6 +47,9 @@ public:
 
 private:
     struct Locks;
+
+    /// Adds the former folders, and gives all that the build needs.
+    [[nodiscard]] std::set<Name> gather();
 
     std::vector<Wanted> wanted_;  ///< The former ones last.
     std::filesystem::path recipe_;

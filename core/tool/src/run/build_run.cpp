@@ -36,22 +36,24 @@ struct NamedStep {
 class BuildRun {
 public:
     BuildRun(Engine::Shared& engine, Round round, AnyJob job)
-        : engine_(engine), round_(std::move(round)), job_(std::move(job)), states_(round_.steps.size()) {
+        : engine_(engine), round_(std::move(round)), job_(std::move(job)), states_(round_.steps.enabled.size()) {
         std::vector<std::string> titles;
-        for (BatchRequest& step : round_.steps) {
+        for (BatchRequest& step : round_.steps.enabled) {
             step.run = round_.run;
             titles.push_back(step.title());
         }
         for (StepState& state : states_) state.is_due = round_.chosen.empty();
         for (const StepChoice& choice : round_.chosen) {
             const auto title = std::ranges::find(titles, choice.title);
+            if (std::ranges::count(round_.steps.disabled, choice.title, &BatchRequest::title) > 0)
+                throw UsageError("the step '" + choice.title + "' is disabled");
             if (title == titles.end()) throw UsageError(unknown_name("step", choice.title, titles));
             states_[title - titles.begin()].is_due = true;
             states_[title - titles.begin()].retried = choice.items;
         }
         const bool is_narrowed =
             std::ranges::any_of(states_, [](const StepState& state) { return !state.retried.empty(); }) ||
-            std::ranges::any_of(round_.steps, [](const BatchRequest& step) { return !step.only.empty(); });
+            std::ranges::any_of(round_.steps.enabled, [](const BatchRequest& step) { return !step.only.empty(); });
         prunes_ = round_.run.prune && !is_narrowed;
     }
     BuildRun(const BuildRun&) = delete;
@@ -103,8 +105,9 @@ private:
     }
 
     void announce(std::size_t step, const AnyJob& job) {
-        const BatchWriter& writer =
-            states_[step].writer.emplace(engine_.workers, round_.steps[step], round_.build, round_.revision, step);
+        const BatchWriter& writer = states_[step].writer.emplace(engine_.workers, round_.steps.enabled[step],
+                                                                 round_.build, round_.revision, step);
+        if (round_.onlooker) return round_.onlooker(writer.batch());
         if (engine_.options.on_batch) engine_.options.on_batch(job, writer.batch());
     }
 
@@ -123,7 +126,11 @@ private:
                 for (const StepState& state : states_) options.may_run.push_back(state.is_due || round_.with_readers);
                 plan_ = std::make_unique<Plan>(round_.steps, std::move(options));
             }
-            busy = plan_->try_lock();
+            if (round_.onlooker) {
+                plan_->look_on();
+            } else {
+                busy = plan_->try_lock();
+            }
             if (busy) return;
             plan_->make(work);
             mark_due_steps();
@@ -167,7 +174,7 @@ private:
     Task<> run_steps() {
         std::vector<NamedStep> due;
         for (std::uint32_t index = 0; index < states_.size(); ++index) {
-            if (states_[index].is_due) due.push_back({round_.steps[index].title(), index});
+            if (states_[index].is_due) due.push_back({round_.steps.enabled[index].title(), index});
         }
         co_await for_each(due, due.size(), [this](const NamedStep& next) { return run_step(next.index); });
     }
@@ -191,7 +198,7 @@ private:
         const Ending ending{*this, state, co_await this_job()};
         std::string obstacle;
         for (const std::uint32_t source : plan_->steps()[index].sources) {
-            const std::string title = round_.steps[source].title();
+            const std::string title = round_.steps.enabled[source].title();
             if (states_[source].is_due) {
                 ending.job.set_status("Waiting for " + title);
                 co_await states_[source].ended;
@@ -261,7 +268,7 @@ private:
             std::optional<std::size_t> owner;
             for (std::size_t index = states_.size(); index-- > 0;) {
                 if (!states_[index].writer || output_folders_[index] != output.folder) continue;
-                if (!owner || round_.steps[index].tool->info.name == output.tool) owner = index;
+                if (!owner || round_.steps.enabled[index].tool->info.name == output.tool) owner = index;
             }
             const std::string full = (output.folder / output.name).text();
             if (output.is_edited) {
@@ -289,9 +296,11 @@ private:
     std::vector<StaleOutput> stale_;
 };
 
-}  // namespace
-
-namespace {
+BuildSteps split_by_enabled(std::vector<BatchRequest> all) {
+    BuildSteps steps;
+    for (BatchRequest& step : all) (step.is_enabled() ? steps.enabled : steps.disabled).push_back(std::move(step));
+    return steps;
+}
 
 /// Another project may have been opened since the work was first asked for, with another script of the same name.
 void require_project(const Tool& tool, const std::filesystem::path& project) {
@@ -312,7 +321,7 @@ Task<ToolRef> current_tool(const Engine::Shared& engine, std::string name) {
     throw UsageError(unknown_name("tool", name, tools.names()));
 }
 
-Task<std::vector<BatchRequest>> load_steps(const Engine::Shared& engine, const BuildRequest& request) {
+Task<BuildSteps> load_steps(const Engine::Shared& engine, const BuildRequest& request) {
     if (request.recipe.empty()) {
         std::vector<BatchRequest> steps = request.steps;
         for (BatchRequest& step : steps) {
@@ -324,7 +333,7 @@ Task<std::vector<BatchRequest>> load_steps(const Engine::Shared& engine, const B
             validate(step);
         }
         make_titles_distinct(steps);
-        co_return steps;
+        co_return split_by_enabled(std::move(steps));
     }
     const auto present_tools = [&] { return engine.options.tools != nullptr ? *engine.options.tools : Registry(); };
     Registry tools = present_tools();
@@ -334,8 +343,13 @@ Task<std::vector<BatchRequest>> load_steps(const Engine::Shared& engine, const B
         tools = present_tools();
     }
     co_return co_await on_worker([&] {
-        std::vector<BatchRequest> steps = load_recipe(request.recipe, tools);
-        for (const BatchRequest& step : steps) require_project(*step.tool, step.working_folder);
+        const Recipe recipe = load_recipe(request.recipe, tools);
+        for (const RecipeStep& step : recipe.steps) require_project(*step.tool, recipe.folder());
+        const std::string profile = recipe.profile_named(request.profile);
+        BuildSteps steps = split_by_enabled(recipe.requests(profile));
+        for (const std::string& other : recipe.profiles) {
+            if (other != profile) steps.other_profiles.push_back(split_by_enabled(recipe.requests(other)).enabled);
+        }
         return steps;
     });
 }

@@ -13,7 +13,7 @@ namespace tw {
 /// One pass of a build. A watch makes many.
 struct Round {
     std::shared_ptr<const BuildRequest> build;
-    std::vector<BatchRequest> steps;
+    BuildSteps steps;
     RunOptions run;
     std::vector<StepChoice> chosen;
     bool with_readers = false;
@@ -23,6 +23,9 @@ struct Round {
     ReadListener* listener = nullptr;
     /// Called on a worker once every step has ended.
     std::function<void(Plan&)> inspect;
+
+    /// For a dry run. If it is set, it gets the batches in place of the host, and the round takes no folder.
+    std::function<void(const std::shared_ptr<Batch>&)> onlooker;
 };
 
 struct RoundResult {
@@ -31,7 +34,7 @@ struct RoundResult {
 };
 
 /// The request's steps, from its recipe if it has one, validated and with distinct titles. Throws `UsageError`.
-Task<std::vector<BatchRequest>> load_steps(const Engine::Shared& engine, const BuildRequest& request);
+Task<BuildSteps> load_steps(const Engine::Shared& engine, const BuildRequest& request);
 
 /// Plans all the steps and runs the chosen ones, each as a child of the awaiting job; or in that job, if it is the
 /// only one and there is no listener. Throws `UsageError` for an unknown choice, and for steps in a circle.

@@ -44,7 +44,7 @@ Task<std::vector<std::shared_ptr<Batch>>> run_all(SharedEngine engine, BuildRequ
     co_await settle_edits_in(*engine, request);
     const auto build = std::make_shared<const BuildRequest>(std::move(request));
     // GCC leaks the members before an await that throws inside braces, so this stands apart.
-    std::vector<BatchRequest> steps = co_await load_steps(*engine, *build);
+    BuildSteps steps = co_await load_steps(*engine, *build);
     Round round{build, std::move(steps), build->run, build->chosen, build->with_readers};
     RoundResult result = co_await run_round(*engine, std::move(round));
     if (!result.errors.empty()) std::rethrow_exception(result.errors.front());
@@ -53,6 +53,7 @@ Task<std::vector<std::shared_ptr<Batch>>> run_all(SharedEngine engine, BuildRequ
 
 Task<std::shared_ptr<Batch>> run_one(SharedEngine engine, BatchRequest request) {
     BuildRequest build{.run = request.run};
+    if (!request.is_enabled()) throw UsageError("the step '" + request.title() + "' is disabled");
     build.steps.push_back(std::move(request));
     co_return (co_await run_all(std::move(engine), std::move(build))).front();
 }
@@ -120,6 +121,10 @@ Task<std::shared_ptr<const CommandResult>> Engine::command(CommandRequest reques
 }
 
 Task<> Engine::watch(BuildRequest request) { return watch_all(shared_, std::move(request)); }
+
+Task<> Engine::follow(BuildRequest request, StatusListener tell) {
+    return follow_status(shared_, std::move(request), std::move(tell));
+}
 
 Task<Held<std::vector<PreviewOutput>>> Engine::preview(ToolRef tool, Values values, std::filesystem::path file) {
     return make_preview(shared_, {.tool = std::move(tool), .input = std::move(file), .values = std::move(values)});

@@ -9,9 +9,10 @@ std::string why_setup_differs(const Setup* then, const Setup& now) {
     if (then == nullptr) return "its record was lost";
     if (then->tool != now.tool) return "it was made by " + then->tool;
     const bool is_same_code = then->version == now.version && then->code == now.code;
-    if (!is_same_code || then->settings.size() != now.settings.size()) return "the tool changed";
-    const auto changed = std::ranges::mismatch(now.settings, then->settings).in1;
-    return changed == now.settings.end() ? "" : "the setting " + changed->first + " changed";
+    if (!is_same_code) return "the tool changed";
+    const auto [ours, theirs] = std::ranges::mismatch(now.settings, then->settings);
+    if (ours != now.settings.end()) return "the setting " + ours->first + " changed";
+    return theirs == then->settings.end() ? "" : "the setting " + theirs->first + " changed";
 }
 
 void describe_fresh(Record& record, ItemResult& result) {
@@ -82,7 +83,7 @@ std::string FreshnessCheck::why_stale(const PlanItem& item, Record& record) {
         is_restamped_ = true;
     }
     is_restamped_ |= plan_.authorship().sign(*step_.output, record);
-    if (record.state == RecordState::abandoned) return "it was skipped last time";
+    if (record.state == RecordState::abandoned) return std::string(was_skipped_last_time);
     if (record.state != RecordState::settled) return "a file changed while it was last being built";
     if (!std::ranges::equal(item.inputs, record.inputs, {}, {}, &InputRecord::name)) return "it has other inputs";
 

@@ -8,6 +8,8 @@
 
 namespace tw {
 
+inline constexpr std::string_view was_skipped_last_time = "it was skipped last time";
+
 /// Tells which of a step's items are fresh. It is for one worker, and blocks.
 class FreshnessCheck {
 public:

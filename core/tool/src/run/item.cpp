@@ -29,9 +29,17 @@ void stage_file(Item::Context& context, Name name, Work& work, const std::functi
     (is_new ? files.emplace_back() : files[place->second]) = std::move(file);
 }
 
+const Name& first_name_of(const PlanItem& item) { return item.inputs.empty() ? item.name : item.inputs.front(); }
+
 Name mirror_of(const Item::Context& context, std::string_view extension) {
-    const PlanItem& planned = context.planned;
-    return (planned.inputs.empty() ? planned.name : planned.inputs.front()).with_extension(extension);
+    return mirror_of(first_name_of(context.planned), context.planned.settings->rename, extension);
+}
+
+void write_file(Item::Context& context, const Name& name, const std::function<void(Sink&, Work&)>& writer, Work& work) {
+    stage_file(context, name, work, [&](StagedFile& file) {
+        writer(file, work);
+        file.finish();
+    });
 }
 
 /// Whether the file was left alone between the two fingerprints. A write that was undone counts as a change.
@@ -158,16 +166,28 @@ Task<> Item::write(std::string extension, std::function<void(Sink&)> writer) {
 }
 
 Task<> Item::write(std::string extension, std::function<void(Sink&, Work&)> writer) {
-    co_await write_as(mirror_of(context_, extension).text(), std::move(writer));
+    co_await run_on_worker("Writing",
+                           [&](Work& work) { write_file(context_, mirror_of(context_, extension), writer, work); });
 }
 
 Task<> Item::write_as(std::string name, std::function<void(Sink&, Work&)> writer) {
     return run_on_worker("Writing", [this, name = std::move(name), writer = std::move(writer)](Work& work) {
-        stage_file(context_, name, work, [&](StagedFile& file) {
-            writer(file, work);
-            file.finish();
-        });
+        const Name output = output_name(name);
+        if (const std::scoped_lock lock(context_.mutex); !context_.planned.settings->rename.empty()) {
+            const Name& first = context_.names_before_rename.try_emplace(output, name).first->second;
+            if (first != name) {
+                throw std::runtime_error(std::format("rename gives both {} and {} the name {}; put {} in it",
+                                                     first.text(), name, output.text(), name_mark));
+            }
+        }
+        write_file(context_, output, writer, work);
     });
+}
+
+std::string Item::output_name(std::string name) const {
+    const PlanItem& planned = context_.planned;
+    const Name stem = context_.step.tool.plan ? Name(planned.stem) : first_name_of(planned).with_extension("");
+    return renamed(std::move(name), planned.settings->rename, stem.leaf()).text();
 }
 
 Task<fs::path> Item::scratch_file(std::string extension) {

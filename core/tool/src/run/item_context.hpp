@@ -75,6 +75,7 @@ struct Item::Context {
     ItemResult result;
     Delivery delivery;
     std::map<Name, std::size_t> places_of_files;  ///< In `delivery`.
+    std::map<Name, Name> names_before_rename;
     std::vector<Name> unread_dependencies;
     std::unique_ptr<ItemScratch> scratch;
 };

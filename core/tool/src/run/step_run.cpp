@@ -114,7 +114,7 @@ Task<> StepRun::run() {
     if (is_stopping_) throw InputChanged(stop_cause_);
     if (tool_.conclude && !options().dry_run) {
         job_.set_status("Concluding");
-        co_await tool_.conclude(step_.settings.options, batch_);
+        co_await tool_.conclude(step_.settings->common().options, batch_);
     }
     co_await in_background("Finishing", [&](Work& work) {
         if (parts_->files->staging) parts_->files->survey.save_memo();

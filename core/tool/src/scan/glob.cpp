@@ -130,6 +130,12 @@ void Glob::allow_start_above(const std::filesystem::path& input, const std::file
     }
 }
 
+const Glob::Subject* Glob::exact_name() const {
+    const auto is_plain = [](Text part) { return part.find_first_of(U"*?[") == Text::npos; };
+    const bool is_exact = patterns_.size() == 1 && !patterns_[0].empty() && std::ranges::all_of(patterns_[0], is_plain);
+    return is_exact ? patterns_.data() : nullptr;
+}
+
 bool Glob::matches(const Subject& name) const {
     return any_matches(patterns_, name, [](Parts) { return false; });
 }

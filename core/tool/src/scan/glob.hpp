@@ -23,6 +23,8 @@ public:
     void allow_start_above(const std::filesystem::path& input, const std::filesystem::path& working_folder);
 
     [[nodiscard]] const std::string& text() const { return text_; }
+    /// The one file or folder that it names, or null if it has wildcards or may match at any depth.
+    [[nodiscard]] const Subject* exact_name() const;
     /// A glob that matches a folder matches all that is in it.
     [[nodiscard]] bool matches(const Subject& name) const;
     [[nodiscard]] bool matches_all_in(const Subject& folder) const;

@@ -22,16 +22,6 @@ constexpr int most_chained_rounds = 40;
 /// What a round prints reaches a log within this long, in nanoseconds.
 constexpr std::int64_t log_delay = 1'000'000'000;
 
-bool is_input_changed(const std::exception_ptr& error) {
-    try {
-        std::rethrow_exception(error);
-    } catch (const InputChanged&) {
-        return true;
-    } catch (...) {
-        return false;
-    }
-}
-
 /// Whether it is the same file, or named after it, as a backup is.
 bool is_named_after(const Name& name, const Name& earlier) {
     const std::string stem = Name(earlier.leaf()).with_extension("").text();
@@ -71,7 +61,7 @@ public:
         // Later on, a mistake or a missing input is an edit or a checkout in progress. At the start it ends the watch.
         co_await reload();
         for (const std::exception_ptr& error : (co_await run_chosen(build_->chosen, build_->run)).errors) {
-            if (!is_input_changed(error)) std::rethrow_exception(error);
+            if (!is_a<InputChanged>(error)) std::rethrow_exception(error);
         }
         RunOptions later = build_->run;
         later.force = false;
@@ -113,11 +103,11 @@ private:
 
     /// Says whether the steps have changed.
     Task<bool> reload() {
-        std::vector<BatchRequest> steps = co_await load_steps(engine_, *build_);
+        BuildSteps steps = co_await load_steps(engine_, *build_);
         if (revision_ > 0 && steps == steps_) co_return false;
         steps_ = std::move(steps);
         ++revision_;
-        co_await with_work([&](Work& work) { (*due_)->set_steps(steps_, recipe_, work); });
+        co_await with_work([&](Work& work) { (*due_)->set_steps(steps_.enabled, recipe_, work); });
         co_return true;
     }
 
@@ -177,7 +167,7 @@ private:
     FolderWatch watch_;
     Held<std::unique_ptr<DueSteps>> due_;
     Name recipe_;
-    std::vector<BatchRequest> steps_;
+    BuildSteps steps_;
     std::size_t revision_ = 0;
     std::string held_;
     std::int64_t foreign_code_end_ = 0;

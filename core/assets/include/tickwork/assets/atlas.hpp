@@ -69,13 +69,13 @@ struct AtlasPage {
                                     Work& work);
 
 /// "atlas-0", without an extension.
-[[nodiscard]] std::string atlas_page_name(std::size_t number);
+[[nodiscard]] std::string atlas_page_name(std::string_view atlas, std::size_t number);
 
 /// A sprite's key in the JSON, in quotes. Names that differ only in bytes that aren't UTF-8 have the same key.
 [[nodiscard]] std::string atlas_key(const std::string& name);
 
 /// Describes one page in TexturePacker's JSON hash format. The first page lists the others, for PixiJS to load.
-[[nodiscard]] std::string atlas_page_json(std::span<const AtlasPage> pages, std::size_t number,
+[[nodiscard]] std::string atlas_page_json(std::string_view atlas, std::span<const AtlasPage> pages, std::size_t number,
                                           std::span<const Sprite> sprites);
 
 }  // namespace tw

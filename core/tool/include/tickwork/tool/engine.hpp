@@ -11,6 +11,7 @@
 
 namespace tw {
 
+struct BuildStatus;
 class CommandResult;
 struct CommandRequest;
 struct ProposedEdit;
@@ -51,6 +52,8 @@ struct PreviewOutput {
     std::vector<std::pair<std::string, Value>> details;  ///< Its item's.
 };
 
+using StatusListener = std::function<void(std::shared_ptr<const BuildStatus>)>;
+
 /// Runs every tool alike: plans a build, skips what is fresh, runs the rest, writes and records.
 /// A process needs just one, since its builds and previews then share one memory allowance.
 class Engine {
@@ -68,6 +71,10 @@ public:
     /// Builds, and builds again whenever an input or the recipe changes, until it is cancelled.
     /// Start it as a `JobKind::watcher`.
     Task<> watch(BuildRequest request);
+
+    /// Tells what of a recipe is fresh, now and after each change to its files, until it is cancelled.
+    /// It builds and writes nothing, and neither waits for a build nor holds one up. The recipe is a full path.
+    Task<> follow(BuildRequest request, StatusListener tell);
 
     /// Runs a command, in the awaiting job. Throws `UsageError` for a wrong request, and `CommandFailed`.
     Task<std::shared_ptr<const CommandResult>> command(CommandRequest request);

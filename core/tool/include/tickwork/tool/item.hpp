@@ -61,6 +61,8 @@ public:
     Task<> write(std::string extension, std::function<void(Sink&, Work&)> writer);
     /// As `write`, for a name relative to OUT.
     Task<> write_as(std::string name, std::function<void(Sink&, Work&)> writer);
+    /// What `write_as` turns a name into, under the step's `rename`. Use it where one output names another.
+    [[nodiscard]] std::string output_name(std::string name) const;
 
     /// A path with this extension for a child process to write to. It is removed when the item ends.
     Task<std::filesystem::path> scratch_file(std::string extension);

@@ -2,6 +2,7 @@
 
 #include <any>
 #include <array>
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -36,6 +37,22 @@ inline constexpr auto run_flags = std::to_array<RunFlag>({
     {"prune", &RunOptions::prune, "Removes unedited outputs that are no longer made."},
 });
 
+/// In `BatchRequest::rename`, this stands for the name that the output would have had.
+inline constexpr std::string_view name_mark = "{name}";
+
+/// Other settings for a step, where all its conditions hold.
+struct Override {
+    std::vector<std::string> profiles;  ///< If empty, every profile.
+    std::vector<std::string> files;     ///< Globs, as in `include`. If empty, every file.
+    Values keys;                        ///< As `BatchRequest::set` takes them.
+    std::uint32_t line = 0;             ///< In its recipe.
+
+    [[nodiscard]] bool operator==(const Override&) const = default;
+};
+
+/// Whether it is `input`, `output`, `include` or `exclude`, which can't differ from file to file.
+[[nodiscard]] bool is_key_of_whole_step(std::string_view key);
+
 /// A tool, its settings and its files: one command line, one form, or one step of a recipe.
 struct BatchRequest {
     ToolRef tool;
@@ -50,12 +67,24 @@ struct BatchRequest {
     RunOptions run;
     /// What relative paths in the values start from, and where programs run. If empty, the current folder.
     std::filesystem::path working_folder;
+    /// Each output's file name, without its extension, such as "T_{name}". If empty, it is the input's.
+    std::string rename;
+    bool enabled = true;
+    /// Those of one profile. Later ones win.
+    std::vector<Override> overrides;
 
     [[nodiscard]] bool operator==(const BatchRequest&) const = default;
     /// `name`, or else the tool's title.
     [[nodiscard]] std::string title() const;
     /// The tool's own options struct, with each path in full. Throws `UsageError`.
     [[nodiscard]] std::any make_options() const;
+
+    /// Takes the keys of a recipe's step: the tool's options, or else members. Throws `UsageError`.
+    void set(const Values& keys);
+    /// The request for one file, with no overrides left: those for every file are applied, and those at these places.
+    [[nodiscard]] BatchRequest with_overrides(const std::vector<std::uint32_t>& matched = {}) const;
+    /// Whether it may build any file, once its overrides are applied.
+    [[nodiscard]] bool is_enabled() const;
 };
 
 /// A step to run, out of those that a build plans.
@@ -73,6 +102,7 @@ struct BuildRequest {
     RunOptions run;                   ///< For every step, in place of its own.
     std::vector<StepChoice> chosen;   ///< If empty, every step runs.
     bool with_readers = false;        ///< The steps that read a chosen one's outputs run too.
+    std::string profile;              ///< One of the recipe's. If empty, its first.
 };
 
 /// What a batch has to say of its input as a whole, such as files that it passed over.
@@ -84,7 +114,10 @@ struct BatchNote {
 /// Throws `UsageError` for a wrong request, without touching the disk. Cheap enough to call as the user types.
 void validate(const BatchRequest& request);
 
-/// The request as a line that a POSIX shell runs.
+/// Throws `UsageError` unless `rename` may be this.
+void check_rename(std::string_view pattern);
+
+/// The request as a line that a POSIX shell runs. It leaves out the overrides that name files.
 [[nodiscard]] std::string command_line(const BatchRequest& request, std::string_view program = "tickwork");
 
 /// A path as people type it, where `~` is `home`. Throws `UsageError` for one that would only make an oddly named

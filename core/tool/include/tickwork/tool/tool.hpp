@@ -57,6 +57,8 @@ struct PlannedItem {
     std::string problem;               ///< If not empty, the item fails with this cause and never runs.
     /// No further file could belong to it. Otherwise it counts as made from all of IN, and fails if part can't be read.
     bool is_complete = false;
+    /// The start that its outputs' names share, if `rename` is to replace only that: "atlas" for "atlas-0.png".
+    std::string stem;
 };
 
 /// A tool as the host sees it. Make one with `ToolOf`, whose members say what each hook is for.
