@@ -4,11 +4,13 @@ import os
 import re
 from urllib.parse import quote
 
-from _project_index import extension, line_finder, lineage, tails
-from _references import CODE, GODOT, URLS, Reading, Reference, references
+from _binary_files import paths_in_binary
+from _project_index import MODELS, extension, format_of, line_finder, lineage, tails
+from _references import CODE, DATA, GODOT, URLS, Reading, Reference, reference_at, references
 
 import tickwork as tw
 
+UP = ("../", "/../")
 BARE_FOLDER = re.compile(r"""(?<![\w./\\"'-])(?:\./|res://)?([\w-]++(?:/[\w-]++)*)/""")
 
 
@@ -35,7 +37,10 @@ class Mender:
         for found in references(file, text, self.endings):
             starts.add(found.start)
             paths = {self.new_path(file, found, reading) for reading in found.readings}
-            written = spelling(file, found, min(paths)) if len(paths) == 1 and found.is_sure else None
+            # Nothing is loaded from above a project's root, or above a folder such as Bevy's assets.
+            leaves_root = any(reading.base is not None for reading in found.readings) and min(paths).startswith(UP)
+            is_mendable = len(paths) == 1 and found.is_sure and not leaves_root
+            written = spelling(file, found, min(paths)) if is_mendable else None
             if paths == {found.path} and found.is_sure and found.targets:
                 continue
             if written and paths != {found.path}:
@@ -48,13 +53,25 @@ class Mender:
                 self.report(file, match[0], meant, line_at(match.start()))
         return "".join([*parts, text[done:]])
 
-    def report(self, file: str, written: str, meant: str, line: int) -> None:
-        tw.warn(
-            moved(file, self.moves), f"'{written}' may mean {meant}, and was left as it is", line, kind="not-mended"
-        )
+    def check_binary(self, file: str) -> None:
+        """Reports the paths in it that need mending."""
+        held = [reference_at(file, 0, written, True) for written in sorted(paths_in_binary(file, self.endings))]
+        # FBX has each path twice: from the model, and in full on its maker's machine.
+        found_names = {os.path.basename(found.tail) for found in held if found.targets}
+        for found in held:
+            if not found.targets and os.path.basename(found.tail) in found_names:
+                continue
+            paths = {self.new_path(file, found, reading) for reading in found.readings}
+            if (paths != {found.path} or not found.targets) and (meant := self.may_mean(file, found, paths)):
+                self.report(file, found.written, meant, None)
+
+    def report(self, file: str, written: str, meant: str, line: int | None) -> None:
+        if meant != file or extension(file) not in MODELS:  # A model's note of where it was saved needs no mending.
+            why = "was left as it is" if line else "can't be mended in a binary file"
+            tw.warn(moved(file, self.moves), f"'{written}' may mean {meant}, and {why}", line, kind="not-mended")
 
     def may_mean(self, file: str, found: Reference, paths: set[str]) -> str | None:
-        if not found.is_sure and not extension(found.path) and extension(file) not in CODE | {".json", ".toml"}:
+        if not found.is_sure and not extension(found.path) and format_of(file) not in CODE | DATA:
             return None
         if paths - {found.path} and found.path.strip("./"):
             return " or ".join(sorted({reading.target for reading in found.readings}))
@@ -78,9 +95,10 @@ def spelling(file: str, found: Reference, path: str) -> str | None:
     """The path as this reference would write it, or None if it has a character that may mean something there."""
     kind, old = extension(file), found.written[len(found.prefix) :]
     is_encoded = "%" in old and "%" not in found.path
-    if kind in URLS and (is_encoded or (" " not in old and not found.prefix)):
+    if kind in URLS and (is_encoded or (" " not in old and "res:" not in found.prefix)):
         path = quote(path)
     elif set(re.findall(r"[^\w./ ()+@-]" if found.is_quoted else r"[^\w./+@-]", path)) - set(old):
         return None
+    path = path.replace("&", "&amp;") if "&amp;" in old else path
     separator = re.search(r"\\+/?(?!u[0-9a-fA-F]{4})|/", old)
     return found.prefix + path.replace("/", separator[0] if separator else "/")

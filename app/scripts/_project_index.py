@@ -1,7 +1,6 @@
 """A project's files, and what its engines make of them. Files go by their names from the project, with `/`."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -14,10 +13,14 @@ def extensions(words: str) -> frozenset[str]:
 
 
 SIDE_FILES = (".meta", ".import", ".uid")
-ASSETS = extensions(
-    "png jpg jpeg tga bmp gif webp tif tiff svg psd dds ktx ktx2 hdr exr wav ogg mp3 flac aif aiff opus ogv mp4 webm "
-    "obj mtl fbx gltf glb dae ttf otf woff woff2 tscn tres gdshader mat prefab anim controller"
+PICTURES = extensions("png jpg jpeg tga bmp gif webp tif tiff svg psd dds ktx ktx2 hdr exr")
+MODELS = extensions("obj fbx gltf glb dae blend 3ds mb usd usdc")
+ASSETS = PICTURES | extensions(
+    "wav ogg mp3 flac aif aiff opus ogv mp4 webm obj mtl fbx gltf glb dae ttf otf woff woff2 "
+    "tscn tres gdshader mat prefab anim controller"
 )
+# Beside these files, the folders that a game's paths start from: Bevy's, and those of web bundlers.
+LOADED_FROM = {"Cargo.toml": ["assets"], "package.json": ["public", "static", "."]}
 
 exists = cache(os.path.exists)
 is_folder = cache(os.path.isdir)
@@ -25,6 +28,13 @@ is_folder = cache(os.path.isdir)
 
 def extension(name: str) -> str:
     return os.path.splitext(name)[1].lower()
+
+
+@cache
+def format_of(file: str) -> str:
+    """Its extension, except that a Tiled tileset goes as a map, not as TypeScript."""
+    is_tileset = extension(file) == ".tsx" and b"<tileset" in head_of(file)
+    return ".tmx" if is_tileset else extension(file)
 
 
 def name_of(path: Path) -> str:
@@ -58,18 +68,32 @@ def engine_root(folder: str) -> str:
 
 
 @cache
+def load_folders(folder: str) -> list[str]:
+    """Where paths may start when the code in this folder runs."""
+    places = (
+        os.path.join(above, name).removesuffix(".").rstrip("/")
+        for above in (*lineage(folder), "")
+        for mark, names in LOADED_FROM.items()
+        for name in names
+        if exists(os.path.join(above, mark)) and not exists(os.path.join(above, mark + ".meta"))  # Not Unity's.
+    )
+    return [place for place in places if is_folder(place)]
+
+
+@cache
 def is_generated(folder: str) -> bool:
     if not folder:
         return False
     parent, leaf = os.path.split(folder)
     of_unity = leaf in ("Library", "Temp", "Logs", "obj") and is_unity_root(parent)
-    return of_unity or leaf in ("node_modules", "__pycache__") or is_generated(parent)
+    of_cargo = leaf == "target" and exists(os.path.join(parent, "Cargo.toml"))
+    return of_unity or of_cargo or leaf in ("node_modules", "__pycache__") or is_generated(parent)
 
 
 def project_files() -> list[str]:
     """With side files, and without the caches of engines and package managers."""
     start = len(os.path.join(tw.project(), ""))
-    names = {str(file)[start:] for file in tw.files() + tw.files("*.meta")}
+    names = {str(file)[start:] for file in tw.files() + tw.files("*.{meta,import,uid}")}
     return sorted(name for name in names if not is_generated(os.path.dirname(name)))
 
 
@@ -100,18 +124,3 @@ def line_finder(text: str) -> Callable[[int], int]:
         return line
 
     return line_at
-
-
-def own_id(file: str) -> tuple[str, str] | None:
-    """The Unity GUID or Godot uid that a file gives out, and the file that it stands for."""
-    kind = extension(file)
-    pattern = {
-        ".meta": rb"^guid: *([0-9a-f]{32})",
-        ".import": rb'^uid="(uid://\w+)',
-        ".uid": rb"(uid://\w+)",
-        ".tscn": rb'\[gd_scene .*uid="(uid://\w+)',
-        ".tres": rb'\[gd_resource .*uid="(uid://\w+)',
-    }.get(kind)
-    found = pattern and re.search(pattern, head_of(file), re.MULTILINE)
-    owner = file[: -len(kind)] if kind in SIDE_FILES else file
-    return (found[1].decode(), owner) if found and exists(owner) else None

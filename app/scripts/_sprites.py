@@ -24,6 +24,7 @@ class Box(NamedTuple):
 def cell_spans(used: Array, size: int, count: int, margin: int, spacing: int, name: str) -> list[tuple[int, int]]:
     """Where cells start and end along one side. `used` says which lines of pixels have a visible one."""
     room = len(used) - 2 * margin + spacing
+    may_stop_short = size and count
     if not size:
         count = count or 1
         if room % count:
@@ -33,8 +34,11 @@ def cell_spans(used: Array, size: int, count: int, margin: int, spacing: int, na
     if min(size, count) < 1 or count * (size + spacing) > room + margin:
         raise tw.Error(f"the grid doesn't fit its {name} of {len(used)}")
     starts = [margin + index * (size + spacing) for index in range(count)]
-    if used[starts[-1] + size + spacing : len(used) - margin].any():
-        raise tw.Error(f"the grid ends at {starts[-1] + size} of its {name} of {len(used)}, and would lose pixels")
+    if not may_stop_short and used[starts[-1] + size + spacing : len(used) - margin].any():
+        raise tw.Error(
+            f"the grid ends at {starts[-1] + size} of its {name} of {len(used)}, and would lose pixels: "
+            f"if that is meant, also give {count} {'columns' if name == 'width' else 'rows'}"
+        )
     return [(start, start + size) for start in starts]
 
 

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from _ids import own_id
 from _project_index import (
     ASSETS,
     engine_root,
     extension,
+    format_of,
     is_binary,
     line_finder,
     name_of,
-    own_id,
     project_files,
     read_text,
     tails,
@@ -22,8 +23,13 @@ from _references import CODE, GODOT, PROSE, RELATIVE, WILDCARD, Reference, refer
 
 import tickwork as tw
 
-GUID = re.compile(r"fileID: (-?\d+),\s+guid: ([0-9a-f]{32})")
+# As YAML, a shader graph's JSON or a style sheet's URL has it, or as Addressables do.
+GUID = re.compile(
+    r'(?:fileID[\\":= ]+(-?\d+)[,&](?:amp;|\\n|[\s\\"])*+guid[\\":= ]+|m_AssetGUID: |- m_GUID: (?=\w+\s+m_Address:))'
+    r"([0-9a-f]{32})"
+)
 UID = re.compile(r"""["']\*?(uid://[a-z0-9]+)["']""")
+WITH_GUIDS = (".shadergraph", ".shadersubgraph", ".uss", ".uxml")
 BUILT_INTO_UNITY = "0" * 16
 SCRIPT_OR_SHADER = ("11500000", "4800000", "-6465566751694194690")
 
@@ -58,15 +64,20 @@ def find_missing() -> None:
 
 
 def is_missing(file: str, text: str, found: Reference, known: set[str]) -> bool:
-    kind, ending = extension(file), extension(found.path)
+    kind, ending = format_of(file), extension(found.path)
     if found.targets or not found.is_sure or not ending or WILDCARD.search(found.path) or "//" in found.path:
         return False
     if kind in PROSE:
         return text.endswith("](", 0, found.start) and ending in ASSETS
+    if kind in (".uss", ".uxml") and (
+        "Packages/" in found.path or text.startswith("?", found.start + len(found.written))
+    ):
+        return False  # Unity finds these by the package's name, or by the GUID that follows.
     if found.prefix:
         return not found.path.startswith(".") and ending != ".translation"  # Godot makes these as it imports.
     if kind in RELATIVE - {".tscn", ".tres"}:
-        return ending in ASSETS | {".bin", ".tsx"} and not found.path.startswith("data:")
+        is_elsewhere = found.path.startswith("data:") or (found.path.startswith("/") and found.tail in known)
+        return ending in ASSETS | {".bin", ".tmx", ".tsx", ".tx", ".tsj"} and not is_elsewhere
     # Elsewhere a path may start from any folder, so its own must exist, and no file may end like it.
     return ending in ASSETS and bool(found.readings) and found.tail not in known
 
@@ -81,7 +92,8 @@ def is_harmless(file: str, line: str, kind: str, ids: dict[str, str]) -> bool:
 def missing_guids(file: str, text: str, ids: dict[str, str]) -> Iterator[tuple[int, str, str]]:
     """Each once for a file."""
     seen = set()
-    for match in GUID.finditer(text) if text.startswith(("%YAML", "fileFormatVersion")) else ():
+    is_unitys = text.startswith(("%YAML", "fileFormatVersion")) or extension(file) in WITH_GUIDS
+    for match in GUID.finditer(text) if is_unitys else ():
         file_id, guid = match.groups()
         if guid in ids or guid in seen or guid.startswith(BUILT_INTO_UNITY):
             continue
@@ -95,10 +107,10 @@ def missing_guids(file: str, text: str, ids: dict[str, str]) -> Iterator[tuple[i
 
 @cache
 def package_guids(root: str) -> set[str] | None:
-    """None if the project has packages that Unity hasn't fetched."""
+    """None if the project may have packages that Unity hasn't fetched."""
     manifest, fetched = Path(root, "Packages/manifest.json"), Path(root, "Library/PackageCache")
     text = read_text(str(manifest)) if manifest.exists() else ""
-    if not fetched.exists() and re.search(r'"(?!com\.unity\.modules\.)[\w-]+\.[\w.-]+"\s*:', text):
+    if not fetched.exists() and (not text or re.search(r'"(?!com\.unity\.modules\.)[\w-]+\.[\w.-]+"\s*:', text)):
         tw.note(f"{fetched} is absent, so scripts and shaders weren't checked: open the project in Unity once")
         return None
     folders = [fetched, *(manifest.parent / path for path in re.findall(r'"file:([^"]+)"', text))]

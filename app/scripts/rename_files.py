@@ -6,7 +6,6 @@ from typing import Annotated
 
 from _mending import Mender, moved
 from _project_index import SIDE_FILES, is_binary, is_generated, lineage, name_of, project_files
-from _references import names_in_binary
 
 import tickwork as tw
 
@@ -40,8 +39,7 @@ def rename_files(
     with tw.edit("Rename files") as edit:
         for file in tw.progress(files, "files"):
             if is_binary(file):
-                for name in sorted(names_in_binary(file) & mender.lost_names.keys()):
-                    tw.warn(moved(file, moves), f"it names {name}, but isn't text", kind="not-mended")
+                mender.check_binary(file)
                 continue
             with suppress(tw.NotText):
                 text = edit.read_text(file)

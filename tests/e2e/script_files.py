@@ -16,10 +16,15 @@ def script(project, text, name="mine.py"):
     return file
 
 
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+def write(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def tree(root):
+    files = (file for file in root.rglob("*") if file.is_file() and ".tickwork" not in file.parts)
+    return {str(file.relative_to(root)): file.read_bytes().decode("latin-1") for file in files}
 
 
 def until(found):

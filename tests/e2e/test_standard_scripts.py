@@ -1,4 +1,4 @@
-"""The scripts that come with Tickwork."""
+"""The standard scripts that work on pictures."""
 
 import json
 import os
@@ -11,21 +11,11 @@ import numpy as np
 import pytest
 from conftest import CHECKOUT
 from PIL import Image
+from script_files import tree, write
 from window import open_window
 
 RED, GREEN, BLUE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255)
 PNG = b"\x89PNG\0"
-
-
-def write(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def tree(root):
-    files = (file for file in root.rglob("*") if file.is_file() and ".tickwork" not in file.parts)
-    return {str(file.relative_to(root)): file.read_bytes().decode("latin-1") for file in files}
 
 
 def sheet(size, boxes):
@@ -45,12 +35,6 @@ def colours(image):
     return {colour for _, colour in image.convert("RGBA").getcolors() if colour[3]}
 
 
-def findings(tickwork, project, *words):
-    """Each as "file:line", or as "file"."""
-    result = tickwork.run("script", *words, cwd=project)
-    return sorted(re.findall(r"^warning +([^:\n]+(?::\d+)?): ", result.stdout + result.stderr, re.MULTILINE))
-
-
 @pytest.mark.parametrize("grid", [("--cell-width", 4, "--cell-height", 3), ("--columns", 2, "--rows", 2)])
 def test_a_grid_is_sliced_in_reading_order_without_its_empty_cells(tickwork, tmp_path, grid):
     image = sheet((12, 10), [(RED, (1, 1, 5, 4)), (GREEN, (7, 1, 11, 4)), (BLUE, (7, 6, 11, 9))])
@@ -61,7 +45,7 @@ def test_a_grid_is_sliced_in_reading_order_without_its_empty_cells(tickwork, tmp
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (("--cell-width", 4), "would lose pixels"),
+        (("--cell-width", 4), "would lose pixels: if that is meant, also give 2 columns"),
         (("--columns", 3), "doesn't divide"),
         (("--cell-height", 11), "doesn't fit"),
         ((), "no clear pixel"),
@@ -72,6 +56,12 @@ def test_a_sheet_that_cant_be_sliced_so_fails(tickwork, tmp_path, options, cause
     Image.new("RGB", (10, 10)).save(tmp_path / "s.png")
     result = tickwork.run("script", "slice-sheet", "s.png", "out", *options, cwd=tmp_path, status=1)
     assert cause in result.stdout + result.stderr
+
+
+def test_a_cell_size_with_a_count_leaves_out_the_rest(tickwork, tmp_path):
+    image = sheet((4, 9), [(RED, (0, 0, 4, 4)), (GREEN, (0, 4, 4, 8)), (BLUE, (0, 8, 4, 9))])
+    sprites = sliced(tickwork, tmp_path, image, "--cell-height", 4, "--rows", 2)
+    assert [sprite.getcolors() for sprite in sprites] == [[(16, RED)], [(16, GREEN)]]
 
 
 def test_islands_keep_their_inner_parts_and_lose_their_neighbours(tickwork, tmp_path):
@@ -133,149 +123,6 @@ def test_icons_are_scaled_in_linear_light(tickwork, tmp_path):
     Image.fromarray((np.indices((256, 256)).sum(axis=0) % 2 * 65535).astype(np.uint16)).save(tmp_path / "a.png")
     tickwork.run("script", "make-icons", "a.png", "out", "--sizes", "16", cwd=tmp_path)
     assert Image.open(tmp_path / "out/a_16.png").getpixel((8, 8)) == pytest.approx((188, 188, 188, 255), abs=1)
-
-
-def rename(tickwork, project, files, *words):
-    """In `files`, «old|new» marks what must change."""
-    write(project, {name: re.sub(r"«(.*?)\|.*?»", r"\1", text) for name, text in files.items()})
-    found = findings(tickwork, project, "rename-files", *words, "--yes")
-    return found, {name: re.sub(r"«.*?\|(.*?)»", r"\1", text) for name, text in files.items()}
-
-
-def moved(files, old, new):
-    return {re.sub("^" + re.escape(old), new, name): text for name, text in files.items()}
-
-
-def test_a_rename_mends_each_spelling_and_nothing_else(tickwork, tmp_path):
-    files = {
-        "project.godot": 'icon="res://art/«wall|old brick».png"\r\n',
-        "art/wall.png": "\0",
-        "art/wall.png.meta": "guid: 1",
-        "art/wall.png.import": 'source_file="res://art/«wall|old brick».png"',
-        "art/big wall.png": "\0",
-        "art/a.mtl": "map_Kd -s 1 1 1 «wall|old brick».png\nmap_Ks big wall.png\nbump lost wall.png\n",
-        "models/a.gltf": '{"images":[{"uri":"../art/«wall|old%20brick».png"},{"uri":"../other/wall.png"}]}',
-        "models/b.mtl": "map_Kd ..\\art\\«wall|old brick».png",
-        "other/wall.png": "\0",
-        "other/a.json": '["wall.png", "art\\\\«wall|old brick».png", "art/wall.png.bak", "art/firewall.png"]',
-        "src/a.cs": 'Load("art/«wall|old brick».png"); Get("https://example.com/art/wall.png");',
-        "a.tscn": 'source = "load(\\"res://art/«wall|old brick».png\\")"',
-        "a.css": 'a { background: url("art/«wall|old%20brick».png?v=2") }',
-        "notes.md": "![](art/«wall|old%20brick».png) and smart/wall.pngs",
-    }
-    found, after = rename(tickwork, tmp_path, files, "art/wall.png", "--pattern", "old brick")
-    assert (tree(tmp_path), found) == (moved(after, "art/wall", "art/old brick"), [])
-
-
-def test_what_is_ambiguous_is_reported_and_left_alone(tickwork, tmp_path):
-    files = {
-        "enemy.prefab": "",
-        "sub/enemy.prefab": "",
-        "sub/a.json": '\n"enemy.prefab"',
-        "a.cs": 'Spawn(enemy.prefab);\nLoad(folder + "enemy.prefab");\nResources.Load("enemy");',
-        "a.fbx": "\0C:\\enemy.prefab\0",
-    }
-    (tmp_path / "link").symlink_to("enemy.prefab")
-    found, after = rename(tickwork, tmp_path, files, "enemy.prefab", "--pattern", "foe")
-    assert tree(tmp_path) == moved(after, "enemy", "foe")
-    assert found == ["a.cs:1", "a.cs:2", "a.cs:3", "a.fbx", "link", "sub/a.json:2"]
-
-
-def test_a_folder_is_renamed_in_paths_patterns_and_recipes_and_undone_at_once(tickwork, tmp_path):
-    files = {
-        "art/a.png": "\0",
-        "art/a.mtl": "map_Kd a.png",
-        "art.meta": "guid: 1",
-        "pack.sh": "cp «art|gfx»/a.png out\ncp -r art/ out",
-        "a.gd": 'load("res://«art|gfx»/%s.png" % x)\nload("res://«art|gfx»/" + x)\nload("res://artist/a.png")',
-        "a.tscn": '[node name="art" parent="art/a"]\npath="res://«art|gfx»/a.png"',
-        "tickwork.toml": 'format = 1\n[[step]]\ntool = "audit"\ninput = "«art|gfx»"\n',
-    }
-    found, after = rename(tickwork, tmp_path, files, "art", "--find", "art", "--replace", "gfx")
-    assert (tree(tmp_path), found) == (moved(after, "art", "gfx"), ["pack.sh:2"])
-    tickwork.run("undo", cwd=tmp_path)
-    assert tree(tmp_path) == {name: re.sub(r"«(.*?)\|.*?»", r"\1", text) for name, text in files.items()}
-
-
-def test_a_moved_file_keeps_its_own_references(tickwork, tmp_path):
-    files = {"m/a.gltf": '[{"uri":"«|../»a%20b.bin"},{"uri":"«|../»../t.png"}]', "m/a b.bin": "\0", "t.png": "\0"}
-    _, after = rename(tickwork, tmp_path, files, "m/a.gltf", "--pattern", "old/{name}")
-    assert tree(tmp_path) == moved(after, "m/a.gltf", "m/old/a.gltf")
-
-
-def test_a_folder_and_a_file_in_it_change_case_together(tickwork, tmp_path):
-    files = {"art/art.png": "\0", "a.json": '"«art/art|Art/Art».png"'}
-    _, after = rename(tickwork, tmp_path, files, "art", "art/art.png", "--pattern", "Art")
-    assert tree(tmp_path) == moved(after, "art/art", "Art/Art")
-
-
-def test_files_may_take_each_others_names(tickwork, tmp_path):
-    files = {"1.png": "\0a", "2.png": "\0b", "a.json": '["1.png", "2.png"]'}
-    rename(tickwork, tmp_path, files, "1.png", "2.png", "--pattern", "{n}", "--first", 2)
-    assert tree(tmp_path) == {"2.png": "\0a", "3.png": "\0b", "a.json": '["2.png", "3.png"]'}
-
-
-@pytest.mark.parametrize(
-    ("pattern", "cause"), [("x", "would both be"), ("{name}2", "exists"), ("{nam}", "no pattern"), ("", "can't be")]
-)
-def test_a_bad_rename_changes_nothing(tickwork, tmp_path, pattern, cause):
-    files = {"a.png": "a", "b.png": "b", "b2.png": "c", "a.json": '"a.png"'}
-    write(tmp_path, files)
-    words = ("script", "rename-files", "a.png", "b.png", "--pattern", pattern, "--yes")
-    result = tickwork.run(*words, cwd=tmp_path, status=1)
-    assert cause in result.stdout + result.stderr
-    assert tree(tmp_path) == files
-
-
-def test_a_godot_project_is_checked_by_path_and_uid(tickwork, tmp_path):
-    pictures = ["by_uid", "moved", "spare", "walk_1", "coin", "cards/ace", "addons/x/icon", "source/a"]
-    scene = [
-        '[gd_scene format=3 uid="uid://main"]',
-        '[ext_resource type="Texture2D" uid="uid://moved" path="res://was_here.png" id="1"]',
-        '[ext_resource type="Script" uid="uid://stale" path="res://main.gd" id="2"]',
-        '[ext_resource type="Texture2D" uid="uid://gone" path="res://gone.png" id="3"]',
-        '[node name="spare" type="Node"]',
-    ]
-    code = ['load("uid://byuid")', 'load("uid://lost")', 'load("res://walk_%d.png" % n)', 'icon("coin")']
-    code += ['load("res://cards/" + card)', '# load("res://old.png")', 'save("user://shot.png")']
-    files = {f"game/{name}.png": PNG for name in pictures}
-    for name in "by_uid", "moved", "spare":
-        files[f"game/{name}.png.import"] = (
-            f'[remap]\nuid="uid://{name.replace("_", "")}"\npath="res://.godot/imported/{name}.png-1.ctex"\n'
-            f'source_file="res://{name}.png"'
-        )
-    files |= {
-        "game/project.godot": 'run/main_scene="uid://main"',
-        "game/main.tscn": "\n".join(scene),
-        "game/main.gd": "\n".join(code),
-        "game/.godot/cache.cfg": '"res://spare.png" "res://nothing.png"',
-        "tickwork.toml": 'format = 1\n[[step]]\ntool = "cook-textures"\ninput = "game/source"\noutput = "out"\n',
-    }
-    write(tmp_path, files)
-    assert findings(tickwork, tmp_path, "find-unused") == ["game/spare.png"]
-    assert findings(tickwork, tmp_path, "find-missing") == ["game/main.gd:2", "game/main.tscn:4"]
-    assert findings(tickwork, tmp_path, "find-unused", "game/cards") == []
-
-
-def test_a_unity_project_is_checked_by_guid(tickwork, tmp_path):
-    used, spare, of_package, gone = (digit * 32 for digit in "1234")
-    uses = [(2800000, used), (10303, "0" * 16 + "f" + "0" * 15), (11500000, of_package), (2800000, gone)]
-    files = {
-        "ProjectSettings/ProjectVersion.txt": "",
-        "Packages/manifest.json": '{"dependencies": {"com.unity.ugui": "1.0.0"}}',
-        "Assets/Main.unity": "%YAML 1.1\n" + "".join(f"  a: {{fileID: {n}, guid: {g}, type: 3}}\n" for n, g in uses),
-        "Assets/Resources/a.png": PNG,
-        "Assets/gone.png.meta": f"guid: {gone}",
-    }
-    for name, guid in ("used", used), ("spare", spare):
-        files |= {f"Assets/{name}.png": PNG, f"Assets/{name}.png.meta": f"guid: {guid}\n  assetBundleName: \n  a: 1"}
-    write(tmp_path, files)
-    assert findings(tickwork, tmp_path, "find-missing") == ["Assets/Main.unity:5"]
-    write(tmp_path / "Library/PackageCache/ugui", {"a.png": PNG, "A.cs": "", "A.cs.meta": f"guid: {of_package}"})
-    assert findings(tickwork, tmp_path, "find-missing") == ["Assets/Main.unity:5"]
-    assert findings(tickwork, tmp_path, "find-unused") == ["Assets/spare.png"]
-    (tmp_path / "Library/PackageCache/ugui/A.cs").unlink()
-    assert findings(tickwork, tmp_path, "find-missing") == ["Assets/Main.unity:4", "Assets/Main.unity:5"]
 
 
 def test_textures_weigh_what_the_audit_says(tickwork, assets):
