@@ -21,7 +21,8 @@ URLS = extensions("gltf dae html css svg md uss uxml")
 UNQUOTED = PROSE | extensions("yaml yml ini cfg csv tsv xml plist html css dae atlas")
 ESCAPED = extensions("json gltf tmj tsj world ldtk asset")
 
-QUOTED = re.compile(r""""((?:[^"\\\n]|\\.)*+)"|'(?<!\w')([^'"\n]*+)'""")
+# The last is for code inside a string, such as a Godot scene's own script.
+QUOTED = re.compile(r""""(?<!\\")((?:[^"\\\n]++|\\.)*+)"|'(?<!\w')([^'"\n]*+)'|\\"([^"\\\n]*+)\\["]""")
 QUOTED_IN_JAVASCRIPT = re.compile(QUOTED.pattern + r"|`([^`\n]*+)`")
 # A part of the file, a query or a locale may follow: a.glb#Scene0, a.png?v=2, a.ogg:de.
 BEFORE_LABEL = re.compile(r"\.[A-Za-z]\w*+(?=[#?:][^\s/\\])")

@@ -26,7 +26,7 @@ import tickwork as tw
 
 UID = re.compile(r"uid://\w+")
 GUID = re.compile(r"[0-9a-f][0-9a-f]{31,}")  # With one digit apart, the search is much faster.
-ADDED_TO = re.compile(r""". *(\+|\.\.)""")
+ADDED_TO = re.compile(r"\\?. *(\+|\.\.)")
 WILDCARD_END = re.compile(r"[*}]|%[\d.]*[sdi]")
 
 
@@ -76,6 +76,8 @@ class Uses:
         self.paths |= {owner for key in ids for owner in self.owners.get(key, ())} - {itself}
         for path in () if text else paths_in_binary(file, self.endings):
             self.add_name(file, re.split(r"[/\\:]", path)[-1].lower())
+        if text.startswith("version https://git-lfs") and kind in MODELS | {".asset", ".unity", ".res", ".scn"}:
+            tw.warn(file, "the files that it uses are unknown, as Git LFS hasn't fetched it", kind="unread")
         if kind in SIDE_FILES:
             self.add_import_settings(itself, text)
         if is_recipe := file.endswith("tickwork.toml"):

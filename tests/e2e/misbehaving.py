@@ -29,7 +29,7 @@ HANGS = {
 FAILURES = {
     "raises": ("{}['100%s {}']  # here", "KeyError: '100%s {}'"),
     "exits": ("sys.exit(3)  # here", "exited with status 3"),
-    "exits_well": ("sys.exit()  # here", "exited with status 0"),
+    "exits_well": ("sys.exit()  # here", "exited with status 0: to stop early without failing, use return"),
     "exits_hard": ("os._exit(4)  # here", "exited with status 4"),
     "segfaults": ("import ctypes\nctypes.string_at(0)  # here", "crashed (Segmentation fault)"),
     "aborts": ("os.abort()  # here", "crashed (Aborted)"),

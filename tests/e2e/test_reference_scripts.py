@@ -69,6 +69,8 @@ def test_a_folder_is_renamed_in_paths_patterns_and_recipes_and_undone_at_once(ti
         "art.meta": "guid: 1",
         "pack.sh": "cp «art|gfx»/a.png out\ncp -r art/ out",
         "a.gd": 'load("res://«art|gfx»/%s.png" % x)\nload("res://«art|gfx»/" + x)\nload("res://artist/a.png")',
+        "b.tscn": 'source = "extends Node\nload(\\"res://«art|gfx»/\\" + x)\n"',
+        "long.tres": '\\"a\\n' * 200_000,
         "a.tscn": '[node name="art" parent="art/a"]\npath="res://«art|gfx»/a.png"',
         "tickwork.toml": 'format = 1\n[[step]]\ntool = "audit"\ninput = "«art|gfx»"\n',
     }
@@ -191,6 +193,7 @@ UNITY = {"ProjectSettings/ProjectVersion.txt": "", "Packages/manifest.json": "{}
 GUID = "0123456789abcdef" * 2
 LINKED = {"Assets/a.exr.meta": f"guid: {GUID}", "Assets/Light.asset.meta": ""}
 STORED_GUID = bytes.fromhex("1032547698badcfe" * 2)
+BUILT_IN = 'script/source = "extends Node\nload(\\"res://art/foe_\\" + file)\n"'
 OLD_MODEL = {"Assets/Resources/m/a.fbx": "\0", "Assets/Resources/m/a.fbx.meta": "ModelImporter:\n"}
 
 # An asset, and the only files that use it.
@@ -207,6 +210,7 @@ USES = {
     "inside a string": ("www/big wall.png", {"src/a.js": 'style = "url(big wall.png) repeat"'}),
     "one of a list": ("www/a.png", {"src/a.js": 'srcset = "a.png 1x, b.png 2x"'}),
     "entity": ("a & b.png", {"a.tmx": '<image source="a &amp; b.png"/>'}),
+    "godot built-in script": ("art/foe_a.png", GODOT | {"a.tscn": BUILT_IN, "project.godot": '"res://a.tscn"'}),
     "godot material": ("a.png", GODOT | {"a.material": godot_resource("res://a.png")}),
     "godot compressed": ("art/wall.png", GODOT | {"a.scn": godot_resource("res://art/wall.png", block_size=7)}),
     "godot extracted": ("a_0.png", GODOT | {"a_0.png.import": '[remap]\ngenerator_parameters={\n"md5": "1"\n}'}),
@@ -250,7 +254,9 @@ def test_what_only_seems_a_use_hides_no_asset(tickwork, tmp_path):
 def test_find_unused_says_what_it_cant_know(tickwork, tmp_path):
     damaged = godot_resource("res://a.png", block_size=64)[:-9]
     write(tmp_path, {"a.gd": 'scan("res://art")', "art/a.png": PNG, "art/b/c.png": PNG, "a.scn": damaged})
+    write(tmp_path, {"b.fbx": "version https://git-lfs.github.com/spec/v1\n"})
     result = tickwork.run("script", "find-unused", cwd=tmp_path)
+    assert "b.fbx: the files that it uses are unknown" in result.stdout + result.stderr
     assert "only because a.gd names the folder art: 2" in result.stdout + result.stderr
     assert "a.scn: the files that it uses are unknown" in result.stdout + result.stderr
 

@@ -148,6 +148,7 @@ def describe(error: BaseException) -> tuple[str, str]:
         return str(error)[:2000], "".join(f'  File "{frame.filename}", line {frame.lineno}\n' for frame in frames[-50:])
     if isinstance(error, SystemExit):
         cause = error.code if isinstance(error.code, str) else f"exited with status {error.code or 0}"
+        cause += "" if error.code else ": to stop early without failing, use return"
     elif isinstance(error, MemoryError):
         cause = "ran out of memory"
     elif isinstance(error, SyntaxError):
