@@ -1,5 +1,7 @@
 tickwork_library(platform)
-target_link_libraries(tickwork_platform PUBLIC tickwork::base Threads::Threads PRIVATE lib::uv Fontconfig::Fontconfig)
+target_link_libraries(tickwork_platform
+    PUBLIC tickwork::base Threads::Threads
+    PRIVATE lib::uv Fontconfig::Fontconfig $<COMPILE_ONLY:lib::SDL3>)
 target_precompile_headers(tickwork_platform PRIVATE ${tickwork_standard_headers})
 
 # Inside another project, there is no install to find our other files in.

@@ -18,6 +18,14 @@ T = TypeVar("T")
 # Only a broken test waits this long: the limit turns its hang into a message.
 PATIENCE_SECONDS = 90
 
+# A test is never heard, and reaches neither the sound server nor the message buses of whoever runs it.
+SILENCE = {"SDL_AUDIO_DRIVER": "dummy"}
+NO_DESKTOP = {
+    "PULSE_SERVER": "unix:/dev/null/none",
+    "DBUS_SESSION_BUS_ADDRESS": "unix:path=/dev/null/none",
+    "DBUS_SYSTEM_BUS_ADDRESS": "unix:path=/dev/null/none",
+}
+
 
 class Program(Protocol):
     binary: Path
@@ -44,7 +52,8 @@ class Window:
         listing: bool = True,
     ):
         """Without `listing` the editor spends nothing on the list, and no widget can be found."""
-        self.env = {**env, "DISPLAY": display} | ({"TICKWORK_LIST_WIDGETS": "1"} if listing else {})
+        self.env = {**SILENCE, **env, "DISPLAY": display} | ({"TICKWORK_LIST_WIDGETS": "1"} if listing else {})
+        self.env |= NO_DESKTOP
         self.widgets: list[Widget] = []
         self.printed: list[str] = []
         self.xdotool("mousemove", 640, 2)

@@ -37,14 +37,14 @@ TEST_F(PreviewPane, ShowsTheSelectedFileWithItsFactsAndFollowsIt) {
 TEST_F(PreviewPane, ABadFileASoundAndAnyOtherFileEachGetTheirOwn) {
     project.write("bad.png", "rubbish");
     project.write("beep.wav", "beep");
-    project.write("notes.txt", "words");
+    project.write("notes.bin", "words");
     open();
     ui.click("Assets/bad.png");
     ui.until_shown("Preview/Can't show this file");
     EXPECT_TRUE(ui.shows("Preview/bad.png: is not an image"));
     ui.click("Assets/beep.wav");
     ui.wait_for("Waveform");
-    ui.click("Assets/notes.txt");
+    ui.click("Assets/notes.bin");
     ui.until_shown("No preview");
     EXPECT_TRUE(ui.shows("5 bytes"));
 }
@@ -145,12 +145,6 @@ TEST_F(BeforeAndAfter, AMissingResultSaysSoBesideItsSourceUntilItIsThere) {
     ui.wait_for("Before/Picture");
     project.write("a.dds", "64 64");
     ui.wait_for("Wipe");
-}
-
-TEST_F(BeforeAndAfter, SoundsGoSideBySide) {
-    browser.compare(project.write("a.wav", "long"), project.write("b.wav", "s"));
-    ui.wait_for("Before/Waveform");
-    ui.wait_for("After/Waveform");
 }
 
 class LivePreview : public BrowserTest {

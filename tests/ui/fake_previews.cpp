@@ -35,6 +35,42 @@ private:
     std::weak_ptr<const std::uint64_t> texture_;
 };
 
+class FakePlayer final : public SoundPlayer {
+public:
+    explicit FakePlayer(std::shared_ptr<FakePreviews::Record> record) : record_(std::move(record)) {}
+
+    void set(const Playlist& playlist) override { record_->player.playlist = playlist; }
+    void set_playing(bool playing) override { record_->player.status.is_playing = playing; }
+    void seek(double seconds) override { record_->player.status.seconds = seconds; }
+    [[nodiscard]] PlayerStatus status() const override { return record_->player.status; }
+
+private:
+    std::shared_ptr<FakePreviews::Record> record_;
+};
+
+Preview parse_sound(const fs::path& file, const std::string& content, int step, Work& /*work*/) {
+    SoundPreview sound{.source = {file, {.size = content.size()}}, .waveform = {{{-0.5F, 0.5F}, {-1, 1}}}};
+    SoundPreview::Loop loop;
+    int steps = 1;
+    std::istringstream(content) >> sound.seconds >> loop.start >> loop.end >> steps;
+    if (sound.seconds <= 0) sound.seconds = 2;
+    if (loop.end > 0) sound.loop = loop;
+    sound.measured = static_cast<double>(step) / steps;
+    Preview preview{.name = file.filename().string(),
+                    .file_size = content.size(),
+                    .facts = {{"Measured", "Step " + std::to_string(step)}},
+                    .sound = std::move(sound)};
+    if (step < steps) preview.read_more = std::bind_front(parse_sound, file, content, step + 1);
+    return preview;
+}
+
+Task<std::string> read_text(fs::path file) {
+    co_return co_await on_worker([&] {
+        Work work;
+        return std::string(to_text(read_file(file, work)));
+    });
+}
+
 AssetKind classify(std::string_view name) {
     if (name.ends_with(".png") || name.ends_with(".dds")) return AssetKind::image;
     return name.ends_with(".wav") ? AssetKind::sound : AssetKind::other;
@@ -44,11 +80,15 @@ AssetKind classify(std::string_view name) {
 
 Previews::Classifier FakePreviews::classifier() const { return classify; }
 
-SharedPreview FakePreviews::parse(const fs::path& file, const std::string& content) const {
+SharedPreview FakePreviews::parse(const fs::path& file, const std::string& content, std::uint64_t line) const {
     Preview preview{.name = file.filename().string(), .file_size = content.size()};
     if (classify(preview.name) == AssetKind::sound) {
-        preview.facts = {{"Length", "2 s"}};
-        preview.waveform = {{{-0.5F, 0.5F}, {-1, 1}}};
+        Work work;
+        preview = parse_sound(file, content, 1, work);
+    } else if (file.extension() == ".txt") {
+        preview.text = {.marked_line = line};
+        std::istringstream lines(content);
+        for (std::string each; std::getline(lines, each);) preview.text->lines.push_back(each);
     } else if (classify(preview.name) == AssetKind::image) {
         std::istringstream words(content);
         PixelSize size;
@@ -79,12 +119,19 @@ Task<GpuImage> FakePreviews::thumbnail(fs::path file, int side) {
 }
 
 Task<SharedPreview> FakePreviews::load(fs::path file, fs::path /*project*/) {
-    const auto bytes = co_await on_worker([&] {
-        Work work;
-        return read_file(file, work);
-    });
-    co_return parse(file, std::string(to_text(bytes)));
+    const std::string content = co_await read_text(file);
+    co_return parse(file, content);
 }
+
+Task<SharedPreview> FakePreviews::load_text(fs::path file, std::uint64_t line) {
+    if (file.extension() != ".txt") co_return nullptr;
+    const std::string content = co_await read_text(file);
+    co_return parse(file, content, line);
+}
+
+std::unique_ptr<SoundPlayer> FakePreviews::make_player() { return std::make_unique<FakePlayer>(record_); }
+
+Task<double> FakePreviews::find_sound_offset(fs::path /*source*/, fs::path /*result*/) { co_return sound_offset; }
 
 Task<SharedPreview> FakePreviews::decode(const PreviewOutput& output) {
     co_return parse(output.name, std::string(to_text(output.bytes)));

@@ -31,7 +31,10 @@ inline constexpr std::uint64_t largest_preview_bytes = 2'200'000'000;
 /// Shows an atlas's JSON file as its page. Any other file gives an empty preview.
 [[nodiscard]] Preview describe_atlas_frames(const std::filesystem::path& file, const RoleCache& roles,
                                             const Uploader& upload, Work& work);
+/// Of a long sound it measures only the start, and leaves the rest to `Preview::read_more`.
 [[nodiscard]] Preview describe_sound(const std::filesystem::path& file, Work& work);
+/// The lines around `line`, or the first ones for 0. A file that isn't text gives an empty preview.
+[[nodiscard]] Preview describe_text(const std::filesystem::path& file, std::uint64_t line, Work& work);
 [[nodiscard]] Preview describe_model(const ModelFacts& model);
 
 /// 8-bit RGBA that fits a square of `side`.

@@ -21,33 +21,7 @@ std::string listed(const std::vector<std::string>& names, const char* separator)
     return names.size() > most ? std::format("{} and {} more", text, with_commas(names.size() - most)) : text;
 }
 
-std::string channels_text(int channels) {
-    return channels == 1 ? "Mono" : channels == 2 ? "Stereo" : std::to_string(channels);
-}
-
 }  // namespace
-
-Preview describe_sound(const std::filesystem::path& file, Work& work) {
-    const Waveform waveform = read_waveform(file, 2048, work);
-    const SoundInfo& info = waveform.info;
-    Preview preview{.format = std::string(format_name(info.format)), .seconds = info.seconds()};
-    preview.facts = {{"Length", duration_text(info.seconds())},
-                     {"Channels", channels_text(info.channels)},
-                     {"Rate", with_commas(info.rate) + " Hz"},
-                     {"Encoding", info.encoding},
-                     {"Peak", waveform.peak > 0 ? std::format("{:.1f} dBFS", to_decibels(waveform.peak)) : "Silent"}};
-    if (!info.loops.empty()) {
-        const Loop& loop = info.loops.front();
-        preview.facts.push_back(
-            {"Loop", std::format("Frames {} to {}", with_commas(loop.start), with_commas(loop.end))});
-    }
-    if (waveform.clipped_runs > 0) preview.warnings.push_back("Clips in " + counted(waveform.clipped_runs, "place"));
-    for (const auto& columns : waveform.channels) {
-        auto& peaks = preview.waveform.emplace_back();
-        for (const Waveform::Column& column : columns) peaks.push_back({column.min, column.max});
-    }
-    return preview;
-}
 
 Preview describe_model(const ModelFacts& model) {
     Preview preview{.format = std::string(format_name(model.format))};

@@ -4,11 +4,13 @@
 #include <optional>
 
 #include <tickwork/assets/kind.hpp>
+#include <tickwork/assets/sound_track.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/import/load_model.hpp>
 #include <tickwork/tool/with_work.hpp>
 
 #include "describe.hpp"
+#include "threaded_player.hpp"
 
 namespace tw {
 namespace {
@@ -57,7 +59,19 @@ Task<GpuImage> make_thumbnail(Uploader upload, std::shared_ptr<std::weak_ptr<voi
 Preview describe_file(const fs::path& file, const RoleCache& roles, const Uploader& upload, Work& work) {
     if (kind_of(file) == AssetKind::image) return describe_image(file, roles, upload, work);
     if (kind_of(file) == AssetKind::sound) return describe_sound(file, work);
-    return describe_atlas_frames(file, roles, upload, work);
+    Preview atlas = describe_atlas_frames(file, roles, upload, work);
+    return atlas.mips.empty() ? describe_text(file, 0, work) : std::move(atlas);
+}
+
+template <class Describe>
+SharedPreview share_file(const Workers& workers, const fs::path& file, Describe describe) {
+    std::error_code error;
+    const std::uint64_t size = fs::file_size(file, error);
+    if (error) throw FileError(file, error.message());
+    Preview preview = describe();
+    preview.name = file.filename().string();
+    preview.file_size = size;
+    return share_large(workers, std::move(preview));
 }
 
 Task<SharedPreview> load_file(Workers workers, Uploader upload, RoleCache roles, fs::path file, fs::path project) {
@@ -67,13 +81,15 @@ Task<SharedPreview> load_file(Workers workers, Uploader upload, RoleCache roles,
         model = co_await load_model_facts(workers, file, folder);
     }
     co_return co_await with_work([&](Work& work) {
-        std::error_code error;
-        const std::uint64_t size = fs::file_size(file, error);
-        if (error) throw FileError(file, error.message());
-        Preview preview = model ? describe_model(*model) : describe_file(file, roles, upload, work);
-        preview.name = file.filename().string();
-        preview.file_size = size;
-        return share_large(workers, std::move(preview));
+        return share_file(workers, file,
+                          [&] { return model ? describe_model(*model) : describe_file(file, roles, upload, work); });
+    });
+}
+
+Task<SharedPreview> load_lines(Workers workers, fs::path file, std::uint64_t line) {
+    co_return co_await with_work([&](Work& work) {
+        const SharedPreview preview = share_file(workers, file, [&] { return describe_text(file, line, work); });
+        return preview->text ? preview : nullptr;
     });
 }
 
@@ -114,6 +130,13 @@ public:
     }
     Task<SharedPreview> decode(const PreviewOutput& output) override {
         return decode_output(workers_, upload_, output);
+    }
+    Task<SharedPreview> load_text(fs::path file, std::uint64_t line) override {
+        return load_lines(workers_, std::move(file), line);
+    }
+    [[nodiscard]] std::unique_ptr<SoundPlayer> make_player() override { return make_threaded_player(); }
+    Task<double> find_sound_offset(fs::path source, fs::path result) override {
+        return with_work(std::bind_front(tw::find_sound_offset, std::move(source), std::move(result)));
     }
 
 private:

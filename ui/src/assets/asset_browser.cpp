@@ -35,7 +35,7 @@ void AssetBrowser::open(const std::filesystem::path& project) {
     parts_->pane.show_project();
 }
 
-void AssetBrowser::reveal(const std::filesystem::path& path) { parts_->pane.reveal(path); }
+void AssetBrowser::reveal(const std::filesystem::path& path, std::uint64_t line) { parts_->pane.reveal(path, line); }
 
 void AssetBrowser::compare(const std::filesystem::path& source, const std::filesystem::path& result) {
     parts_->pane.compare(source, result);

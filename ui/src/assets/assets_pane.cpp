@@ -6,7 +6,6 @@
 #include <tickwork/ui/widgets.hpp>
 
 #include "model/job_text.hpp"
-#include "preview_view.hpp"
 #include "toolbar.hpp"
 
 namespace tw::ui::browser {
@@ -67,7 +66,7 @@ AssetsPane::AssetsPane(Runner& runner, const Registry& tools, Previews& previews
       file_(runner, previews, project),
       before_(runner, previews, project),
       after_(runner, previews, project),
-      canvas_(runner),
+      views_(runner, previews),
       reveal_job_(runner),
       form_job_(runner) {}
 
@@ -79,15 +78,21 @@ void AssetsPane::show_project() {
     tree_.set_root(project_);
 }
 
-void AssetsPane::reveal(const fs::path& path) { reveal_job_.start("Go to a file", go_to(tidy(path))); }
+void AssetsPane::reveal(const fs::path& path, std::uint64_t line) {
+    reveal_job_.start("Go to a file", go_to(tidy(path), line));
+}
 
-Task<> AssetsPane::go_to(fs::path path) {
+Task<> AssetsPane::go_to(fs::path path, std::uint64_t line) {
     const bool is_folder = co_await on_worker([&] {
         std::error_code missing;
         return fs::is_directory(path, missing);
     });
     enter(Mode::browsing);
     folder_.open(is_folder ? path : path.parent_path(), is_folder ? "" : path.filename().string());
+    if (is_folder || line == 0) co_return;
+    enter(Mode::viewing);
+    file_.show({});
+    place_ = {std::move(path), line};
 }
 
 void AssetsPane::compare(const fs::path& source, const fs::path& result) {
@@ -99,10 +104,11 @@ void AssetsPane::compare(const fs::path& source, const fs::path& result) {
 
 void AssetsPane::enter(Mode mode) {
     mode_ = mode;
+    place_.reset();
     wants_focus_ = must_show_cursor_ = true;
     before_.show({});
     after_.show({});
-    canvas_.clear();
+    views_.canvas.clear();
 }
 
 void AssetsPane::open_form_on_selection(const Tool& tool) {
@@ -124,9 +130,10 @@ void AssetsPane::draw() {
 
 void AssetsPane::end_frame() {
     thumbnails_.end_frame();
+    views_.end_frame();
     if (std::exchange(is_file_shown_, false)) return;
     file_.show({});
-    if (mode_ != Mode::comparing) canvas_.clear();
+    if (mode_ != Mode::comparing) views_.canvas.clear();
 }
 
 void AssetsPane::draw_browser() {
@@ -208,8 +215,8 @@ void AssetsPane::draw_side_preview() {
         return empty_state("No file selected", "Select one to see it here. Enter shows it large.");
     is_file_shown_ = true;
     heading(file_.file().filename().string());
-    if (file_.shown().has_picture()) canvas_.draw_controls(*file_.shown().preview);
-    draw_preview(file_.shown(), canvas_, false);
+    if (file_.shown().has_picture()) views_.canvas.draw_controls(*file_.shown().preview);
+    draw_preview(file_.shown(), views_, false);
 }
 
 void AssetsPane::grant(Wish wish) {
@@ -270,7 +277,8 @@ void AssetsPane::draw_menu() {
 
 void AssetsPane::step_to_file(int direction) {
     const std::size_t row = folder_.cursor().value_or(0) + direction;
-    if (row < folder_.size() && !folder_.at(row).is_folder()) folder_.pick(row, OpenFolder::Pick::only);
+    if (place_ || row >= folder_.size() || folder_.at(row).is_folder()) return;
+    folder_.pick(row, OpenFolder::Pick::only);
 }
 
 void AssetsPane::draw_viewer() {
@@ -284,7 +292,7 @@ void AssetsPane::draw_viewer() {
         if (ImGui::Shortcut(ImGuiKey_PageUp, ImGuiInputFlags_Repeat)) step_to_file(-1);
         if (ImGui::Shortcut(ImGuiKey_PageDown, ImGuiInputFlags_Repeat)) step_to_file(1);
         if (ImGui::Shortcut(ImGuiMod_Shift | ImGuiKey_Enter)) actions_.grant(Wish::open_outside, false);
-        file_.show(folder_.current_file());
+        place_ ? file_.show(place_->file, place_->line) : file_.show(folder_.current_file());
         is_file_shown_ = true;
         leave = leave || file_.file().empty();
     }
@@ -299,11 +307,11 @@ void AssetsPane::draw_viewer() {
     const bool take_focus = is_loaded && std::exchange(wants_focus_, false);
     const std::string title =
         is_comparing ? before_.shown().name + "  →  " + subject.name : file_.file().filename().string();
-    draw_title(title, subject, canvas_);
+    draw_title(title, subject, views_.canvas);
     if (is_comparing) {
-        draw_comparison(before_.shown(), subject, canvas_, take_focus);
+        draw_comparison(before_.shown(), subject, views_, take_focus);
     } else {
-        draw_preview(subject, canvas_, take_focus);
+        draw_preview(subject, views_, take_focus);
     }
     ImGui::EndChild();
     if (leave) {

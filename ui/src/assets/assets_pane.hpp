@@ -2,11 +2,11 @@
 
 #include <tickwork/ui/asset_browser.hpp>
 
-#include "canvas.hpp"
 #include "file_actions.hpp"
 #include "file_view.hpp"
 #include "folder_tree.hpp"
 #include "open_folder.hpp"
+#include "preview_view.hpp"
 #include "previewed_file.hpp"
 #include "thumbnails.hpp"
 
@@ -21,7 +21,7 @@ public:
                AssetCommands commands);
 
     void show_project();
-    void reveal(const fs::path& path);
+    void reveal(const fs::path& path, std::uint64_t line = 0);
     void compare(const fs::path& source, const fs::path& result);
     void focus() { wants_focus_ = true; }
     void draw();
@@ -34,6 +34,11 @@ public:
 
 private:
     enum class Mode { browsing, viewing, comparing };
+    /// A line that is viewed in place of the selected file. Its own file need not be one that the folder lists.
+    struct Place {
+        fs::path file;
+        std::uint64_t line = 0;
+    };
 
     void enter(Mode mode);
     void draw_browser();
@@ -44,7 +49,7 @@ private:
     void draw_viewer();
     void grant(Wish wish);
     void step_to_file(int direction);
-    Task<> go_to(fs::path path);
+    Task<> go_to(fs::path path, std::uint64_t line);
     Task<> open_form(Task<BatchRequest> request);
 
     const Registry& tools_;
@@ -52,6 +57,7 @@ private:
     AssetCommands commands_;
     AssetLayout layout_;
     Mode mode_ = Mode::browsing;
+    std::optional<Place> place_;
     bool wants_focus_ = false;
     bool must_show_cursor_ = false;
     bool is_file_shown_ = false;
@@ -66,7 +72,7 @@ private:
     PreviewedFile file_;
     PreviewedFile before_;
     PreviewedFile after_;
-    Canvas canvas_;
+    Views views_;
     JobSlot reveal_job_;
     JobSlot form_job_;
 };

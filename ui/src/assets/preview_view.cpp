@@ -7,45 +7,10 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
 
+#include "text_view.hpp"
+
 namespace tw::ui::browser {
 namespace {
-
-void draw_channel(const std::vector<SoundPeak>& peaks, const ImRect& lane) {
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    const auto width = static_cast<std::size_t>(lane.GetWidth());
-    const auto y_of = [&](float sample) {
-        return std::floor(lane.GetCenter().y - std::clamp(sample, -1.0F, 1.0F) * (lane.GetHeight() / 2 - 2));
-    };
-    list.AddRectFilled({lane.Min.x, y_of(0)}, {lane.Max.x, y_of(0) + 1}, palette().border);
-    for (std::size_t x = 0; x < width && !peaks.empty(); ++x) {
-        const std::size_t first = x * peaks.size() / width;
-        SoundPeak peak = peaks[first];
-        for (std::size_t index = first + 1; index < (x + 1) * peaks.size() / width; ++index) {
-            peak = {std::min(peak.low, peaks[index].low), std::max(peak.high, peaks[index].high)};
-        }
-        list.AddRectFilled({lane.Min.x + x, y_of(peak.high)}, {lane.Min.x + x + 1, y_of(peak.low) + 1},
-                           palette().accent);
-    }
-}
-
-void draw_waveform(const Preview& sound, ImVec2 size) {
-    constexpr std::size_t most_lanes = 8;
-    const ImVec2 corner = ImGui::GetCursorScreenPos();
-    ImGui::Dummy(size);
-    mark("Waveform");
-    ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, palette().well);
-    const std::size_t lanes = std::min(sound.waveform.size(), most_lanes);
-    const ImVec2 lane(size.x, size.y / lanes);
-    for (std::size_t channel = 0; channel < lanes; ++channel) {
-        const ImVec2 min = corner + ImVec2(0, lane.y * channel);
-        draw_channel(sound.waveform[channel], {min, min + lane});
-    }
-    if (!ImGui::IsItemHovered()) return;
-    const float x = std::floor(ImGui::GetIO().MousePos.x);
-    ImGui::GetWindowDrawList()->AddRectFilled({x, corner.y}, {x + 1, corner.y + size.y}, palette().muted);
-    draw_text(corner + ImVec2(em(0.3F), em(0.2F)), size.x,
-              std::format("{:.3f} s", sound.seconds * (x - corner.x) / size.x));
-}
 
 void draw_facts(const Preview& preview) {
     ImGui::BeginChild("Facts");
@@ -54,7 +19,7 @@ void draw_facts(const Preview& preview) {
     fact("File", (preview.format.empty() ? "" : preview.format + ", ") + size_text(preview.file_size));
     for (const Fact& each : preview.facts) fact(each.name, each.value);
     ImGui::PopStyleVar();
-    if (preview.facts.empty()) empty_state("No preview", "Images, sounds and models have one.");
+    if (preview.facts.empty()) empty_state("No preview", "Images, sounds, models and text have one.");
     ImGui::EndChild();
 }
 
@@ -65,9 +30,15 @@ bool is_ready(const Shown& file) {
     return file.preview != nullptr;
 }
 
-void draw_content(const SharedPreview& preview, Canvas& canvas, ImVec2 size, bool take_focus) {
-    if (preview->mips.empty()) return draw_waveform(*preview, ImMax(size, {1, 1}));
-    canvas.draw(preview, nullptr, size, take_focus);
+bool has_content(const Preview& preview) { return !preview.mips.empty() || preview.sound; }
+
+void draw_content(const SharedPreview& preview, Views& views, ImVec2 size, bool take_focus) {
+    if (preview->sound) return views.sound.draw(*preview->sound, nullptr, size, take_focus);
+    views.canvas.draw(preview, nullptr, size, take_focus);
+}
+
+float facts_height(const Preview& preview) {
+    return (em() + em(0.2F)) * (preview.facts.size() + preview.warnings.size() + 1) + ImGui::GetStyle().ItemSpacing.y;
 }
 
 std::string summary_of(const Preview& preview) {
@@ -97,51 +68,64 @@ void draw_captions(const Preview& before, const Preview& after) {
     ImGui::Dummy({width, em(2.15F)});
 }
 
-void draw_side(const char* side, const Shown& file, Canvas& canvas, float width, bool take_focus) {
-    const Group group(side);
-    ImGui::BeginChild(side, {width, 0}, ImGuiChildFlags_NavFlattened);
-    heading(side);
-    ImGui::SameLine();
-    muted(file.name);
-    draw_preview(file, canvas, take_focus);
-    ImGui::EndChild();
+/// Gives each file half of the width, under its name.
+template <class Draw>
+void draw_sides(const Shown& before, const Shown& after, Draw draw) {
+    const auto draw_side = [&](const char* side, const Shown& file, float width) {
+        const Group group(side);
+        ImGui::BeginChild(side, {width, 0}, ImGuiChildFlags_NavFlattened);
+        heading(side);
+        ImGui::SameLine();
+        muted(file.name);
+        draw(file);
+        ImGui::EndChild();
+    };
+    draw_side("Before", before, std::floor(ImGui::GetContentRegionAvail().x / 2 - em(0.5F)));
+    ImGui::SameLine(0, em());
+    draw_side("After", after, 0);
+}
+
+void compare_pictures(const Shown& before, const Shown& after, Canvas& canvas, bool take_focus) {
+    const ImVec2 captions(0, em(2.15F) + ImGui::GetStyle().ItemSpacing.y);
+    canvas.draw(after.preview, before.preview, ImGui::GetContentRegionAvail() - captions, take_focus);
+    draw_captions(*before.preview, *after.preview);
+}
+
+void compare_sounds(const Shown& before, const Shown& after, SoundView& view, bool take_focus) {
+    const ImVec2 room = ImGui::GetContentRegionAvail();
+    const float facts = std::max(facts_height(*before.preview), facts_height(*after.preview)) + em(1.7F);
+    const float height = std::max(room.y - facts, std::min(room.y, em(8)));
+    view.draw(*after.preview->sound, &*before.preview->sound, {room.x, std::floor(height)}, take_focus);
+    draw_sides(before, after, [](const Shown& file) { draw_facts(*file.preview); });
 }
 
 }  // namespace
 
-void draw_preview(const Shown& file, Canvas& canvas, bool take_focus) {
+void draw_preview(const Shown& file, Views& views, bool take_focus) {
     if (!is_ready(file)) return;
     const Preview& preview = *file.preview;
-    const ImVec2 room = ImGui::GetContentRegionAvail();
-    const bool is_picture = !preview.mips.empty();
-    if (!is_picture && preview.waveform.empty()) return draw_facts(preview);
+    if (preview.text) return draw_text_view(preview, take_focus);
+    if (!has_content(preview)) return draw_facts(preview);
 
-    if (room.x > em(20) && room.x > 1.3F * room.y) {
-        draw_content(file.preview, canvas, {std::max(room.x - em(15), em(8)), room.y}, take_focus);
+    const ImVec2 room = ImGui::GetContentRegionAvail();
+    if (room.x > em(preview.sound ? 28 : 20) && room.x > 1.3F * room.y) {
+        draw_content(file.preview, views, {std::max(room.x - em(15), em(8)), room.y}, take_focus);
         ImGui::SameLine(0, em(0.75F));
-    } else if (room.y < em(9) && is_picture) {
-        return draw_content(file.preview, canvas, room, take_focus);
+    } else if (room.y < em(9) && !preview.sound) {
+        return draw_content(file.preview, views, room, take_focus);
     } else {
-        const float facts = (em() + em(0.2F)) * (preview.facts.size() + 1) + ImGui::GetStyle().ItemSpacing.y;
-        const float most = is_picture ? room.x : em(9);
-        const float height = std::min(most, std::max(room.y - facts, room.y * (is_picture ? 0.6F : 0.3F)));
-        draw_content(file.preview, canvas, {room.x, std::floor(height)}, take_focus);
+        const float least = preview.sound ? em(5) : room.y * 0.6F;
+        const float height = std::min(preview.sound ? em(11) : room.x, std::max(room.y - facts_height(preview), least));
+        draw_content(file.preview, views, {room.x, std::floor(height)}, take_focus);
     }
     draw_facts(preview);
 }
 
-void draw_comparison(const Shown& before, const Shown& after, Canvas& canvas, bool take_focus) {
+void draw_comparison(const Shown& before, const Shown& after, Views& views, bool take_focus) {
     if (before.is_pending() || after.is_pending()) return empty_state("Loading…", "");
-    if (!before.has_picture() || !after.has_picture()) {
-        draw_side("Before", before, canvas, std::floor(ImGui::GetContentRegionAvail().x / 2 - em(0.5F)), take_focus);
-        ImGui::SameLine(0, em());
-        draw_side("After", after, canvas, 0, take_focus);
-        return;
-    }
-
-    const ImVec2 captions(0, em(2.15F) + ImGui::GetStyle().ItemSpacing.y);
-    canvas.draw(after.preview, before.preview, ImGui::GetContentRegionAvail() - captions, take_focus);
-    draw_captions(*before.preview, *after.preview);
+    if (before.has_picture() && after.has_picture()) return compare_pictures(before, after, views.canvas, take_focus);
+    if (before.has_sound() && after.has_sound()) return compare_sounds(before, after, views.sound, take_focus);
+    draw_sides(before, after, [&](const Shown& file) { draw_preview(file, views, take_focus); });
 }
 
 }  // namespace tw::ui::browser

@@ -5,13 +5,25 @@
 
 #include "canvas.hpp"
 #include "previewed_file.hpp"
+#include "sound_view.hpp"
 
 namespace tw::ui::browser {
 
-/// The picture or the waveform with the facts below it or, given the width, beside it.
-void draw_preview(const Shown& file, Canvas& canvas, bool take_focus);
+/// A view for each kind of content, with what the user has set in it.
+struct Views {
+    Views(Runner& runner, Previews& previews) : canvas(runner), sound(runner, previews) {}
 
-/// Two pictures under a wipe, with both sizes. Other kinds of file go side by side.
-void draw_comparison(const Shown& before, const Shown& after, Canvas& canvas, bool take_focus);
+    /// Call it once in each frame, after drawing.
+    void end_frame() { sound.end_frame(); }
+
+    Canvas canvas;
+    SoundView sound;
+};
+
+/// The content with the facts below it or, given the width, beside it.
+void draw_preview(const Shown& file, Views& views, bool take_focus);
+
+/// Two pictures under a wipe, with both sizes, or two sounds on one timeline. Other kinds of file go side by side.
+void draw_comparison(const Shown& before, const Shown& after, Views& views, bool take_focus);
 
 }  // namespace tw::ui::browser

@@ -18,9 +18,10 @@ PreviewedFile::PreviewedFile(Runner& runner, Previews& previews, const fs::path&
       job_(runner),
       grace_(runner) {}
 
-void PreviewedFile::show(const fs::path& file) {
-    if (file == file_) return;
+void PreviewedFile::show(const fs::path& file, std::uint64_t line) {
+    if (file == file_ && line == line_) return;
     file_ = file;
+    line_ = line;
     follower_.follow(file.empty() ? std::vector<fs::path>() : std::vector{file.parent_path()});
     if (file.empty()) evidence_.follow({});
     if (file.empty() || !shown_.preview) {
@@ -47,16 +48,31 @@ Task<> PreviewedFile::load() {
     co_await follower_.ready();
     Shown shown{.name = file_.filename().string()};
     try {
-        shown.preview = co_await previews_.load(file_, project_);
+        if (line_ != 0) shown.preview = co_await previews_.load_text(file_, line_);
+        if (!shown.preview) shown.preview = co_await previews_.load(file_, project_);
     } catch (const std::exception& error) {
         shown.error = cause_of(error);
     }
     grace_.cancel();
     shown_ = std::move(shown);
+    co_await read_the_rest();
     if (!shown_.preview || !shown_.preview->is_outdated) co_return;
     // The folders are known only now, so something may have changed before they are followed.
     evidence_.follow(shown_.preview->evidence_folders);
     checking_.start("Check the preview", reload_if_outdated(shown_.preview));
+}
+
+Task<> PreviewedFile::read_the_rest() {
+    try {
+        while (shown_.preview && shown_.preview->read_more) {
+            auto read = [last = shown_.preview, workers = job_.workers()](Work& work) {
+                return share_large(workers, last->read_more(work));
+            };
+            shown_.preview = co_await with_work(std::move(read));
+        }
+    } catch (const std::exception& error) {
+        shown_ = {.name = shown_.name, .error = cause_of(error)};
+    }
 }
 
 void PreviewedFile::check_evidence() {

@@ -15,6 +15,7 @@ struct Shown {
     std::string error;
 
     [[nodiscard]] bool has_picture() const { return preview && !preview->mips.empty(); }
+    [[nodiscard]] bool has_sound() const { return preview && preview->sound; }
     [[nodiscard]] bool is_pending() const { return !preview && error.empty(); }
 };
 
@@ -24,8 +25,8 @@ public:
     /// `project` must outlive it.
     PreviewedFile(Runner& runner, Previews& previews, const fs::path& project);
 
-    /// Does nothing for the same file. An empty path frees the preview.
-    void show(const fs::path& file);
+    /// Does nothing for the same file and line. An empty path frees the preview. With a line, text is shown around it.
+    void show(const fs::path& file, std::uint64_t line = 0);
     void reload();
 
     [[nodiscard]] const fs::path& file() const { return file_; }
@@ -35,6 +36,7 @@ public:
 
 private:
     Task<> load();
+    Task<> read_the_rest();
     void check_evidence();
     Task<> reload_if_outdated(SharedPreview preview);
     Task<> stop_showing_the_last();
@@ -42,6 +44,7 @@ private:
     Previews& previews_;
     const fs::path& project_;
     fs::path file_;
+    std::uint64_t line_ = 0;
     Shown shown_;
     Follower follower_;
     Follower evidence_;

@@ -6,7 +6,6 @@
 #include <tickwork/ui/widgets.hpp>
 
 #include "listing.hpp"
-#include "preview_view.hpp"
 
 namespace tw::ui::browser {
 namespace {
@@ -35,7 +34,7 @@ ToolPreview::ToolPreview(Runner& runner, Engine& engine, Previews& previews, con
     : engine_(engine),
       previews_(previews),
       source_(runner, previews, project),
-      canvas_(runner),
+      views_(runner, previews),
       finding_job_(runner),
       result_job_(runner) {}
 
@@ -115,21 +114,22 @@ void ToolPreview::draw_state() {
     const bool is_updating = result_job_.is_busy() && !result_.is_pending();
     muted((is_updating ? "Updating " : "Preview of ") + source_.file().filename().string());
     if (!source_.shown().error.empty()) {
-        draw_preview(source_.shown(), canvas_, false);
+        draw_preview(source_.shown(), views_, false);
     } else if (!result_.error.empty()) {
         empty_state("No preview with these settings", result_.name + ": " + result_.error);
     } else {
-        if (result_.has_picture()) canvas_.draw_controls(*result_.preview);
-        draw_comparison(source_.shown(), result_, canvas_, false);
+        if (result_.has_picture()) views_.canvas.draw_controls(*result_.preview);
+        draw_comparison(source_.shown(), result_, views_, false);
     }
 }
 
 void ToolPreview::end_frame() {
+    views_.end_frame();
     if (std::exchange(is_drawn_, false) || files_.tool == nullptr) return;
     finding_job_.cancel();
     result_job_.cancel();
     source_.show({});
-    canvas_.clear();
+    views_.canvas.clear();
     files_ = {};
     result_source_ = nullptr;
     result_ = {};

@@ -2,7 +2,7 @@
 
 #include <tickwork/tool/engine.hpp>
 
-#include "canvas.hpp"
+#include "preview_view.hpp"
 #include "previewed_file.hpp"
 
 namespace tw::ui::browser {
@@ -43,7 +43,7 @@ private:
     SharedPreview result_source_;  ///< The version of the source that the latest run began with.
     Shown result_;
     bool is_drawn_ = false;
-    Canvas canvas_;
+    Views views_;
     JobSlot finding_job_;
     JobSlot result_job_;
 };

@@ -35,7 +35,7 @@ std::string encoding_name(int encoding) {
 }  // namespace
 
 Reader::Reader(const std::filesystem::path& file, Work& work)
-    : work_(work), file_(file), container_(inspect_container(file_, work)) {
+    : work_(&work), file_(file), container_(inspect_container(file_, work)) {
     const SF_INFO opened = open();
     if (opened.samplerate < min_sound_rate || opened.samplerate > max_sound_rate) {
         file_.fail(std::format("has a rate of {} Hz, outside {} to {}", with_commas(opened.samplerate),
@@ -61,8 +61,8 @@ Reader::Reader(const std::filesystem::path& file, Work& work)
     if (fits && !std::ranges::is_sorted(layout.positions)) positions_ = std::move(layout.positions);
 }
 
-std::span<float> Reader::next() {
-    const std::size_t wanted = std::min<std::uint64_t>(frames_per_piece, info_.frames - position_);
+std::span<float> Reader::next(std::uint64_t most) {
+    const std::size_t wanted = std::min<std::uint64_t>({frames_per_piece, most, info_.frames - position_});
     if (wanted == 0) return {};
     const std::size_t frames = decode(wanted);
     position_ += frames;
@@ -78,6 +78,22 @@ std::span<float> Reader::next() {
     }
     if (!positions_.empty()) reorder(samples);
     return samples;
+}
+
+void Reader::seek(std::uint64_t frame) {
+    if (frame == position_) return;
+    // A lossy decoder needs a run-up before it gives the samples that it would have given from the start.
+    const bool is_lossy = info_.format == SoundFormat::ogg || info_.format == SoundFormat::mp3;
+    const auto target = static_cast<sf_count_t>(frame - std::min<std::uint64_t>(frame, is_lossy ? 16384 : 0));
+    if (sf_seek(decoder_.get(), target, SEEK_SET) == target) {
+        position_ = target;
+    } else {
+        // Some encodings, such as GSM, can only be read from their start.
+        open();
+        position_ = 0;
+    }
+    while (position_ < frame && !next(frame - position_).empty()) {
+    }
 }
 
 SF_VIRTUAL_IO Reader::callbacks() {
@@ -124,7 +140,7 @@ SF_INFO Reader::open() {
 }
 
 std::size_t Reader::decode(std::size_t frames) {
-    work_.check();
+    work_->check();
     return std::max<sf_count_t>(0, sf_readf_float(decoder_.get(), samples_.data(), static_cast<sf_count_t>(frames)));
 }
 

@@ -16,7 +16,7 @@
 
 namespace tw::sound {
 
-/// Decodes a file from its start, and throws `FileError` unless it gives every frame that it declares.
+/// Decodes a file, and throws `FileError` unless it gives every frame that it declares.
 class Reader {
 public:
     Reader(const std::filesystem::path& file, Work& work);
@@ -24,11 +24,15 @@ public:
     Reader& operator=(const Reader&) = delete;
 
     [[nodiscard]] const SoundInfo& info() const { return info_; }
-    /// How many frames have been read.
+    /// The frame that is read next.
     [[nodiscard]] std::uint64_t position() const { return position_; }
+    [[nodiscard]] double fraction() const { return static_cast<double>(position_) / info_.frames; }
 
     /// The next frames, interleaved, or none at the end. They last until the next call, and may be changed.
-    [[nodiscard]] std::span<float> next();
+    [[nodiscard]] std::span<float> next(std::uint64_t most = UINT64_MAX);
+    void seek(std::uint64_t frame);
+    /// For a reader that outlives the call that opened it.
+    void go_on_as(Work& work) { work_ = &work; }
 
 private:
     static SF_VIRTUAL_IO callbacks();
@@ -37,7 +41,7 @@ private:
     std::uint64_t count_frames();
     void reorder(std::span<float> samples) const;
 
-    Work& work_;
+    Work* work_;
     FileWindow file_;
     Container container_;
     std::uint64_t offset_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -53,7 +54,8 @@ public:
     /// Shows a project, given as an absolute path. An empty path closes it.
     void open(const std::filesystem::path& project);
     /// Goes to a file's folder and selects it, or goes to a folder. It need not be in the project.
-    void reveal(const std::filesystem::path& path);
+    /// With a line, counted from 1, the file then fills the pane, with that line marked if it is text.
+    void reveal(const std::filesystem::path& path, std::uint64_t line = 0);
     /// Fills the pane with a result beside its source, until the user goes back.
     void compare(const std::filesystem::path& source, const std::filesystem::path& result);
     /// Gives the pane the keyboard.

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,6 +15,7 @@
 
 #include <tickwork/coro/task.hpp>
 #include <tickwork/tool/engine.hpp>
+#include <tickwork/ui/sound_player.hpp>
 
 namespace tw {
 
@@ -77,17 +79,42 @@ struct SoundPeak {
     float high = 0;
 };
 
-/// All that is shown of one file.
+struct SoundPreview {
+    /// In seconds.
+    struct Loop {
+        double start = 0;
+        double end = 0;
+    };
+
+    PlayedSound source;
+    double seconds = 0;
+    std::optional<Loop> loop;
+    std::vector<std::vector<SoundPeak>> waveform;  ///< By channel.
+    double measured = 1;                           ///< How much of the sound the waveform covers so far.
+};
+
+/// A part of a text file.
+struct TextPreview {
+    std::uint64_t first_line = 1;
+    std::vector<std::string> lines;
+    bool reaches_end = true;
+    std::uint64_t marked_line = 0;  ///< 0 is none.
+};
+
+/// All that is shown of one file. It has at most one kind of content: a picture, a sound or text.
 struct Preview {
     std::string name;
     std::uint64_t file_size = 0;
     std::string format;  ///< "PNG", "DDS BC7".
     std::vector<Fact> facts;
     std::vector<std::string> warnings;
-    std::vector<std::unique_ptr<const Picture>> mips;  ///< One for a plain image; none for a sound or a model.
+    std::vector<std::unique_ptr<const Picture>> mips;  ///< One for a plain image; none for other content.
     std::vector<SpriteOutline> sprites;
-    std::vector<std::vector<SoundPeak>> waveform;  ///< By channel.
-    double seconds = 0;
+    std::optional<SoundPreview> sound;
+    std::optional<TextPreview> text;
+
+    /// Set while the file is only partly read. Call it once, on a worker: it soon gives a fuller preview.
+    std::function<Preview(Work&)> read_more;
 
     /// Other files in these folders had a say in it, as materials do in a texture's role.
     std::vector<std::filesystem::path> evidence_folders;
@@ -120,6 +147,12 @@ public:
     virtual Task<SharedPreview> load(std::filesystem::path file, std::filesystem::path project) = 0;
     /// For an image that is only in memory. `output` must live until the task has ended.
     virtual Task<SharedPreview> decode(const PreviewOutput& output) = 0;
+    /// The part of a file around a line, which is marked, whatever else `load` would make of it. Null if it isn't text.
+    virtual Task<SharedPreview> load_text(std::filesystem::path file, std::uint64_t line) = 0;
+
+    [[nodiscard]] virtual std::unique_ptr<SoundPlayer> make_player() = 0;
+    /// How many seconds into `source` the sound that was made of it begins.
+    virtual Task<double> find_sound_offset(std::filesystem::path source, std::filesystem::path result) = 0;
 };
 
 }  // namespace tw

@@ -1,0 +1,1 @@
+tickwork_tests(text_file tickwork::assets)
