@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include <imgui_internal.h>
+
 namespace tw::test {
 
 using namespace std::chrono_literals;
@@ -29,7 +31,7 @@ std::function<void()> Driver::in_window(std::function<void()> draw) {
 }
 
 void Driver::frames(int count) {
-    for (int frame = 0; frame < count; ++frame) {
+    for (int frame = 0; frame < count || !GImGui->InputEventsQueue.empty(); ++frame) {
         runner_.update(4ms);
         context_.begin_frame();
         draw_();

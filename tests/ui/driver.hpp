@@ -21,7 +21,7 @@ public:
     /// Wraps the drawing of a single pane in a window that fills the display.
     [[nodiscard]] static std::function<void()> in_window(std::function<void()> draw);
 
-    /// Each frame is a sixtieth of a second to Dear ImGui.
+    /// Each frame is a sixtieth of a second to Dear ImGui. More follow for as long as input waits.
     void frames(int count = 1);
     /// Draws frames until `done()`, however long workers take.
     void until(const std::function<bool()>& done);

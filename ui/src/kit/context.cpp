@@ -5,6 +5,7 @@
 
 #include <imgui_internal.h>
 
+#include "kit/input_pacer.hpp"
 #include "kit/inter.hpp"
 
 namespace tw::ui {
@@ -31,6 +32,7 @@ Context::Context() : imgui_(ImGui::CreateContext()) {
     io.ConfigInputTextCursorBlink = false;
     // Ctrl+Tab switches between floating windows, of which the editor has none.
     imgui_->ConfigNavWindowingKeyNext = imgui_->ConfigNavWindowingKeyPrev = 0;
+    pace_input(*imgui_);
     regular_ = add_font(inter_regular());
     bold_ = add_font(inter_semibold());
     set_look(theme_, 1);

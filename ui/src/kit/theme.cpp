@@ -61,7 +61,7 @@ void set_colours(ImGuiStyle& style, const Palette& colours) {
     paint(colours.muted, {ImGuiCol_TextDisabled, ImGuiCol_ScrollbarGrabActive});
     paint(colours.raised, {ImGuiCol_WindowBg, ImGuiCol_PopupBg, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive});
     paint(colours.bar, {ImGuiCol_MenuBarBg});
-    paint(colours.well, {ImGuiCol_FrameBg, ImGuiCol_FrameBgActive});
+    paint(colours.well, {ImGuiCol_FrameBg, ImGuiCol_FrameBgActive, ImGuiCol_CheckboxSelectedBg});
     paint(mix(colours.well, colours.hover, 0.5F), {ImGuiCol_FrameBgHovered});
     paint(colours.border, {ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_TableBorderStrong, ImGuiCol_TreeLines});
     paint(mix(colours.pane, colours.border, 0.5F), {ImGuiCol_TableBorderLight});
@@ -73,8 +73,7 @@ void set_colours(ImGuiStyle& style, const Palette& colours) {
     paint(colours.selection,
           {ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_TabSelected, ImGuiCol_TabDimmedSelected});
     paint(mix(colours.well, colours.accent, 0.35F), {ImGuiCol_TextSelectedBg});
-    paint(colours.on_accent, {ImGuiCol_CheckMark});
-    paint(colours.accent, {ImGuiCol_CheckboxSelectedBg, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive,
+    paint(colours.accent, {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive,
                            ImGuiCol_SeparatorHovered, ImGuiCol_SeparatorActive, ImGuiCol_PlotHistogram,
                            ImGuiCol_PlotLines, ImGuiCol_TextLink, ImGuiCol_NavCursor, ImGuiCol_TabSelectedOverline});
 }

@@ -124,8 +124,16 @@ bool checkbox(const char* label, bool& value) {
     ImGui::PushStyleVar(ImGuiStyleVar_FrameBorderSize, outline_width());
     ImGui::PushStyleVarY(ImGuiStyleVar_FramePadding, outline_width());
     ImGui::PushStyleColor(ImGuiCol_Border, mix(palette().border, palette().muted, 0.4F));
+    // Dear ImGui has one ground for any box under the pointer, ticked or not.
+    const bool is_filled = value;
+    if (is_filled) {
+        ImGui::PushStyleColor(ImGuiCol_CheckMark, palette().on_accent);
+        ImGui::PushStyleColor(ImGuiCol_CheckboxSelectedBg, palette().accent);
+        for (const ImGuiCol part : {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive})
+            ImGui::PushStyleColor(part, mix(palette().accent, palette().text, 0.15F));
+    }
     const bool changed = ImGui::Checkbox(label, &value);
-    ImGui::PopStyleColor();
+    ImGui::PopStyleColor(is_filled ? 5 : 1);
     ImGui::PopStyleVar(2);
     const std::string_view name = label;
     mark(name.starts_with("##") ? name.substr(2) : name);
