@@ -8,6 +8,12 @@ set_source_files_properties(src/kit/inter.cpp PROPERTIES
     COMPILE_OPTIONS "--embed-dir=${TICKWORK_FONT_DIR};-Wno-c23-extensions"
     SKIP_PRECOMPILE_HEADERS ON)
 
+# Help finds the manual where an install has it.
+file(MAKE_DIRECTORY "${tickwork_BINARY_DIR}/share/doc/tickwork")
+foreach(part docs README.md CHANGELOG.md)
+    file(CREATE_LINK "${tickwork_SOURCE_DIR}/${part}" "${tickwork_BINARY_DIR}/share/doc/tickwork/${part}" SYMBOLIC)
+endforeach()
+
 # The model knows nothing of Dear ImGui, whose header would fail here by including a file of this name.
 file(GLOB model CONFIGURE_DEPENDS src/model/*.cpp)
 set_source_files_properties(${model} PROPERTIES

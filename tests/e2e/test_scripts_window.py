@@ -123,6 +123,7 @@ def test_details_shows_the_live_stack_and_pause_stops_the_process(tickwork, disp
 
     with open_window(tickwork, display, game) as window:
         window.menu("Tools", "stuck")
+        window.click("Details/For programmers")
         window.click(f"Details/Python/stuck.py:{line}")
         until_opened(window, game, f"stuck.py:{line}")
         assert window.paths("Details/Log/began") and window.paths("Jobs/stuck/Running")
@@ -142,6 +143,7 @@ def test_an_error_shows_its_traceback(tickwork, display, game):
     with open_window(tickwork, display, game) as window:
         window.menu("Tools", "wrong…")
         window.click("Form/Run")
+        window.click("Details/For programmers")
         window.click(f"Traceback/Python/wrong.py:{line}")
         until_opened(window, game, f"wrong.py:{line}")
 

@@ -207,7 +207,7 @@ TEST_F(Recipes, NothingRunsUntilWatchIsSwitchedOn) {
     user.until_shown("Toast/Loud ##1");
     write("in/a.txt", "two");
     user.until([&] { return read("out/a.txt") == "TWO!!"; });
-    EXPECT_TRUE(user.shows("Status/Ready"));
+    user.until_shown("Status/Ready");
     shell->request_quit();
     EXPECT_TRUE(shell->should_quit());
 

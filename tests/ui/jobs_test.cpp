@@ -121,11 +121,17 @@ TEST_F(Jobs, DetailsShowTheAwaitStackAndOnlyTheJobsOwnLog) {
         });
     }
     user.click("Jobs/Level/Level");
+    EXPECT_FALSE(user.shows("Details/Await stack") || user.shows("Details/Phase"));
+    user.click("Details/For programmers");
     EXPECT_TRUE(user.shows("Details/Await stack/load_level()"));
     EXPECT_TRUE(user.shows("Details/Await stack/jobs_test.cpp:"));
     EXPECT_TRUE(user.shows("Details/an event"));
     EXPECT_TRUE(user.shows("Details/Log/Level began"));
     EXPECT_FALSE(user.shows("Other began"));
+
+    launch();
+    shell->show_job(start_waiting({.name = "Later"}));
+    user.until_shown("Details/Phase");
 }
 
 TEST_F(Jobs, AFailureStaysUntilClearedWhileOldSuccessesGo) {
@@ -212,7 +218,7 @@ TEST_F(Results, FindingsSortByAnyColumnAndSummariesShowSizes) {
     user.click("in/a.txt/Warning");
     user.wait_for("a.txt");
     user.click("Results/Totals");
-    EXPECT_TRUE(user.shows("Results/4.2 kB"));
+    EXPECT_TRUE(user.shows("Results/Summary/4.2 kB"));
 }
 
 class Lessons : public EditorTest {

@@ -35,6 +35,14 @@ bool is_path(std::string_view line) {
     return line.find('/') < line.find(' ') && line.find(": ") == line.npos && line.find('\n') == line.npos;
 }
 
+/// The " (2)" that tells a name from another, or else nothing.
+std::string_view numbering_of(std::string_view line) {
+    const std::size_t start = line.rfind(" (");
+    const bool has_one =
+        start != line.npos && line.ends_with(')') && line.find_first_not_of("0123456789", start + 2) == line.size() - 1;
+    return has_one ? line.substr(start) : "";
+}
+
 void centred(std::string_view words, float wrap, ImU32 colour) {
     const float middle = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x / 2;
     const ImVec2 top = ImGui::GetCursorScreenPos();
@@ -73,8 +81,9 @@ bool draw_text(ImVec2 position, float width, std::string_view line, ImU32 colour
         return true;
     }
     if (cut) {
-        std::tie(shown, shown_width) = fitting(line, width - text_width(ellipsis));
-        if (!shown.empty()) paint(shown_width, ellipsis);
+        const std::string end = std::string(ellipsis).append(numbering_of(line));
+        std::tie(shown, shown_width) = fitting(line, width - text_width(end));
+        if (!shown.empty()) paint(shown_width, end);
     }
     paint(0, shown);
     mark(line, position, position + ImVec2(shown_width, em()));

@@ -33,8 +33,11 @@ void JobReporter::report(const RunningBatch& ended) {
     const JobId root = ended.job.root_id();
     const std::string title = batch.request().title();
     const std::span<const std::size_t> failures = batch.with_status(ItemStatus::failed);
+    const JobEntry* entry = jobs_.find(root);
+    const std::string step = entry != nullptr ? step_prefix(entry->job, batch) : "";
     for (const std::size_t index : failures | std::views::take(failures_logged)) {
-        log_.add(LogLevel::error, root, std::format("{}: {}", batch.item(index).input, batch.item(index).message));
+        const ItemResult& item = batch.item(index);
+        log_.add(LogLevel::error, root, std::format("{}{}: {}", step, item.input, item.message));
     }
     // A watcher never finishes, so each of its rebuilds gets the toast, and only if there was something to do.
     const bool watched = ended.job.kind() == JobKind::watcher;
@@ -43,9 +46,10 @@ void JobReporter::report(const RunningBatch& ended) {
     for (const BatchNote& note : batch.notes()) {
         log_.add(note.is_warning ? LogLevel::warning : LogLevel::info, root, title + ": " + note.text);
     }
-    log_.add(failed ? LogLevel::warning : LogLevel::info, root, title + ": " + batch.tally());
-    if (const JobEntry* entry = jobs_.find(root); watched && entry != nullptr) {
-        toasts_.add({failed ? LogLevel::error : LogLevel::info, title, batch.tally(), entry->job});
+    const std::string outcome = batch.state() == State::failed ? batch.error() : batch.tally();
+    log_.add(failed ? LogLevel::warning : LogLevel::info, root, title + ": " + outcome);
+    if (watched && entry != nullptr) {
+        toasts_.add({failed ? LogLevel::error : LogLevel::info, title, outcome, entry->job});
     }
 }
 

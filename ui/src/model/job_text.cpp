@@ -7,6 +7,7 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/script/stack.hpp>
 
+#include "model/item_text.hpp"
 #include "model/job_list.hpp"
 
 namespace tw::ui {
@@ -34,21 +35,37 @@ std::string progress_text(const Progress& bar) {
     return bar.units.empty() ? line : line + " " + bar.units;
 }
 
-std::string tally_of(Batches batches) {
+/// " in Cook textures and 2 more steps", for those with failed items.
+std::string failing_steps(Batches batches) {
+    const auto has_failures = [](const auto& batch) { return batch->count(ItemStatus::failed) != 0; };
+    const auto first = std::ranges::find_if(batches, has_failures);
+    const std::size_t others = std::count_if(first + 1, batches.end(), has_failures);
+    return " in " + (*first)->request().title() + (others == 0 ? "" : " and " + counted(others, "more step"));
+}
+
+std::string tally_of(const JobView& job, Batches batches) {
     std::string line;
     if (batches.size() == 1) {
-        line = (batches.front()->request().run.dry_run ? "Dry run: " : "") + batches.front()->tally();
+        const Batch& batch = *batches.front();
+        line = (batch.request().run.dry_run ? "Dry run: " : "") + batch.tally();
+        if (is_clean_check(batch)) append(line, "no problems found");
+        if (batch.count(ItemStatus::failed) != 0) line = step_prefix(job, batch) + line;
     } else {
         using enum ItemStatus;
         line = counted(batches.size(), "step");
         for (const ItemStatus status : {done, fresh, skipped, failed, cancelled}) {
             const std::size_t count = count_items(batches, status);
             if (count != 0) append(line, std::format("{} {}", with_commas(count), to_string(status)));
+            if (count != 0 && status == failed) line += failing_steps(batches);
         }
     }
     std::size_t flagged = 0;
     for (const auto& batch : batches) flagged += batch->with_findings().size();
     if (flagged != 0) append(line, with_commas(flagged) + " with findings");
+    // A job that goes on, as a watch does, has no error of its own to tell of these.
+    for (const auto& batch : batches) {
+        if (batch->state() == State::failed) return line + "; " + step_prefix(job, *batch) + batch->error();
+    }
     if (const std::string warning = warning_of(batches); !warning.empty()) line += "; " + warning;
     return line;
 }
@@ -66,12 +83,21 @@ std::string warning_of(Batches batches) {
     return {};
 }
 
+std::string step_prefix(const JobView& job, const Batch& batch) {
+    const std::string title = batch.request().title();
+    return title == job.name() ? "" : title + ": ";
+}
+
 std::string summary_of(const JobView& job, Batches batches) {
-    if (job.state() == State::failed) return message_of(job.error());
+    if (job.state() == State::failed) {
+        const std::string message = message_of(job.error());
+        const auto step = std::ranges::find_if(batches, [&](const auto& batch) { return batch->error() == message; });
+        return step == batches.end() ? message : step_prefix(job, **step) + message;
+    }
     const std::optional<Progress> bar = job.progress();
     const bool between_builds =
         job.kind() == JobKind::watcher && job.state() == State::waiting && !job.status().starts_with("Held");
-    if (!batches.empty() && (job.is_finished() || between_builds)) return tally_of(batches);
+    if (!batches.empty() && (job.is_finished() || between_builds)) return tally_of(job, batches);
 
     std::string line = job.status();
     if (job.state() == State::done && !line.empty()) return line;

@@ -16,6 +16,8 @@ using Batches = std::span<const std::shared_ptr<Batch>>;
 
 /// Why a finished job that didn't fail may still not have done what was meant, or else empty.
 [[nodiscard]] std::string warning_of(Batches batches);
+/// The batch's title and a colon, to put before what is said of it, unless the job has that name too.
+[[nodiscard]] std::string step_prefix(const JobView& job, const Batch& batch);
 /// One line on how far it is, or on how it ended: "212 of 480 files, 2 failed".
 [[nodiscard]] std::string summary_of(const JobView& job, Batches batches);
 /// "30 s left" while that is known, and how long it took once it has finished.

@@ -12,7 +12,21 @@
 namespace tw::ui {
 
 /// The host's own panels are numbered on from `first_extra`.
-enum class Tab { assets, review, scripts, tour, details, form, jobs, results, console, timeline, first_extra };
+enum class Tab {
+    assets,
+    review,
+    scripts,
+    tour,
+    details,
+    form,
+    jobs,
+    results,
+    console,
+    timeline,
+    manual,
+    keys,
+    first_extra
+};
 
 [[nodiscard]] inline Tab extra_tab(std::size_t index) {
     return static_cast<Tab>(static_cast<std::size_t>(Tab::first_extra) + index);

@@ -43,6 +43,7 @@ void each_plain_field(auto& settings, auto field) {
     field("side_share", settings.layout.side, 0, 1);
     field("bottom_share", settings.layout.bottom, 0, 1);
     field("beside_share", settings.layout.beside, 0, 1);
+    field("show_job_internals", settings.layout.show_job_internals);
     field("assets_as_list", settings.layout.assets.as_list);
     field("show_folders", settings.layout.assets.show_folders);
     field("show_preview", settings.layout.assets.show_preview);

@@ -19,12 +19,15 @@ std::size_t count_changes(const CommandResult& result) {
     return count;
 }
 
-void draw_notes(const CommandResult& result) {
-    constexpr std::array<Column, 1> columns = {{{.name = "Note", .weight = 1}}};
-    if (!begin_table("Notes", columns)) return;
-    table_rows(result.note_count(), [&](std::size_t row) { text(result.note(row)); });
-    ImGui::EndTable();
+/// The edits' changes, counted through as one list.
+std::pair<const ProposedEdit&, const FileChange&> change_at(const CommandResult& result, std::size_t row) {
+    const auto edits = result.edits();
+    auto edit = edits.begin();
+    for (; row >= (*edit)->changes.size(); ++edit) row -= (*edit)->changes.size();
+    return {**edit, (*edit)->changes[row]};
 }
+
+const char* applied_text(const ProposedEdit& edit) { return edit.state == ProposedEdit::State::applied ? "Yes" : "No"; }
 
 }  // namespace
 
@@ -55,32 +58,43 @@ bool CommandResults::draw(const std::shared_ptr<const CommandResult>& result, bo
     }
     if (view == View::findings) findings_.draw(result);
     if (view == View::changes) draw_changes();
-    if (view == View::notes) draw_notes(*result);
+    if (view == View::notes) draw_notes();
     return view != View::batches;
+}
+
+void CommandResults::draw_notes() {
+    constexpr std::array<Column, 1> columns = {{{.name = "Note", .weight = 1}}};
+    if (!begin_table("Notes", columns, RowOrder::flags)) return;
+    const auto key_of = [&result = *result_](std::size_t row, int /*column*/) { return Value(result.note(row)); };
+    order_.draw({.owner = result_, .view = 0, .count = result_->note_count(), .key_of = key_of},
+                [&](std::size_t row) { text(result_->note(row)); });
+    ImGui::EndTable();
 }
 
 void CommandResults::draw_changes() {
     constexpr std::array<Column, 4> columns = {
         {{.name = "File", .weight = 3}, {"Change", 5}, {"Applied", 4}, {.name = "Edit", .weight = 2, .minor = true}}};
-    if (!begin_table("Changes", columns)) return;
-    const auto edits = result_->edits();
-    table_rows(count_changes(*result_), [&](std::size_t row) {
-        auto edit = edits.begin();
-        std::size_t index = row;
-        for (; index >= (*edit)->changes.size(); ++edit) index -= (*edit)->changes.size();
-        const FileChange& change = (*edit)->changes[index];
-        const Group group(change.name.text(), row);
-        if (selectable(names_of(change), false, ImGuiSelectableFlags_SpanAllColumns)) {
-            workspace_.navigation.reveal(result_->request().project / path_of(change.name));
-        }
-        const StateLook look = look_of(change.kind);
-        ImGui::TableNextColumn();
-        text(look.word, look.colour);
-        ImGui::TableNextColumn();
-        text((*edit)->state == ProposedEdit::State::applied ? "Yes" : "No");
-        ImGui::TableNextColumn();
-        muted((*edit)->title);
-    });
+    if (!begin_table("Changes", columns, RowOrder::flags)) return;
+    const auto key_of = [&result = *result_](std::size_t row, int column) {
+        const auto [edit, change] = change_at(result, row);
+        return std::array<Value, 4>{change.name.text(), to_string(change.kind), applied_text(edit), edit.title}.at(
+            column);
+    };
+    order_.draw({.owner = result_, .view = 1, .count = count_changes(*result_), .key_of = key_of},
+                [&](std::size_t row) {
+                    const auto [edit, change] = change_at(*result_, row);
+                    const Group group(change.name.text(), row);
+                    if (selectable(names_of(change), false, ImGuiSelectableFlags_SpanAllColumns)) {
+                        workspace_.navigation.reveal(result_->request().project / path_of(change.name));
+                    }
+                    const StateLook look = look_of(change.kind);
+                    ImGui::TableNextColumn();
+                    text(look.word, look.colour);
+                    ImGui::TableNextColumn();
+                    text(applied_text(edit));
+                    ImGui::TableNextColumn();
+                    muted(edit.title);
+                });
     ImGui::EndTable();
 }
 

@@ -28,7 +28,8 @@ void draw_progress_of(const AnyJob& job, Batches batches) {
         progress_bar(fraction_of(job), ImGui::GetContentRegionAvail().x, look.colour);
     }
     // One line while it changes, so that the buttons below stay where they are.
-    if (!job.is_finished()) return text(batches.size() == 1 ? batches.front()->tally() : summary_of(job, batches));
+    const bool is_one_batch = batches.size() == 1 && batches.front()->state() == State::running;
+    if (!job.is_finished()) return text(is_one_batch ? batches.front()->tally() : summary_of(job, batches));
     const std::string summary = summary_of(job, batches);
     if (!summary.empty()) paragraph(summary, job.state() == State::failed ? palette().danger : 0);
 }
@@ -47,6 +48,8 @@ void draw_controls(Workspace& workspace, const AnyJob& job, Batches batches) {
         auto priority = static_cast<std::size_t>(job.priority());
         same_line_if_fits(em(8.5F));
         if (combo("Priority", priority, priorities, em(8.5F))) job.set_priority(static_cast<Priority>(priority));
+        if (job.kind() == JobKind::watcher && !batches.empty() && offer("Show results"))
+            workspace.navigation.show(Tab::results);
         return;
     }
     if (count_items(batches, ItemStatus::failed) != 0 && offer("Retry failed")) workspace.jobs.retry_failed(job);
@@ -67,22 +70,58 @@ void draw_questions(Workspace& workspace, const AnyJob& job) {
     }
 }
 
-void draw_failures(Workspace& workspace, Batches batches) {
+void draw_failures(Workspace& workspace, const AnyJob& job, Batches batches) {
     const std::size_t count = count_items(batches, ItemStatus::failed);
     if (count == 0) return;
     section("Failed items");
     std::size_t shown = 0;
     for (const auto& batch : batches) {
-        for (const std::size_t index :
-             batch->with_status(ItemStatus::failed) | std::views::take(failures_shown - shown)) {
+        const auto failures = batch->with_status(ItemStatus::failed) | std::views::take(failures_shown - shown);
+        if (!failures.empty() && !step_prefix(job, *batch).empty()) text("In " + batch->request().title());
+        for (const std::size_t index : failures) {
             text(batch->item(index).input, palette().danger);
             paragraph(batch->item(index).message, palette().muted);
-            const Group group("Traceback", shown);
-            if (batch->request().tool->info.script) draw_python_stack(workspace, parse_stack(batch->item(index).log));
-            ++shown;
+            const Group group("Traceback", shown++);
+            if (batch->request().tool->info.script && workspace.settings.layout.show_job_internals)
+                draw_python_stack(workspace, parse_stack(batch->item(index).log));
         }
     }
     if (count > shown) muted(with_commas(count - shown) + " more in Results");
+}
+
+void draw_steps(const Workspace& workspace, Batches batches) {
+    if (batches.empty()) return;
+    if (batches.size() == 1) {
+        section("Folders");
+        const BatchRequest& request = batches.front()->request();
+        fact("Input", request.input == workspace.paths.project() ? "the whole project"
+                                                                 : workspace.paths.abbreviate(request.input));
+        if (!request.output.empty()) fact("Output", workspace.paths.abbreviate(request.output));
+        return;
+    }
+    section("Steps");
+    for (const auto& batch : batches) {
+        const Group group(batch->request().title(), &batch - batches.data());
+        const bool has_stopped = batch->state() == State::failed;
+        const std::string outcome = has_stopped ? batch->error() : batch->tally();
+        text(batch->request().title());
+        align_right(text_width(outcome));
+        text(outcome, has_stopped || batch->count(ItemStatus::failed) != 0 ? palette().danger : palette().muted);
+    }
+}
+
+/// A heading that folds what follows it. Returns `is_open`.
+bool fold(std::string_view title, bool& is_open) {
+    ImGui::Spacing();
+    ImGui::Separator();
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    if (ImGui::Selectable("##fold")) is_open = !is_open;
+    draw_icon(is_open ? Icon::chevron_down : Icon::chevron_right, corner + ImVec2(em(0.4F), em(0.5F)), em(),
+              palette().muted);
+    ImGui::PushFont(Context::current().bold_font(), 0);
+    draw_text(corner + ImVec2(em(1.1F), 0), ImGui::GetContentRegionAvail().x - em(1.1F), title);
+    ImGui::PopFont();
+    return is_open;
 }
 
 /// Returns whether it had a stack to show.
@@ -97,14 +136,7 @@ bool draw_script(Workspace& workspace, const AnyJob& job) {
     return true;
 }
 
-void draw_cost(const Workspace& workspace, const AnyJob& job, Batches batches) {
-    section("Job");
-    if (batches.size() == 1) {
-        const BatchRequest& request = batches.front()->request();
-        fact("Input", request.input == workspace.paths.project() ? "the whole project"
-                                                                 : workspace.paths.abbreviate(request.input));
-        if (!request.output.empty()) fact("Output", workspace.paths.abbreviate(request.output));
-    }
+void draw_cost(const AnyJob& job) {
     if (!job.is_finished()) {
         const std::string waiting_on = job.waiting_on();
         fact("Waiting on", waiting_on.empty() ? "nothing" : waiting_on);
@@ -146,16 +178,18 @@ void draw_log(const LogBook& log, JobId root) {
 
 void draw_details(Workspace& workspace) {
     const AnyJob job = workspace.navigation.selected;
-    if (!job) return empty_state("No job selected", "Select one in Jobs to see where it waits and what it costs.");
+    if (!job) return empty_state("No job selected", "Select one in Jobs to see how far it is, and what failed.");
     const std::vector<std::shared_ptr<Batch>> batches = workspace.jobs.list().batches_of(job);
     heading(job.name(), 1.125F);
     draw_progress_of(job, batches);
     draw_controls(workspace, job, batches);
     draw_questions(workspace, job);
-    const bool is_script = draw_script(workspace, job);
-    draw_failures(workspace, batches);
-    draw_cost(workspace, job, batches);
-    if (!is_script) draw_await_stack(job);
+    draw_failures(workspace, job, batches);
+    draw_steps(workspace, batches);
+    if (fold("For programmers", workspace.settings.layout.show_job_internals)) {
+        draw_cost(job);
+        if (!draw_script(workspace, job)) draw_await_stack(job);
+    }
     draw_log(workspace.log, job.root_id());
 }
 

@@ -296,9 +296,16 @@ void JobsPanel::draw_failed_item(const JobRow& row, const Line& line) {
         const Group group(item.input, row.number);
         if (draw_ground(row, line, false)) workspace_.navigation.reveal(row.batch->input_folder() / item.input);
         draw_name(row, line, item.input, palette().text);
-        line.write(line.state, line.bar, "Failed", palette().danger);
-        line.write(line.bar, line.buttons, item.message, palette().muted);
-        line.go_to_button(0);
+        const std::string cause = step_prefix(row.job, *row.batch) + item.message;
+        // A narrow pane has room for the cause only in place of the state.
+        const bool is_narrow = line.summary == line.bar;
+        if (is_narrow) {
+            line.write(line.state, line.buttons + 2 * row_height(), cause, palette().danger);
+        } else {
+            line.write(line.state, line.bar, "Failed", palette().danger);
+            line.write(line.bar, line.buttons, cause, palette().muted);
+        }
+        line.go_to_button(is_narrow ? 2 : 0);
         if (icon_button(Icon::retry, "Retry"))
             after_rows_ = [this, row] { workspace_.jobs.retry_item(*row.batch, row.number); };
     }

@@ -8,6 +8,7 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
 
+#include "model/item_text.hpp"
 #include "panels/job_look.hpp"
 #include "panels/table.hpp"
 
@@ -27,52 +28,21 @@ std::string error_line(const Batch& batch, const ItemResult& item) {
     return line + item.log;
 }
 
-std::string notes_of(const ItemResult& item) {
-    if (item.status == ItemStatus::failed) return item.message;
-    std::string notes = item.message;
-    const auto add = [&](const std::string& note) { notes += (notes.empty() || note.empty() ? "" : " · ") + note; };
-    // Details of one word come first, since the end of the line is seldom in view.
-    for (const bool brief : {true, false}) {
-        for (const auto& [name, value] : item.details) {
-            const std::string words = to_string(value);
-            if ((words.find(' ') == std::string::npos) != brief) continue;
-            std::string note = name;
-            std::ranges::replace(note, '_', ' ');
-            add(note.append(": ").append(words));
-        }
-    }
-    if (!item.reason.empty()) add("built because: " + item.reason);
-    return notes;
-}
+bool has_failed(const Batch& batch) { return batch.state() == State::failed || batch.count(ItemStatus::failed) != 0; }
 
-void draw_summary(const Summary& summary) {
-    constexpr std::size_t most_columns = 32;
-    std::vector<Column> columns;
-    for (const std::string& name : summary.columns | std::views::take(most_columns)) {
-        columns.push_back({.name = name.c_str(), .weight = columns.empty() ? 3.0F : 1.0F});
+Value key_of(const ItemResult& item, int column) {
+    switch (column) {
+        case 0:
+            return item.input;
+        case 1:
+            return to_string(item.status);
+        case 2:
+            return item.input_size;
+        case 3:
+            return item.output_size;
+        default:
+            return notes_of(item);
     }
-    if (columns.empty() || !begin_table("Summary", columns)) return;
-    table_rows(summary.rows.size(), [&](std::size_t row) {
-        for (std::size_t column = 0; column < std::min(columns.size(), summary.rows[row].size()); ++column) {
-            const Value& value = summary.rows[row][column];
-            const auto* whole = std::get_if<std::int64_t>(&value);
-            ImGui::TableSetColumnIndex(static_cast<int>(column));
-            if (whole == nullptr || *whole < 0) {
-                text(to_string(value));
-            } else {
-                text(summary.columns[column].ends_with("bytes") ? size_text(*whole) : with_commas(*whole));
-            }
-        }
-    });
-    ImGui::EndTable();
-}
-
-void draw_pruned(const Batch& batch) {
-    const std::array<Column, 1> columns = {
-        {{.name = batch.request().run.dry_run ? "Output that would be removed" : "Removed output", .weight = 1}}};
-    if (!begin_table("Pruned", columns)) return;
-    table_rows(batch.pruned().size(), [&](std::size_t row) { text(batch.pruned()[row]); });
-    ImGui::EndTable();
 }
 
 }  // namespace
@@ -89,28 +59,28 @@ void ResultsPanel::draw() {
     if (root != nullptr && root->command && job == root->job && command_.draw(root->command, !batches.empty())) return;
     if (!batch_) return empty_state("No results", "Select a batch in Jobs to see what became of each file.");
     draw_toolbar(job, batches);
-    for (const BatchNote& note : batch_->notes() | std::views::take(most_notes)) {
-        text(capitalised(note.text), note.is_warning ? palette().warning : palette().muted);
-    }
+    draw_notes();
     switch (view_.kind) {
         case View::Kind::findings:
             return findings_.draw(batch_);
         case View::Kind::summary:
-            return draw_summary(batch_->summaries()[view_.which]);
+            return draw_summary();
         case View::Kind::pruned:
-            return draw_pruned(*batch_);
+            return draw_pruned();
         default:
             return draw_items();
     }
 }
 
 void ResultsPanel::follow(const AnyJob& job, std::span<const std::shared_ptr<Batch>> batches) {
-    if (job != job_) {
-        job_ = job;
-        const auto failing =
-            std::ranges::find_if(batches, [](const auto& batch) { return batch->count(ItemStatus::failed) != 0; });
-        step_ = failing == batches.end() ? 0 : failing - batches.begin();
+    if (std::exchange(job_, job) != job) {
+        step_ = 0;
+        step_chosen_ = view_chosen_ = false;
     }
+    // Until the user picks something, the step on show is the first that failed.
+    const auto failing = std::ranges::find_if(batches, [](const auto& batch) { return has_failed(*batch); });
+    if (!step_chosen_ && !view_chosen_ && failing != batches.end()) step_ = failing - batches.begin();
+    if (step_ >= batches.size()) step_ = 0;
     const std::shared_ptr<Batch> batch = step_ < batches.size() ? batches[step_] : nullptr;
     if (batch != batch_) {
         workspace_.jobs.runner().workers().dispose(std::exchange(batch_, batch));
@@ -128,24 +98,42 @@ void ResultsPanel::follow(const AnyJob& job, std::span<const std::shared_ptr<Bat
     }
 }
 
+/// One line at any width, since a narrow pane is likely to be low too.
 void ResultsPanel::draw_toolbar(const AnyJob& job, std::span<const std::shared_ptr<Batch>> batches) {
+    const bool is_narrow = ImGui::GetContentRegionAvail().x < em(40);
     if (batches.size() > 1) {
-        std::vector<std::string> steps;
-        for (const auto& batch : batches) steps.push_back(batch->request().title());
-        combo("Step", step_, steps, em(11));
-    } else if (ImGui::GetContentRegionAvail().x > em(36)) {
+        draw_steps(batches);
+        ImGui::SameLine();
+    } else if (!is_narrow) {
         ImGui::AlignTextToFramePadding();
         heading(batch_->request().title());
-    } else {
-        ImGui::Dummy({0, 0});
+        ImGui::SameLine();
     }
+    const float gap = ImGui::GetStyle().ItemSpacing.x;
+    const float buttons =
+        is_narrow ? 2 * ImGui::GetFrameHeight() : button_width("Copy errors") + button_width("Retry failed");
+    const bool has_buttons = batch_->count(ItemStatus::failed) != 0;
+    draw_offers(ImGui::GetContentRegionAvail().x - (has_buttons ? buttons + 2 * gap + 1 : 0));
+    if (!has_buttons) return;
+    align_right(buttons + gap);
+    draw_failure_buttons(job, is_narrow);
+}
+
+void ResultsPanel::draw_steps(std::span<const std::shared_ptr<Batch>> batches) {
+    std::vector<std::string> steps;
+    float width = 0;
+    for (const auto& batch : batches) {
+        steps.push_back((has_failed(*batch) ? "Failed: " : "") + batch->request().title());
+        width = std::max(width, text_width(steps.back()) + em(2.25F));
+    }
+    step_chosen_ |= combo("Step", step_, steps, std::min(width, ImGui::GetContentRegionAvail().x * 0.5F));
+}
+
+std::vector<ResultsPanel::Offer> ResultsPanel::offers() const {
+    std::vector<Offer> offers;
     const auto offer = [&](const std::string& name, std::optional<std::size_t> count, View view) {
         if (count == 0 && view != view_ && view != View()) return;
-        const std::string label = count ? name + " " + with_commas(*count) : name;
-        same_line_if_fits(button_width(label));
-        if (!chip(label, view == view_, name)) return;
-        view_ = view;
-        view_chosen_ = true;
+        offers.push_back({name, count ? name + " " + with_commas(*count) : name, view});
     };
     using enum ItemStatus;
     offer("All", batch_->size(), {});
@@ -157,12 +145,82 @@ void ResultsPanel::draw_toolbar(const AnyJob& job, std::span<const std::shared_p
         offer(batch_->summaries()[summary].title, std::nullopt, {View::Kind::summary, summary});
     }
     offer("Pruned", batch_->pruned().size(), {View::Kind::pruned});
+    return offers;
+}
 
-    if (batch_->count(failed) == 0) return;
-    align_right(button_width("Copy errors") + button_width("Retry failed") + ImGui::GetStyle().ItemSpacing.x);
-    if (button("Copy errors")) copy_errors();
+/// As buttons if they all fit in `room`, and otherwise as a list that drops down.
+void ResultsPanel::draw_offers(float room) {
+    const std::vector<Offer> all = offers();
+    std::vector<std::string> labels;
+    float width = -ImGui::GetStyle().ItemSpacing.x;
+    for (const Offer& offer : all)
+        width += button_width(labels.emplace_back(offer.label)) + ImGui::GetStyle().ItemSpacing.x;
+    std::size_t index = std::ranges::find(all, view_, &Offer::view) - all.begin();
+    bool is_chosen = width > room && combo("View", index, labels, std::clamp(room, em(3), em(14)));
+    for (std::size_t offer = 0; offer < all.size() && width <= room; ++offer) {
+        if (offer != 0) ImGui::SameLine();
+        if (!chip(all[offer].label, all[offer].view == view_, all[offer].name)) continue;
+        index = offer;
+        is_chosen = true;
+    }
+    if (!is_chosen) return;
+    view_ = all[index].view;
+    view_chosen_ = true;
+}
+
+void ResultsPanel::draw_failure_buttons(const AnyJob& job, bool is_narrow) {
+    if (is_narrow ? icon_button(Icon::file, "Copy errors") : button("Copy errors")) copy_errors();
     ImGui::SameLine();
-    if (button("Retry failed", Emphasis::normal, batch_->state() != State::running)) workspace_.jobs.retry_failed(job);
+    const bool has_ended = batch_->state() != State::running;
+    if (is_narrow ? icon_button(Icon::retry, "Retry failed", false, has_ended)
+                  : button("Retry failed", Emphasis::normal, has_ended)) {
+        workspace_.jobs.retry_failed(job);
+    }
+}
+
+void ResultsPanel::draw_notes() const {
+    if (is_clean_check(*batch_))
+        text("No problems found in " + counted(batch_->count(ItemStatus::done), "file"), palette().success);
+    // A low pane keeps its room for the rows.
+    const bool is_low = ImGui::GetWindowHeight() < em(13);
+    const auto is_shown = [&](const BatchNote& note) { return note.is_warning || !is_low; };
+    for (const BatchNote& note :
+         batch_->notes() | std::views::filter(is_shown) | std::views::take(is_low ? 1 : most_notes)) {
+        text(capitalised(note.text), note.is_warning ? palette().warning : palette().muted);
+    }
+}
+
+void ResultsPanel::draw_summary() {
+    constexpr std::size_t most_columns = 32;
+    const Summary& summary = batch_->summaries()[view_.which];
+    std::vector<Column> columns;
+    for (const std::string& name : summary.columns | std::views::take(most_columns)) {
+        columns.push_back({.name = name.c_str(), .weight = columns.empty() ? 2.0F : 1.0F});
+    }
+    const Group group("Summary", view_.which);
+    if (columns.empty() || !begin_table("Summary", columns, RowOrder::flags)) return;
+    const auto cell = [&batch = *batch_, which = view_.which](std::size_t row, std::size_t column) {
+        const std::vector<Value>& cells = batch.summaries()[which].rows[row];
+        return column < cells.size() ? cells[column] : Value();
+    };
+    order_.draw({.owner = batch_, .view = view_.number(), .count = summary.rows.size(), .key_of = cell},
+                [&](std::size_t row) {
+                    for (std::size_t column = 0; column < columns.size(); ++column) {
+                        ImGui::TableSetColumnIndex(static_cast<int>(column));
+                        text(value_text(summary.columns[column], cell(row, column)));
+                    }
+                });
+    ImGui::EndTable();
+}
+
+void ResultsPanel::draw_pruned() {
+    const std::array<Column, 1> columns = {
+        {{.name = batch_->request().run.dry_run ? "Output that would be removed" : "Removed output", .weight = 1}}};
+    if (!begin_table("Pruned", columns, RowOrder::flags)) return;
+    const auto name = [&batch = *batch_](std::size_t row, int /*column*/) { return Value(batch.pruned()[row]); };
+    order_.draw({.owner = batch_, .view = view_.number(), .count = batch_->pruned().size(), .key_of = name},
+                [&](std::size_t row) { text(batch_->pruned()[row]); });
+    ImGui::EndTable();
 }
 
 void ResultsPanel::copy_errors() const {
@@ -193,13 +251,26 @@ void ResultsPanel::draw_items() {
         return empty_state(failed ? "The batch could not run" : "No files",
                            failed ? batch_->error() : "The input holds no file that this tool takes.");
     }
-    constexpr std::array<Column, 5> columns = {{{.name = "File", .weight = 2},
-                                                {"Status", 4.5F},
-                                                {.name = "Before", .width = 3.75F, .minor = true},
-                                                {.name = "After", .width = 3.75F, .minor = true},
-                                                {.name = "Notes", .weight = 3}}};
-    if (!begin_table("Items", columns)) return;
-    table_rows(all ? batch_->size() : some.size(), [&](std::size_t row) { draw_item(all ? row : some[row]); });
+    const bool writes = batch_->request().tool->writes;
+    const std::array<Column, 5> columns = {{{.name = "File", .weight = 2},
+                                            {"Status", 4.5F},
+                                            {.name = writes ? "Before" : "Size", .width = 4, .minor = true},
+                                            {.name = "After", .width = 4, .minor = true, .unused = !writes},
+                                            {.name = "Notes", .weight = 4}}};
+    if (!begin_table("Items", columns, RowOrder::flags)) return;
+    const auto key = [&batch = *batch_, all, status = view_.which](std::size_t index, int column) {
+        const ItemResult& item = batch.item(index);
+        const bool is_listed = all || item.status == static_cast<ItemStatus>(status);
+        return is_listed ? std::optional(key_of(item, column)) : std::nullopt;
+    };
+    // An item only ever leaves `pending`, and then may fail.
+    const std::size_t revision =
+        batch_->size() - batch_->count(ItemStatus::pending) + batch_->count(ItemStatus::failed);
+    if (const auto* order = order_.follow({batch_, view_.number(), batch_->size(), revision, key})) {
+        table_rows(order->size(), [&](std::size_t row) { draw_item((*order)[row]); });
+    } else {
+        table_rows(all ? batch_->size() : some.size(), [&](std::size_t row) { draw_item(all ? row : some[row]); });
+    }
     ImGui::EndTable();
 }
 

@@ -9,13 +9,15 @@
 #include "model/workspace.hpp"
 #include "panels/command_results.hpp"
 #include "panels/findings_table.hpp"
+#include "panels/row_order.hpp"
 
 namespace tw::ui {
 
 /// What the selected job did. For a batch, that is its items by status, its findings and its summaries.
 class ResultsPanel {
 public:
-    explicit ResultsPanel(Workspace& workspace) : workspace_(workspace), findings_(workspace), command_(workspace) {}
+    explicit ResultsPanel(Workspace& workspace)
+        : workspace_(workspace), findings_(workspace), command_(workspace), order_(workspace.jobs) {}
 
     void draw();
 
@@ -27,10 +29,24 @@ private:
         std::size_t which = 0;  ///< The status, or the summary's index.
 
         bool operator==(const View&) const = default;
+        /// Tells it from the batch's other views.
+        [[nodiscard]] std::size_t number() const { return which * 8 + static_cast<std::size_t>(kind); }
+    };
+    struct Offer {
+        std::string name;
+        std::string label;
+        View view;
     };
 
     void follow(const AnyJob& job, std::span<const std::shared_ptr<Batch>> batches);
     void draw_toolbar(const AnyJob& job, std::span<const std::shared_ptr<Batch>> batches);
+    void draw_steps(std::span<const std::shared_ptr<Batch>> batches);
+    [[nodiscard]] std::vector<Offer> offers() const;
+    void draw_offers(float room);
+    void draw_failure_buttons(const AnyJob& job, bool is_narrow);
+    void draw_notes() const;
+    void draw_summary();
+    void draw_pruned();
     void draw_items();
     void draw_item(std::size_t index);
     void draw_item_menu(std::size_t index);
@@ -41,8 +57,10 @@ private:
     Workspace& workspace_;
     FindingsTable findings_;
     CommandResults command_;
+    RowOrder order_;
     AnyJob job_;
     std::size_t step_ = 0;
+    bool step_chosen_ = false;
     std::shared_ptr<Batch> batch_;
     View view_;
     bool view_chosen_ = false;

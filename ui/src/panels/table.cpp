@@ -17,8 +17,9 @@ bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFl
     for (const Column& column : columns) {
         const bool fixed = column.width > 0;
         ImGuiTableColumnFlags kind = fixed ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch;
-        if (column.minor && room.x < em(36)) kind |= ImGuiTableColumnFlags_Disabled;
-        ImGui::TableSetupColumn(as_label(column.name).c_str(), kind, fixed ? em(column.width) : column.weight);
+        if (column.unused || (column.minor && room.x < em(36))) kind |= ImGuiTableColumnFlags_Disabled;
+        ImGui::TableSetupColumn(as_label(capitalised(column.name)).c_str(), kind,
+                                fixed ? em(column.width) : column.weight);
     }
     ImGui::TableSetupScrollFreeze(0, 1);
     ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
@@ -30,7 +31,7 @@ bool begin_table(const char* name, std::span<const Column> columns, ImGuiTableFl
             continue;
         }
         ImGui::TableHeader(ImGui::TableGetColumnName());
-        mark(column.name);
+        mark(capitalised(column.name));
     }
     ImGui::PopStyleColor();
     return true;

@@ -10,9 +10,10 @@ namespace tw::ui {
 
 struct Column {
     const char* name = "";
-    float width = 0;     ///< In lines of text, for a fixed column.
-    float weight = 0;    ///< Its share of what the fixed columns leave.
-    bool minor = false;  ///< A narrow table goes without it.
+    float width = 0;      ///< In lines of text, for a fixed column.
+    float weight = 0;     ///< Its share of what the fixed columns leave.
+    bool minor = false;   ///< A narrow table goes without it.
+    bool unused = false;  ///< So does any table.
 };
 
 /// Begins a table that scrolls under its headers and, unless it has a height, fills the window. If it returns true,

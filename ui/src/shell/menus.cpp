@@ -127,12 +127,10 @@ void give_out_shortcuts(std::vector<MenuEntry>& entries) {
 void add_tools_menu(Menu menu, const MenuTargets& to) {
     Workspace& workspace = to.workspace;
     add_tools_and_commands(menu, to);
-    if (to.form.is_open()) {
-        menu.add({.label = std::format("Run the form of {}", to.form.title()),
-                  .run = [&] { to.form.run(); },
-                  .shortcut = ctrl | ImGuiKey_Enter,
-                  .enabled = to.form.can_run()});
-    }
+    menu.add({.label = to.form.is_open() ? std::format("Run the form of {}", to.form.title()) : "Run the open form",
+              .run = [&] { to.form.run(); },
+              .shortcut = ctrl | ImGuiKey_Enter,
+              .enabled = to.form.can_run()});
 
     menu.new_section();
     const bool has_steps = !to.project.steps().empty();
@@ -272,6 +270,11 @@ void add_view_menu(Menu menu, const MenuTargets& to) {
 }
 
 void add_help_menu(Menu menu, const MenuTargets& to) {
+    menu.add(
+        {.label = "Manual", .run = [&] { to.workspace.navigation.show(Tab::manual); }, .shortcut = ctrl | ImGuiKey_F1});
+    menu.add({.label = "Keys",
+              .run = [&] { to.workspace.navigation.show(Tab::keys); },
+              .shortcut = ImGuiMod_Shift | ImGuiKey_F1});
     menu.add({.label = "Coroutine tour", .run = std::bind_front(to.go_to, Tab::tour), .shortcut = ImGuiKey_F1});
     menu.add({.label = "Show log folder",
               .run = [&] { to.workspace.jobs.show_folder(to.workspace.host.desktop.log_folder); }});

@@ -38,11 +38,32 @@ std::string describe_unfinished(const JobList& jobs) {
     return (running == 0 ? "" : with_commas(running) + " running, ") + with_commas(paused) + " paused";
 }
 
+/// How a watch stands, and whether there is nothing to say beyond that it is on.
+struct WatchState {
+    StateLook look{"Watching", palette().accent};
+    bool is_calm = true;
+};
+
+WatchState state_of_watch(JobList& jobs, const AnyJob& watcher) {
+    const JobEntry* entry = jobs.find(watcher.id());
+    if (watcher.is_finished() || entry == nullptr) return {};
+    if (entry->is_held) return {{"Watch is held", palette().danger}, false};
+    const std::vector<std::shared_ptr<Batch>> batches = jobs.batches_of(watcher);
+    const std::size_t items = count_items(batches, ItemStatus::failed);
+    const std::size_t steps = std::ranges::count(batches, State::failed, &Batch::state);
+    std::string news = std::ranges::count(batches, State::running, &Batch::state) != 0 ? ", building" : "";
+    if (items != 0) news += ", " + counted(items, "item") + " failed";
+    if (steps != 0) news += ", " + counted(steps, "step") + " can't run";
+    if (news.empty()) return {};
+    return {{"Watching:" + news.substr(1), items + steps != 0 ? palette().danger : palette().accent}, false};
+}
+
 void draw_status(Workspace& workspace, Quitting& quitting, const AnyJob& watcher) {
     const JobList& jobs = workspace.jobs.list();
     const Palette& colours = palette();
+    const WatchState watch = state_of_watch(workspace.jobs.list(), watcher);
     if (jobs.running().empty()) {
-        status_link("Idle", "Ready", colours.muted);
+        if (watch.is_calm) status_link("Idle", "Ready", colours.muted);
     } else if (status_link("Running", describe_unfinished(jobs), colours.text)) {
         workspace.navigation.reveal(jobs.running().begin()->second);
     }
@@ -58,13 +79,9 @@ void draw_status(Workspace& workspace, Quitting& quitting, const AnyJob& watcher
         status_link("Failed", with_commas(jobs.failed_count()) + " failed", colours.danger)) {
         workspace.navigation.reveal(std::ranges::find_if(jobs.entries(), &JobEntry::failed)->job);
     }
-    if (!watcher.is_finished()) {
-        const JobEntry* entry = workspace.jobs.list().find(watcher.id());
-        const bool is_held = entry != nullptr && entry->is_held;
-        if (status_link("Watching", is_held ? "Watch is held" : "Watching",
-                        is_held ? colours.danger : colours.accent)) {
-            workspace.navigation.reveal(watcher);
-        }
+    if (!watcher.is_finished() && status_link("Watching", watch.look.word, watch.look.colour)) {
+        workspace.navigation.reveal(watcher);
+        workspace.navigation.show(Tab::details);
     }
     if (quitting.is_waiting() && status_link("Quitting", "Quits when they finish", colours.warning)) quitting.request();
 

@@ -6,11 +6,11 @@
 
 namespace tw::ui {
 
-void Pane::draw(ImVec2 min, ImVec2 max, std::span<const Page> pages, std::span<const Tab> to_show,
-                std::optional<Tab> to_focus) {
+std::optional<Tab> Pane::draw(ImVec2 min, ImVec2 max, std::span<const Page> pages, std::span<const Tab> to_show,
+                              std::optional<Tab> to_focus) {
     const auto page_of = [&](Tab tab) { return std::ranges::find(pages, tab, &Page::tab); };
     for (const Tab tab : to_show) {
-        if (page_of(tab) != pages.end()) front_ = tab;
+        if (page_of(tab) != pages.end()) asked_for_ = front_ = tab;
     }
     if (page_of(front_) == pages.end()) front_ = pages.front().tab;
     const Page& page = *page_of(front_);
@@ -40,13 +40,14 @@ void Pane::draw(ImVec2 min, ImVec2 max, std::span<const Page> pages, std::span<c
     }
     ImGui::EndChild();
     if (page.close && std::exchange(closing_, false)) page.close();
+    return std::exchange(asked_for_, std::nullopt);
 }
 
 void Pane::draw_strip(std::span<const Page> pages, const Page& front) {
     const Group group("Tabs");
     for (const Page& page : pages) {
         ImGui::PushID(static_cast<int>(page.tab));
-        if (tab(page.title, &page == &front)) front_ = page.tab;
+        if (tab(page.title, &page == &front)) asked_for_ = front_ = page.tab;
         ImGui::PopID();
         ImGui::SameLine(0, 0);
     }

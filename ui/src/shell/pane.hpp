@@ -29,14 +29,16 @@ public:
     explicit Pane(const char* name) : name_(name) {}
 
     /// The last of `to_show` that is among `pages` comes to the front, and `to_focus` gets the keyboard.
-    void draw(ImVec2 min, ImVec2 max, std::span<const Page> pages, std::span<const Tab> to_show,
-              std::optional<Tab> to_focus);
+    /// Returns the tab that was asked for in this frame, by that or by a click.
+    std::optional<Tab> draw(ImVec2 min, ImVec2 max, std::span<const Page> pages, std::span<const Tab> to_show,
+                            std::optional<Tab> to_focus);
 
 private:
     void draw_strip(std::span<const Page> pages, const Page& front);
 
     const char* name_;
     Tab front_ = Tab::assets;
+    std::optional<Tab> asked_for_;
     float actions_width_ = 0;
     bool closing_ = false;
 };

@@ -11,6 +11,7 @@
 #include <tickwork/platform/files.hpp>
 #include <tickwork/ui/widgets.hpp>
 
+#include "help/help_panel.hpp"
 #include "model/settings_saver.hpp"
 #include "panels/console_panel.hpp"
 #include "panels/details_panel.hpp"
@@ -96,11 +97,13 @@ private:
     ConsolePanel console_{workspace.log};
     TimelinePanel timeline_{workspace};
     TourPanel tour_{workspace};
+    HelpPanel help_{workspace, [this] { return list_menu_entries(targets_); }};
     CommandPalette palette_{workspace, assets};
     Pane main_pane_{"Main tabs"};
     Pane beside_pane_{"Beside tabs"};
     Pane lower_pane_{"Lower tabs"};
     Pane side_pane_{"Side tabs"};
+    bool results_have_room_ = false;  ///< In a low window, until a tab above is wanted.
     bool tour_open_ = false;
     bool scripts_open_ = false;
     std::filesystem::path trust_declined_;
@@ -181,27 +184,31 @@ void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
     const ImVec2 size = ImMax(max - min, ImVec2(1, 1));
     const float gap = splitter_gap();
     const float x = max.x - split(size.x, layout.side, em(17));
-    const float y = max.y - split(size.y, layout.bottom, em(10));
+    const float least_results = results_have_room_ ? std::round(std::min(em(14.5F), size.y * 0.68F)) : 0;
+    const float y = max.y - std::max(split(size.y, layout.bottom, em(10)), least_results);
     const std::vector<Tab> to_show = std::exchange(workspace.navigation.tabs_to_show, {});
     const std::optional<Tab> to_focus = std::exchange(to_focus_, std::nullopt);
+    help_.follow(to_show);
     tour_open_ |= std::ranges::count(to_show, Tab::tour) != 0;
     scripts_open_ |= std::ranges::count(to_show, Tab::scripts) != 0;
 
     const std::vector<Page> beside = panels_.pages(true);
     const float middle = beside.empty() ? x : x - split(x - min.x, layout.beside, em(12));
-    main_pane_.draw(min, {middle, y}, main_pages(), to_show, to_focus);
+    if (main_pane_.draw(min, {middle, y}, main_pages(), to_show, to_focus)) results_have_room_ = false;
     if (!beside.empty()) {
         beside_pane_.draw({middle + gap, min.y}, {x, y}, beside, to_show, to_focus);
         if (const float pull = splitter("Beside splitter", {middle, min.y}, y - min.y, true); pull != 0) {
             layout.beside = std::clamp((x - middle - pull) / (x - min.x), 0.0F, 1.0F);
         }
     }
-    lower_pane_.draw({min.x, y + gap}, {x, max.y}, lower_pages(), to_show, to_focus);
+    if (const auto tab = lower_pane_.draw({min.x, y + gap}, {x, max.y}, lower_pages(), to_show, to_focus))
+        results_have_room_ = tab == Tab::results;
     side_pane_.draw({x + gap, min.y}, max, side_pages(), to_show, to_focus);
     if (const float pull = splitter("Side splitter", {x, min.y}, size.y, true); pull != 0) {
         layout.side = std::clamp((max.x - x - pull) / size.x, 0.0F, 1.0F);
     }
     if (const float pull = splitter("Lower splitter", {min.x, y}, x - min.x, false); pull != 0) {
+        results_have_room_ = false;
         layout.bottom = std::clamp((max.y - y - pull) / size.y, 0.0F, 1.0F);
     }
     draw_toasts(workspace, min, {x, y});
@@ -218,6 +225,7 @@ std::vector<Page> Shell::Parts::main_pages() {
                          .draw = [this] { draw_scripts(workspace); },
                          .close = [this] { scripts_open_ = false; }});
     }
+    std::ranges::move(help_.pages(), std::back_inserter(pages));
     if (tour_open_) {
         pages.push_back({.tab = Tab::tour,
                          .title = "Coroutine tour",

@@ -26,6 +26,7 @@ void TourPanel::draw() {
         if (button("Start")) {
             workspace_.jobs.start({.name = std::string(lesson.title)},
                                   std::bind_front(lesson.body, std::ref(workspace_), lengths.at(loop_length_)));
+            workspace_.settings.layout.show_job_internals = true;
             workspace_.navigation.show(Tab::details);
         }
         ImGui::TableNextColumn();

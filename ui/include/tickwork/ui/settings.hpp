@@ -30,6 +30,7 @@ struct Layout {
     float beside = 0.35F;                       ///< The share of the upper left pane that panels beside Assets take.
     std::map<std::string, bool> panels_beside;  ///< By title, for those that the user has moved.
     std::set<std::string> open_panels;          ///< Those of scripts, by title.
+    bool show_job_internals = false;            ///< The part of Details that is for programmers.
 
     bool operator==(const Layout&) const = default;
 };
