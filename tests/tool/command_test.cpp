@@ -101,6 +101,11 @@ TEST_F(CommandTest, SidecarFilesComeOnlyWhenAskedForByTheirExtension) {
     folder.write("a.png.meta", "");
     EXPECT_THAT(matching("**"), ElementsAre("a.png"));
     EXPECT_THAT(matching("**/*.{meta,png}"), ElementsAre("a.png", "a.png.meta"));
+
+    for (const char* name : {"imported/fluid.gd", "imported/fluid.gd.uid", "imported/fluid.png.import"})
+        folder.write(name, "");
+    EXPECT_THAT(matching("imported/fluid*"), ElementsAre("imported/fluid.gd"));
+    EXPECT_THAT(matching("*.{import,uid}"), ElementsAre("imported/fluid.gd.uid", "imported/fluid.png.import"));
 }
 
 TEST_F(CommandTest, AnEditWaitsForAYesAndCanBeUndone) {

@@ -51,7 +51,6 @@ void add_sources(const fs::path& root, const Wanted& wanted, std::vector<Name>& 
     };
     const auto on_unreadable = [](const Name& /*name*/, const FileError& error) { throw FileError(error); };
     const auto also = [&](std::string_view leaf) {
-        if (is_side_file(leaf) && !equals_lower(Name(leaf).extension(), ".meta")) return true;
         return !leaf.starts_with('.') && wanted.names_extension(ascii_lower(Name(leaf).extension()));
     };
     walk(root, {on_folder, on_file, on_link, on_unreadable, also}, work);

@@ -209,7 +209,8 @@ StepItems make_items(PlanStep& step, std::vector<Name> names, Work& work) {
 }
 
 bool is_taken(const Selection& selection, const Name& file, Selection::Tally& tally) {
-    if (std::ranges::any_of(file.parts(), is_passed_over)) return false;
+    const auto is_never_scanned = [](std::string_view part) { return is_passed_over(part) && !is_side_file(part); };
+    if (std::ranges::any_of(file.parts(), is_never_scanned)) return false;
     // The scan has counted the files of other types that exist.
     auto passed_over = std::exchange(tally.passed_over, {});
     const bool takes = selection.takes(file, &tally);
