@@ -9,7 +9,7 @@
 #include <tickwork/assets/kind.hpp>
 #include <tickwork/assets/sound.hpp>
 #include <tickwork/assets/texture.hpp>
-#include <tickwork/assets/texture_container.hpp>
+#include <tickwork/assets/texture_size.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/import/load_model.hpp>
 #include <tickwork/platform/files.hpp>
@@ -85,20 +85,12 @@ bool is_named_as(const fs::path& file, ImageFormat format) {
     return extension == "." + ascii_lower(format_name(format));
 }
 
-void check_size(Item& item, const std::string& subject, ImageSize size, const AuditOptions& options) {
-    if (std::max(size.width, size.height) <= options.max_size) return;
-    warn(item, "size", std::format("{}is {}×{}, over {} a side", subject, size.width, size.height, options.max_size));
-}
-
-std::uint64_t measure(Item& item, const std::string& subject, const ImageInfo& info, const AuditOptions& options) {
-    check_size(item, subject, {info.width, info.height}, options);
-    return bytes_with_mips(info.width, info.height, info.channels, info.depth / 8);
-}
-
-std::uint64_t measure(Item& item, const std::string& subject, const ContainerInfo& info, const AuditOptions& options) {
-    check_size(item, subject, {static_cast<int>(info.shape.width), static_cast<int>(info.shape.height)}, options);
-    if (!info.gpu_bytes) warn(item, "unchecked", subject + "has an unknown pixel format, so its length wasn't checked");
-    return info.gpu_bytes.value_or(0);
+std::uint64_t measure(Item& item, const std::string& subject, const TextureSize& size, const AuditOptions& options) {
+    const auto [width, height] = size.pixels;
+    if (std::max(width, height) > options.max_size)
+        warn(item, "size", std::format("{}is {}×{}, over {} a side", subject, width, height, options.max_size));
+    if (!size.gpu_bytes) warn(item, "unchecked", subject + "has an unknown pixel format, so its length wasn't checked");
+    return size.gpu_bytes.value_or(0);
 }
 
 /// Reads it as the tools do, colour profile and all, so that it refuses what they refuse.
@@ -109,7 +101,7 @@ std::uint64_t audit_image(Item& item, const AuditOptions& options, Work& work) {
     if (!stored.profile.empty()) evidence = role_survey_of(item, work).evidence(item, item.input(), work);
     const ImageInfo info = to_texture(std::move(stored), item.input(), std::nullopt, work, evidence).info;
     report_format(item, Kind::image, format_name(info.format), is_named_as(item.input(), info.format));
-    return measure(item, "", info, options);
+    return measure(item, "", texture_size_of(info), options);
 }
 
 std::uint64_t audit_container(Item& item, const AuditOptions& options, Work& work) {
@@ -117,7 +109,7 @@ std::uint64_t audit_container(Item& item, const AuditOptions& options, Work& wor
     report_format(item, Kind::container, format_name(info.format),
                   container_format_by_name(item.input()) == info.format);
     if (!info.gpu_bytes) item.detail(unchecked_detail, true);
-    return measure(item, "", info, options);
+    return measure(item, "", texture_size_of(info), options);
 }
 
 void audit_sound(Item& item, Work& work) {
@@ -159,9 +151,10 @@ std::uint64_t audit_embedded(Item& item, const ModelTexture& texture, const Audi
         return 0;
     }
     try {
-        return read_container_format(texture.bytes)
-                   ? measure(item, subject, check_container(texture.bytes, item.input(), work), options)
-                   : measure(item, subject, read_image(texture.bytes, item.input(), work).info, options);
+        const TextureSize size = read_container_format(texture.bytes)
+                                     ? texture_size_of(check_container(texture.bytes, item.input(), work))
+                                     : texture_size_of(read_image(texture.bytes, item.input(), work).info);
+        return measure(item, subject, size, options);
     } catch (const FileError& error) {
         fail(item, "unreadable", subject + error.cause());
         return 0;

@@ -49,9 +49,13 @@ void pass_plain_row(Source& source, std::uint32_t length, Pixel pixel) {
     }
 }
 
-}  // namespace
+struct Header {
+    ContainerInfo info;
+    std::uint32_t rows = 0;
+    std::uint32_t length = 0;
+};
 
-ContainerInfo check_radiance(Source& source) {
+Header read_header(Source& source) {
     while (!read_line(source).empty()) continue;
     // Such as "-Y 512 +X 1024". The rows run along the second axis.
     std::istringstream line(read_line(source));
@@ -65,7 +69,15 @@ ContainerInfo check_radiance(Source& source) {
     }
     const TextureShape shape{is_upright ? length : rows, is_upright ? rows : length};
     check_shape(shape, source);
+    return {{ContainerFormat::radiance, shape, bytes_with_mips(shape.width, shape.height, 3, 2)}, rows, length};
+}
 
+}  // namespace
+
+ContainerInfo read_radiance_header(Source& source) { return read_header(source).info; }
+
+ContainerInfo check_radiance(Source& source) {
+    const auto [info, rows, length] = read_header(source);
     for (std::uint32_t row = 0; row < rows; ++row) {
         Pixel first{};
         source.read(first);
@@ -76,7 +88,7 @@ ContainerInfo check_radiance(Source& source) {
             pass_packed_row(source, length);
         }
     }
-    return {.shape = shape, .gpu_bytes = bytes_with_mips(shape.width, shape.height, 3, 2)};
+    return info;
 }
 
 }  // namespace tw::container
