@@ -1,4 +1,4 @@
-"""The Assets pane in a folder of 100,000 images, on a virtual display with a software renderer.
+"""The Assets pane on 100,000 images and on 200 models, on a virtual display with a software renderer.
 
 TICKWORK_BROWSE_SECONDS is how long to browse while memory is watched: 60 unless set, and 600 for the full aim.
 """
@@ -18,6 +18,7 @@ from suite_window import Desk, desk
 from window import Window, spans
 
 FILES = 100_000
+MODELS = 200
 WORDS = ["Brick", "rock", "wood", "Metal", "grass", "tile", "sand", "cloth"]
 MAPS = ["color", "normal", "ao", "roughness"]
 
@@ -41,18 +42,47 @@ def thumbnails_missing(window: Window) -> bool:
     return cells == 0 or sum(path.endswith("/Thumbnail") for path in paths) < cells
 
 
-def first_screen(at: Desk) -> None:
-    times = []
+def fill_models(folder: Path) -> None:
+    folder.mkdir()
+    for number, source in zip(range(MODELS), itertools.cycle(sorted((assets() / "models").rglob("*.glb")))):
+        shutil.copy(source, folder / f"model_{number}.glb")
+
+
+def visit(at: Desk, folder: str) -> tuple[float, int]:
+    """Starts the editor, and gives the seconds from a click on the folder to its thumbnails, and their number."""
+    with at.open(TICKWORK, at.folder) as window:
+        window.hover(f"Tree/{folder}")
+        start = time.perf_counter()
+        window.xdotool("click", "--delay", 0, 1)
+        window.until(lambda: not thumbnails_missing(window))
+        return time.perf_counter() - start, len(window.paths("/Thumbnail"))
+
+
+def first_screen(at: Desk, folder: str, work: str, second_aim: str) -> None:
+    first, second = [], []
     for _ in range(3):
-        with at.open(TICKWORK, at.folder) as window:
-            window.hover("Tree/images")
-            start = time.perf_counter()
-            window.xdotool("click", "--delay", 0, 1)
-            window.until(lambda: not thumbnails_missing(window))
-            times.append(time.perf_counter() - start)
-            shown = len(window.paths("/Thumbnail"))
-    measured = f"{statistics.median(times):.2f} s for {shown}"
-    row("From a click on the folder to the first screen of thumbnails, median of 3", measured, "1 s")
+        shutil.rmtree(at.folder / ".cache/tickwork/thumbnails", ignore_errors=True)
+        first.append(visit(at, folder))
+        second.append(visit(at, folder))
+    for words, visits, aim in (("first visit", first, "1 s"), ("second visit, after a restart", second, second_aim)):
+        seconds, shown = statistics.median_low(visits)
+        row(
+            f"From a click on {work} to a screen of thumbnails: {words}, median of 3",
+            f"{seconds:.3f} s for {shown}",
+            aim,
+        )
+
+
+def sort_by_headers(at: Desk) -> None:
+    with at.open(TICKWORK, at.folder) as window:
+        window.click("Tree/images")
+        window.until_shown(f"{FILES:,} items")
+        window.click("View options")
+        window.click("Sort by GPU memory")
+        start = time.perf_counter()
+        window.until_shown("reading sizes")
+        window.until(lambda: not window.paths("reading sizes"))
+        row(f"Reading {FILES:,} headers to sort by GPU memory", f"{time.perf_counter() - start:.1f} s")
 
 
 def scroll(window: Window, notches: int) -> None:
@@ -66,7 +96,7 @@ def work_the_pane(window: Window) -> None:
     for keys in ("End", "shift+Home", "ctrl+a", "Escape"):
         window.press(keys)
     window.click("Show a list")
-    for column in ("Size", "Size", "Type", "Modified", "Name", "Name"):
+    for column in ("Size", "Size", "Pixels", "GPU", "GPU", "Name", "Name"):
         window.click(f"Sort by/{column}")
         scroll(window, 15)
     window.click("Show thumbnails")
@@ -136,6 +166,9 @@ def memory(at: Desk) -> None:
 
 def main() -> None:
     with desk() as at:
+        fill_models(at.folder / "models")
         fill_folder(at.folder / "images")
-        for measure in (first_screen, frames, memory):
+        first_screen(at, "models", f"{MODELS} models", "0.1 s")
+        first_screen(at, "images", f"{FILES:,} images", "")
+        for measure in (sort_by_headers, frames, memory):
             measure(at)

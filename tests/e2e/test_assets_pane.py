@@ -1,5 +1,6 @@
 """The Assets pane in a real window, judged by the pixels on the screen."""
 
+import os
 import struct
 import wave
 
@@ -48,6 +49,7 @@ def test_from_opening_a_folder_to_before_and_after(tickwork, display, tmp_path):
         until_colour(window, "Before and after/Wipe", ORANGE, right=-60)
         until_colour(window, "Before and after/Wipe", grey, right=60)
         assert window.paths("Before and after/600 × 600, PNG") and window.paths("Before and after/600 × 600, DDS BC4")
+        assert window.paths("GPU before: 1.9 MB") and window.paths("After: 241 kB (−87%)")
     assert [path.name for path in (tmp_path / "art/out").glob("*.dds")] == ["wall.dds"]
 
 
@@ -97,3 +99,62 @@ def test_each_kind_of_file_has_its_facts_and_a_bad_one_its_cause(tickwork, displ
             for fact in facts:
                 window.until(lambda fact=fact: [path for path in window.paths("Preview/") if fact in path])
         assert sum(path.endswith("/Outline") for path in window.paths()) == 3
+
+
+def test_thumbnails_are_kept_through_a_restart_and_are_never_stale(tickwork, display, tmp_path):
+    blue = (20, 60, 200)
+    for name in ("kept", "changed", "damaged"):
+        Image.new("RGB", (200, 200), ORANGE).save(tmp_path / f"{name}.tga")
+    cache = tickwork.home / ".cache/tickwork/thumbnails"
+
+    def stored():
+        entries = {
+            name: path for path in cache.iterdir() for name in colours if name.encode() in path.read_bytes()[:999]
+        }
+        return {name: (path, path.stat().st_ino) for name, path in entries.items()}
+
+    def visit():
+        with open_window(tickwork, display, tmp_path) as window:
+            for name, colour in colours.items():
+                until_colour(window, f"{name}/Thumbnail", colour)
+
+    colours = dict.fromkeys(("kept.tga", "changed.tga", "damaged.tga"), ORANGE)
+    visit()
+    before = stored()
+    times = (tmp_path / "changed.tga").stat()
+    Image.new("RGB", (200, 200), blue).save(tmp_path / "changed.tga")
+    os.utime(tmp_path / "changed.tga", ns=(times.st_atime_ns, times.st_mtime_ns))
+    damaged = before["damaged.tga"][0]
+    damaged.write_bytes(damaged.read_bytes()[:-20000] + bytes(20000))
+    colours["changed.tga"] = blue
+    visit()
+    assert [name for name, entry in stored().items() if entry == before[name]] == ["kept.tga"]
+
+
+def test_a_thumbnail_on_show_follows_the_evidence_for_its_role(tickwork, display, tmp_path):
+    # Fine stripes of black and white average to 188 as colour, in linear light, and to 128 as data.
+    stripes = np.zeros((1408, 1408, 3), np.uint8)
+    stripes[::2] = 255
+    Image.fromarray(stripes).save(tmp_path / "wall.png")
+    (tmp_path / "materials").mkdir()
+    material = tmp_path / "materials/wall.mtl"
+    material.write_text("newmtl wall\nmap_Kd ../wall.png\n")
+    with open_window(tickwork, display, tmp_path) as window:
+        until_colour(window, "wall.png/Thumbnail", (188,) * 3)
+        material.write_text("newmtl wall\nmap_Pr ../wall.png\n")
+        until_colour(window, "wall.png/Thumbnail", (128,) * 3)
+
+
+def test_the_list_counts_gpu_memory_as_audit_does(tickwork, display, tmp_path):
+    Image.new("RGB", (16, 8)).save(tmp_path / "a.png")
+    Image.new("I;16", (16, 16)).save(tmp_path / "b.png")
+    tickwork.run("cook-textures", tmp_path / "a.png", tmp_path, "--codec", "bc1")
+    (tmp_path / "sky.hdr").write_bytes(b"#?RADIANCE\n\n-Y 2 +X 4\n" + b"\x80" * 32)
+    sizes = {name: item["gpu_bytes"] for name, item in tickwork.items("audit", tmp_path).items()}
+    assert sizes == {"a.png": 684, "b.png": 682, "a.dds": 104, "sky.hdr": 88}
+    with open_window(tickwork, display, tmp_path) as window:
+        window.click("Show a list")
+        window.click("Sort by/GPU")
+        expected = [f"Assets/Assets/{name}/{sizes[name]} bytes" for name in sorted(sizes, key=sizes.get)]
+        window.until(lambda: [path for path in window.paths() if path in expected] == expected)
+        assert window.paths("sky.hdr/4 × 2")

@@ -53,6 +53,7 @@ TEST_F(Files, TheFilterTakesWordsInAnyOrderAndCase) {
 }
 
 TEST_F(Files, TheListSortsByEachColumnBothWays) {
+    browser.layout().show_preview = false;  // So that every column fits.
     const auto now = fs::file_time_type::clock::now();
     fs::last_write_time(project.write("a.wav", "22"), now - std::chrono::hours(1));
     fs::last_write_time(project.write("b.png", "333"), now - std::chrono::hours(3));

@@ -120,9 +120,16 @@ TEST_F(PreviewPane, KeysStepThroughFilesAndLeadBack) {
 
 using BeforeAndAfter = PreviewPane;
 
+TEST_F(BeforeAndAfter, ACookedTextureIsComparedByGpuMemory) {
+    open();
+    browser.compare(project.write("a.png", "100 100"), project.write("out/a.dds", "100 100   "));
+    for (const char* words : {"GPU before: 40 kB", "After: 10 kB (−75%)", "7 bytes on disk", "10 bytes on disk"})
+        ui.until_shown(words);
+}
+
 TEST_F(BeforeAndAfter, ShowsBothSizesUnderAWipeThatMoves) {
     open();
-    browser.compare(project.write("a.png", "256 256   "), project.write("out/a.dds", "64 64"));
+    browser.compare(project.write("a.png", "256 256   "), project.write("out/a.png", "64 64"));
     const ImVec2 start = ui.wait_for("Wipe").min;
     for (const char* words : {"Before: 10 bytes", "After: 5 bytes (−50%)", "256 × 256", "64 × 64"}) {
         EXPECT_TRUE(ui.shows(words)) << words;

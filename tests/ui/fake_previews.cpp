@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <fstream>
 #include <sstream>
 
 namespace tw::test {
@@ -76,7 +77,20 @@ AssetKind classify(std::string_view name) {
     return name.ends_with(".wav") ? AssetKind::sound : AssetKind::other;
 }
 
+/// A .dds takes a byte for each pixel, and a .png four.
+std::uint64_t gpu_bytes_of(const fs::path& file, PixelSize size) {
+    return std::uint64_t{file.extension() == ".dds" ? 1U : 4U} * size.width * size.height;
+}
+
+TextureMeasure measure(const fs::path& file, Work& /*work*/) {
+    PixelSize size;
+    if (classify(file.string()) != AssetKind::image || !(std::ifstream(file) >> size.width >> size.height)) return {};
+    return {size, gpu_bytes_of(file, size)};
+}
+
 }  // namespace
+
+Previews::Measurer FakePreviews::measurer() const { return measure; }
 
 Previews::Classifier FakePreviews::classifier() const { return classify; }
 
@@ -97,6 +111,8 @@ SharedPreview FakePreviews::parse(const fs::path& file, const std::string& conte
         int sprites = 0;
         words >> mips >> sprites;
         preview.format = "Fake";
+        preview.gpu_bytes = gpu_bytes_of(file, size);
+        preview.is_cooked = file.extension() == ".dds";
         preview.facts = {{"Pixels", std::to_string(size.width) + " by " + std::to_string(size.height)}};
         for (int mip = 0; mip < std::max(mips, 1); ++mip) {
             const PixelSize level{size.width >> mip, size.height >> mip};
@@ -110,12 +126,24 @@ SharedPreview FakePreviews::parse(const fs::path& file, const std::string& conte
     return std::make_shared<Preview>(std::move(preview));
 }
 
-Task<GpuImage> FakePreviews::thumbnail(fs::path file, int side) {
+Task<LoadedThumbnail> FakePreviews::thumbnail(fs::path file, int side) {
     record_->thumbnails_begun.push_back(file.filename().string());
     if (thumbnail_gate) co_await *thumbnail_gate;
     co_await load(file, {});
     record_->thumbnails_made.push_back(file.filename().string());
-    co_return GpuImage{texture_, {side, side}};
+    LoadedThumbnail loaded{{texture_, {side, side}}};
+    if (thumbnail_source.empty()) co_return loaded;
+    const auto length = [source = thumbnail_source] {
+        std::error_code missing;
+        return fs::file_size(source, missing);
+    };
+    loaded.is_outdated = [length, then = length(), folder = thumbnail_source.parent_path(), record = record_](
+                             ThumbnailCheck& round, Work& /*work*/) {
+        round.folders.insert(folder);
+        ++record->thumbnail_checks;
+        return length() != then;
+    };
+    co_return loaded;
 }
 
 Task<SharedPreview> FakePreviews::load(fs::path file, fs::path /*project*/) {

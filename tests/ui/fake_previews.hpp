@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -32,12 +33,14 @@ public:
     struct Record {
         std::vector<std::string> thumbnails_begun;
         std::vector<std::string> thumbnails_made;
+        std::atomic<int> thumbnail_checks;
         std::vector<Upload> uploads;
         Player player;
     };
 
     [[nodiscard]] Classifier classifier() const override;
-    Task<GpuImage> thumbnail(std::filesystem::path file, int side) override;
+    [[nodiscard]] Measurer measurer() const override;
+    Task<LoadedThumbnail> thumbnail(std::filesystem::path file, int side) override;
     Task<SharedPreview> load(std::filesystem::path file, std::filesystem::path project) override;
     Task<SharedPreview> decode(const PreviewOutput& output) override;
     Task<SharedPreview> load_text(std::filesystem::path file, std::uint64_t line) override;
@@ -50,6 +53,8 @@ public:
 
     /// If set, no thumbnail ends before this does.
     std::optional<Event<>> thumbnail_gate;
+    /// If set, every thumbnail is outdated once this file has another length.
+    std::filesystem::path thumbnail_source;
     double sound_offset = 0;
 
 private:

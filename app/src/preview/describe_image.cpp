@@ -6,6 +6,7 @@
 #include <tickwork/assets/kind.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture.hpp>
+#include <tickwork/assets/texture_size.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/platform/files.hpp>
 
@@ -34,15 +35,15 @@ Image decode_level(const EncodedImage& level, Work& work) {
 Preview describe_dds(const Dds& dds, const Uploader& upload, Work& work) {
     const EncodedImage& top = dds.levels.front();
     Preview preview{.format = std::format("DDS {}", codec_name(top.codec()))};
-    std::uint64_t gpu_bytes = 0;
+    preview.is_cooked = true;
     for (const EncodedImage& level : dds.levels) {
         preview.mips.push_back(make_pyramid(decode_level(level, work), role_of(dds), upload, work));
-        gpu_bytes += level.bytes().size();
+        preview.gpu_bytes += level.bytes().size();
     }
     preview.facts = {{"Pixels", pixels_text(top.size())},
                      {"Values", dds.srgb ? "sRGB" : "Linear"},
                      {"Mip levels", std::to_string(dds.levels.size())},
-                     {"On the GPU", size_text(gpu_bytes)}};
+                     {"On the GPU", size_text(preview.gpu_bytes)}};
     if (top.codec() == Codec::bc5) preview.facts.push_back({"Blue", "Rebuilt from red and green"});
     return preview;
 }
@@ -52,6 +53,7 @@ Preview describe_texture(Texture texture, bool with_reason, const Uploader& uplo
     constexpr const char* roles[] = {"Colour", "Data", "Normal map"};
     const ImageInfo& info = texture.info;
     Preview preview{.format = std::string(format_name(info.format))};
+    preview.gpu_bytes = texture_size_of(info).gpu_bytes.value_or(0);
     preview.facts = {{"Pixels", pixels_text(texture.image.size())},
                      {"Channels", std::format("{}, {} bits", layouts[info.channels - 1], info.depth)},
                      {"Role", roles[static_cast<int>(texture.role)]}};

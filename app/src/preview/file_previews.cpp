@@ -5,12 +5,15 @@
 
 #include <tickwork/assets/kind.hpp>
 #include <tickwork/assets/sound_track.hpp>
+#include <tickwork/assets/texture_size.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/import/load_model.hpp>
+#include <tickwork/platform/user.hpp>
 #include <tickwork/tool/with_work.hpp>
 
 #include "describe.hpp"
 #include "threaded_player.hpp"
+#include "thumbnail_cache.hpp"
 
 namespace tw {
 namespace {
@@ -26,23 +29,27 @@ AssetKind classify(std::string_view name) {
 
 AssetKind kind_of(const fs::path& file) { return classify(file.filename().string()); }
 
+TextureMeasure measure(const fs::path& file, Work& work) try {
+    const TextureSize size = read_texture_size(file, work).value_or(TextureSize());
+    return {{size.pixels.width, size.pixels.height}, size.gpu_bytes.value_or(0)};
+} catch (const FileError&) {
+    return {};  // Its thumbnail and its preview give the cause.
+}
+
 // Cancelled jobs may outlive the `Previews`, so these own all that they use.
 
 /// Only one at a time decodes an image larger than this, however many workers there are.
 constexpr std::uint64_t large_image_bytes = 64'000'000;
 
-Task<GpuImage> make_thumbnail(Uploader upload, std::shared_ptr<std::weak_ptr<void>> turn,
-                              std::shared_ptr<SharedSearch> roles, fs::path file, int side) {
+Task<DrawnThumbnail> draw_thumbnail(std::shared_ptr<std::weak_ptr<void>> turn, std::shared_ptr<SharedSearch> roles,
+                                    fs::path file, int side) {
     std::shared_ptr<void> own_turn;
-    bool opaque = false;
     const auto decode = [&](Work& work) -> std::optional<Image> {
         if (kind_of(file) == AssetKind::sound) return sound_thumbnail(file, side, work);
         const std::uint64_t bytes = decoded_size(file);
         if (bytes > largest_preview_bytes) return Image();
         if (bytes > large_image_bytes && !own_turn) return std::nullopt;
-        Image small = image_thumbnail(file, side, *roles, work);
-        opaque = is_opaque(small, work);
-        return small;
+        return image_thumbnail(file, side, *roles, work);
     };
     std::optional<Image> image = co_await with_work(decode);
     if (!image) {
@@ -50,10 +57,7 @@ Task<GpuImage> make_thumbnail(Uploader upload, std::shared_ptr<std::weak_ptr<voi
         *turn = own_turn = std::make_shared<bool>();
         image = co_await with_work(decode);
     }
-    if (image->width() == 0) co_return GpuImage{};
-    co_await slice();
-    const PixelSize size{image->width(), image->height()};
-    co_return GpuImage{upload(image->row(0), size), size, opaque};
+    co_return DrawnThumbnail{std::move(*image)};
 }
 
 Preview describe_file(const fs::path& file, const RoleCache& roles, const Uploader& upload, Work& work) {
@@ -115,15 +119,14 @@ public:
     FilePreviews(Workers workers, Uploader upload) : workers_(std::move(workers)), upload_(std::move(upload)) {}
 
     [[nodiscard]] Classifier classifier() const override { return classify; }
-    Task<GpuImage> thumbnail(fs::path file, int side) override {
-        std::shared_ptr<SharedSearch> search = thumbnails_search_.lock();
-        if (!search) {
-            const auto dispose = [workers = workers_](SharedSearch* old) {
-                workers.dispose(std::unique_ptr<SharedSearch>(old));
-            };
-            thumbnails_search_ = search = {new SharedSearch(roles_), dispose};
-        }
-        return make_thumbnail(upload_, large_image_turn_, std::move(search), std::move(file), side);
+    [[nodiscard]] Measurer measurer() const override { return measure; }
+    Task<LoadedThumbnail> thumbnail(fs::path file, int side) override {
+        ThumbnailRequest request{.file = file, .side = side};
+        if (kind_by_name(file) == ContentKind::image) request.roles = role_search();
+        request.draw = [turn = large_image_turn_, roles = role_search(), file = std::move(file), side] {
+            return draw_thumbnail(turn, roles, file, side);
+        };
+        return load_thumbnail(store_, roles_, upload_, std::move(request));
     }
     Task<SharedPreview> load(fs::path file, fs::path project) override {
         return load_file(workers_, upload_, roles_, std::move(file), std::move(project));
@@ -140,9 +143,20 @@ public:
     }
 
 private:
+    std::shared_ptr<SharedSearch> role_search() {
+        std::shared_ptr<SharedSearch> search = thumbnails_search_.lock();
+        if (search) return search;
+        const auto dispose = [workers = workers_](SharedSearch* old) {
+            workers.dispose(std::unique_ptr<SharedSearch>(old));
+        };
+        thumbnails_search_ = search = {new SharedSearch(roles_), dispose};
+        return search;
+    }
+
     Workers workers_;
     Uploader upload_;
     RoleCache roles_;
+    std::shared_ptr<ThumbnailStore> store_ = std::make_shared<ThumbnailStore>(user_folders().cache / "thumbnails");
     std::weak_ptr<SharedSearch> thumbnails_search_;  ///< It lasts while any thumbnail is being made.
     std::shared_ptr<std::weak_ptr<void>> large_image_turn_ = std::make_shared<std::weak_ptr<void>>();
 };

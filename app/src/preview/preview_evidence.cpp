@@ -18,23 +18,30 @@ Name full_name_of(const fs::path& file) { return name_of(tidy(fs::absolute(file)
 
 FoundEvidence find_evidence(const fs::path& file, const RoleCache& cache, Work& work) {
     FoundEvidence found;
-    const SurveyContext context{.made_files = std::make_shared<MadeFiles>(),
-                                .on_folder = [&](const Name& folder) { found.folders.insert(folder); },
-                                .on_link =
-                                    [&](const Name& link) {
-                                        std::error_code broken;
-                                        const fs::path target = fs::canonical(path_of(link), broken);
-                                        if (!broken) found.folders.insert(name_of(target.parent_path()));
-                                    }};
-    found.evidence = RoleSurvey(context, cache).evidence(full_name_of(file), work);
+    SharedSearch search(cache, [&](const Name& folder) { found.folders.insert(folder); });
+    found.evidence = search.evidence(file, work);
     return found;
 }
 
-RoleEvidence SharedSearch::evidence(const fs::path& file, Work& work) {
+RoleSurvey& SharedSearch::survey() {
     std::call_once(started_, [&] {
-        survey_ = std::make_shared<RoleSurvey>(SurveyContext{.made_files = std::make_shared<MadeFiles>()}, cache_);
+        SurveyContext context{.made_files = std::make_shared<MadeFiles>(), .on_folder = on_folder_};
+        if (on_folder_) {
+            context.on_link = [this](const Name& link) {
+                std::error_code broken;
+                const fs::path target = fs::canonical(path_of(link), broken);
+                if (!broken) on_folder_(name_of(target.parent_path()));
+            };
+        }
+        survey_ = std::make_shared<RoleSurvey>(context, cache_);
     });
-    return survey_->evidence(full_name_of(file), work);
+    return *survey_;
 }
+
+RoleEvidence SharedSearch::evidence(const fs::path& file, Work& work) {
+    return survey().evidence(full_name_of(file), work);
+}
+
+Digest SharedSearch::digest(const fs::path& file, Work& work) { return survey().digest(full_name_of(file), work); }
 
 }  // namespace tw

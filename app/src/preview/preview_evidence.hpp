@@ -3,12 +3,14 @@
 // The evidence for a previewed texture's role, found as a tool finds it.
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <set>
 #include <utility>
 
 #include <tickwork/assets/role_search.hpp>
+#include <tickwork/base/hash.hpp>
 
 namespace tw {
 
@@ -24,13 +26,20 @@ struct FoundEvidence {
 /// One search for many files, such as a screenful of thumbnails. It doesn't see changes after it has looked.
 class SharedSearch {
 public:
-    explicit SharedSearch(RoleCache cache) : cache_(std::move(cache)) {}
+    using FolderListener = std::function<void(const Name& folder)>;
+    /// `on_folder` hears of each folder where a change may alter the evidence.
+    explicit SharedSearch(RoleCache cache, FolderListener on_folder = {})
+        : cache_(std::move(cache)), on_folder_(std::move(on_folder)) {}
 
-    /// For any worker.
+    /// These two are for any worker.
     [[nodiscard]] RoleEvidence evidence(const std::filesystem::path& file, Work& work);
+    [[nodiscard]] Digest digest(const std::filesystem::path& file, Work& work);
 
 private:
+    RoleSurvey& survey();
+
     RoleCache cache_;
+    FolderListener on_folder_;
     std::once_flag started_;
     std::shared_ptr<RoleSurvey> survey_;
 };

@@ -11,6 +11,8 @@
 #include <chrono>
 #include <system_error>
 
+#include <tickwork/platform/entries.hpp>
+
 #include "file_status.hpp"
 #include "system_error.hpp"
 
@@ -28,11 +30,7 @@ std::int64_t nanoseconds(timespec time) {
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * second + time.tv_nsec);
 }
 
-/// File times move in ticks: up to 10 ms on most file systems, and 2 s on those that keep whole seconds.
-bool is_in_current_tick(const Stamp& stamp) {
-    const std::int64_t tick = stamp.changed % second == 0 ? 2 * second : second / 50;
-    return stamp_time() - stamp.changed < tick;
-}
+bool is_in_current_tick(const Stamp& stamp) { return stamp_time() - stamp.changed < clock_tick_of(stamp); }
 
 FileStatus status_at(int folder, const Name& name) {
     struct stat info{};
@@ -69,6 +67,9 @@ Stamp stamp_of(const struct stat& info) {
     return {static_cast<std::uint64_t>(info.st_size), info.st_ino, nanoseconds(info.st_mtim),
             nanoseconds(info.st_ctim)};
 }
+
+/// A tick is up to 10 ms on most file systems, and 2 s on those that keep whole seconds.
+std::int64_t clock_tick_of(const Stamp& stamp) { return stamp.changed % second == 0 ? 2 * second : second / 50; }
 
 FileKind kind_of(mode_t mode) {
     if (S_ISREG(mode)) return FileKind::file;

@@ -42,6 +42,7 @@ public:
 
     /// Replaces the folders. It does nothing if they are the same.
     void follow(std::vector<fs::path> folders);
+    [[nodiscard]] const std::vector<fs::path>& folders() const { return folders_; }
     /// Await it before reading the folders, so that no change falls between the reading and the watch.
     [[nodiscard]] Event<> ready() const { return ready_; }
 

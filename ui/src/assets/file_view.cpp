@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 #include <imgui_internal.h>
 
-#include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
+
+#include "file_list.hpp"
 
 namespace tw::ui::browser {
 namespace {
@@ -21,69 +21,9 @@ Icon icon_of(AssetKind kind) {
 
 constexpr const char* about_outputs = "An output folder: tools write their results here";
 
-std::string type_text(const OpenFolder& folder, const Entry& entry) {
-    if (entry.is_folder()) return entry.is_output ? "Output" : "Folder";
-    std::string type = folder.extension_of(entry);
-    type.erase(0, 1);
-    std::ranges::transform(type, type.begin(), [](char letter) { return ImToUpper(letter); });
-    return type;
-}
-
-std::string time_text(LocalTime time) {
-    return std::format("{}-{:02}-{:02} {:02}:{:02}", time.year, time.month, time.day, time.hour, time.minute);
-}
-
-/// The list's columns, by their offsets. A narrow list leaves out the last ones.
-struct Column {
-    SortKey key;
-    float x;
-    float width;
-};
-
-std::vector<Column> lay_out_columns(float width) {
-    std::vector<Column> columns = {{SortKey::name, 0, width}};
-    for (const auto& [key, size] :
-         {std::pair{SortKey::size, em(4.6F)}, std::pair{SortKey::type, em(4)}, std::pair{SortKey::modified, em(8)}}) {
-        if (columns.front().width - size < em(9)) break;
-        columns.front().width -= size;
-        columns.push_back({key, 0, size});
-    }
-    for (std::size_t index = 1; index < columns.size(); ++index) {
-        columns[index].x = columns[index - 1].x + columns[index - 1].width;
-    }
-    return columns;
-}
-
-void draw_header(OpenFolder& folder, const std::vector<Column>& columns) {
-    const Group group("Sort by");
-    const ImVec2 corner = ImGui::GetCursorScreenPos();
-    const float height = em(1.5F);
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    for (const Column& column : columns) {
-        const char* name = name_of(column.key);
-        const bool sorts = folder.order().key == column.key;
-        ImGui::SetCursorScreenPos(corner + ImVec2(column.x, 0));
-        if (ImGui::InvisibleButton(name, {column.width, height}, ImGuiButtonFlags_EnableNav)) {
-            folder.set_order({column.key, sorts && !folder.order().descending});
-        }
-        if (ImGui::IsItemHovered())
-            list.AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), palette().hover);
-
-        const ImVec2 position = corner + ImVec2(column.x + em(0.4F), em(0.25F));
-        draw_text(position, column.width, name, sorts ? palette().text : palette().muted);
-        if (!sorts) continue;
-        const ImVec2 centre = position + ImVec2(text_width(name) + em(0.55F), em(0.55F));
-        const float tip = folder.order().descending ? em(0.15F) : -em(0.15F);
-        list.AddTriangleFilled(centre + ImVec2(0, tip), centre + ImVec2(-2 * tip, -tip), centre + ImVec2(2 * tip, -tip),
-                               palette().muted);
-    }
-    const float right = corner.x + ImGui::GetWindowWidth();
-    list.AddRectFilled({corner.x, corner.y + height}, {right, corner.y + height + 1}, palette().border);
-    ImGui::SetCursorScreenPos(corner + ImVec2(0, height + em(0.2F)));
-}
-
 /// Returns what a tooltip should say of the row.
-std::string draw_row(const OpenFolder& folder, const Entry& entry, ImVec2 corner, const std::vector<Column>& columns) {
+std::string draw_row(const OpenFolder& folder, std::size_t row, ImVec2 corner, const std::vector<Column>& columns) {
+    const Entry& entry = folder.at(row);
     const ImVec2 centre = corner + ImVec2(em(0.9F), em(0.75F));
     if (entry.is_folder()) {
         draw_folder_icon(entry.is_output, centre, em());
@@ -91,13 +31,7 @@ std::string draw_row(const OpenFolder& folder, const Entry& entry, ImVec2 corner
         draw_icon(icon_of(entry.kind), centre, em(), palette().muted);
     }
     const bool is_cut = draw_text(corner + ImVec2(em(1.8F), em(0.25F)), columns[0].width - em(2), entry.name);
-    for (const Column& column : columns) {
-        std::string value;
-        if (column.key == SortKey::type) value = type_text(folder, entry);
-        if (column.key == SortKey::size && !entry.is_folder()) value = size_text(entry.stamp.size);
-        if (column.key == SortKey::modified) value = time_text(entry.modified);
-        draw_text(corner + ImVec2(column.x + em(0.4F), em(0.25F)), column.width - em(0.4F), value, palette().muted);
-    }
+    draw_values(folder, row, corner, columns);
     return is_cut ? entry.name : "";
 }
 
@@ -257,12 +191,13 @@ Wish read_action_keys(const Surface& surface) {
 }
 
 const char* name_of(SortKey key) {
-    constexpr const char* names[] = {"Name", "Type", "Size", "Modified"};
+    constexpr const char* names[] = {"Name", "Type", "Size", "Pixels", "GPU", "Modified"};
     return names[static_cast<std::size_t>(key)];
 }
 
 Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout, FileViewOptions options) {
-    const auto columns = lay_out_columns(ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize);
+    const auto columns =
+        lay_out_columns(ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize, folder.order().key);
     if (layout.as_list && folder.size() > 0) draw_header(folder, columns);
     layout.thumbnail_size = std::clamp(layout.thumbnail_size, smallest_thumbnail, largest_thumbnail);
     // A low pane gets smaller thumbnails, so that a whole row shows with its names.
@@ -275,6 +210,7 @@ Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout,
     if (options.show_cursor_row) cells.scroll_to(folder.cursor().value_or(0));
     const Wish clicked = read_pointer(folder, cells);
     const Wish typed = read_keys(folder, cells);
+    folder.measure_rows(cells.first(), layout.as_list ? cells.end() : cells.first());
 
     std::string tip;
     for (std::size_t row = cells.first(); row < cells.end(); ++row) {
@@ -283,7 +219,7 @@ Wish draw_files(OpenFolder& folder, Thumbnails& thumbnails, AssetLayout& layout,
         draw_highlight(folder, cells, row, cell);
         {
             const Group group(entry.name, row);
-            std::string about = layout.as_list ? draw_row(folder, entry, cell.Min, columns)
+            std::string about = layout.as_list ? draw_row(folder, row, cell.Min, columns)
                                                : draw_tile(folder, entry, cell, side, thumbnails);
             if (entry.is_output) about += (about.empty() ? "" : "\n") + std::string(about_outputs);
             if (cells.hovered() == row) tip = std::move(about);

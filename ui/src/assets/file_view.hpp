@@ -32,7 +32,7 @@ std::string draw_picture_of(const std::string& file, const Entry& entry, ImVec2 
 /// An output folder's icon is grey, and holds an arrow.
 void draw_folder_icon(bool is_output, ImVec2 centre, float size);
 
-/// "Name", "Type", "Size" or "Modified".
+/// Its column's title.
 [[nodiscard]] const char* name_of(SortKey key);
 
 inline constexpr float smallest_thumbnail = 3.5F;

@@ -68,6 +68,16 @@ std::vector<Entry> read_entries(const fs::path& path, bool with_stamps, const Wo
     return entries;
 }
 
+/// A copy, since other workers may add to the sizes during a sort.
+std::vector<std::uint64_t> amounts_of(const Listing& listing, SortKey key) {
+    std::vector<std::uint64_t> amounts(listing.entries.size());
+    for (std::size_t entry = 0; entry < amounts.size(); ++entry) {
+        const auto [pixels, gpu_bytes] = listing.sizes->find(entry).value_or(TextureMeasure());
+        amounts[entry] = key == SortKey::gpu ? gpu_bytes : static_cast<std::uint64_t>(pixels.width) * pixels.height;
+    }
+    return amounts;
+}
+
 }  // namespace
 
 bool comes_before(const Entry& a, const Entry& b) {
@@ -92,6 +102,7 @@ Listing read_listing(const fs::path& folder, Previews::Classifier classify, cons
         entry.extension = known->second;
     }
     sort_entries(listing.entries);
+    listing.sizes = std::make_shared<TextureSizes>(listing.entries.size());
     return listing;
 }
 
@@ -133,7 +144,9 @@ std::vector<std::uint32_t> arrange(const Listing& listing, const Filter& filter,
     }
     if (order.key == SortKey::name && !order.descending) return rows;
 
+    const auto amounts = needs_headers(order.key) ? amounts_of(listing, order.key) : std::vector<std::uint64_t>();
     const auto compare = [&](std::uint32_t a, std::uint32_t b) {
+        if (!amounts.empty()) return amounts[a] <=> amounts[b];
         const Entry& first = listing.entries[a];
         const Entry& second = listing.entries[b];
         if (order.key == SortKey::size) return first.stamp.size <=> second.stamp.size;
@@ -144,6 +157,7 @@ std::vector<std::uint32_t> arrange(const Listing& listing, const Filter& filter,
     std::ranges::stable_sort(rows, [&](std::uint32_t a, std::uint32_t b) {
         const bool is_folder = listing.entries[a].is_folder();
         if (is_folder != listing.entries[b].is_folder()) return is_folder;
+        if (!amounts.empty() && (amounts[a] == 0) != (amounts[b] == 0)) return amounts[b] == 0;
         return order.descending ? compare(a, b) > 0 : compare(a, b) < 0;
     });
     return rows;
@@ -159,6 +173,24 @@ std::vector<std::uint32_t> match_entries(const Listing& before, const Listing& a
         matches.push_back(found ? next : no_entry);
     }
     return matches;
+}
+
+void carry_sizes(const Listing& before, const Listing& after) {
+    if (before.sizes->read_count() == 0) return;
+    const std::vector<std::uint32_t> matches = match_entries(before, after);
+    for (std::size_t entry = 0; entry < matches.size(); ++entry) {
+        const std::uint32_t now = matches[entry];
+        if (now == no_entry || after.entries[now].stamp != before.entries[entry].stamp) continue;
+        if (const auto known = before.sizes->find(entry)) after.sizes->set(now, *known);
+    }
+}
+
+void measure_entry(const fs::path& folder, const Listing& listing, std::size_t entry, Previews::Measurer measure,
+                   Work& work) {
+    if (listing.sizes->find(entry)) return;
+    work.check();
+    const Entry& file = listing.entries[entry];
+    listing.sizes->set(entry, file.is_folder() ? TextureMeasure() : measure(folder / file.name, work));
 }
 
 }  // namespace tw::ui::browser

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@
 #include <tickwork/platform/user.hpp>
 #include <tickwork/tool/made_files.hpp>
 #include <tickwork/ui/previews.hpp>
+
+#include "texture_sizes.hpp"
 
 namespace tw::ui::browser {
 
@@ -36,6 +39,8 @@ struct Listing {
     /// In lower case, with the dot. The first is empty.
     std::vector<std::string> extensions = {""};
     bool is_in_output = false;  ///< The folder is one that a tool writes to, or lies in one.
+    /// Workers fill these in later, as they are needed.
+    std::shared_ptr<TextureSizes> sizes = std::make_shared<TextureSizes>();
 };
 
 /// Folders first, then by name as people sort: without letter case, and with 9 before 10.
@@ -64,7 +69,9 @@ private:
     std::vector<std::string> words_;
 };
 
-enum class SortKey : std::uint8_t { name, type, size, modified };
+enum class SortKey : std::uint8_t { name, type, size, pixels, gpu, modified };
+
+[[nodiscard]] inline bool needs_headers(SortKey key) { return key == SortKey::pixels || key == SortKey::gpu; }
 
 struct Order {
     SortKey key = SortKey::name;
@@ -72,11 +79,18 @@ struct Order {
 };
 
 /// The indices of the entries that pass the filter, folders first and otherwise in this order.
+/// By pixels or GPU memory, files that have none, or whose headers are still unread, come last.
 [[nodiscard]] std::vector<std::uint32_t> arrange(const Listing& listing, const Filter& filter, Order order);
 
 inline constexpr std::uint32_t no_entry = ~std::uint32_t{0};
 
 /// For each entry of `before`, the index of the one with its name in `after`, or `no_entry`.
 [[nodiscard]] std::vector<std::uint32_t> match_entries(const Listing& before, const Listing& after);
+
+/// Gives `after` the sizes of the files that are still as they were in `before`.
+void carry_sizes(const Listing& before, const Listing& after);
+/// Reads a file's header into the listing's `sizes`, unless it is there.
+void measure_entry(const fs::path& folder, const Listing& listing, std::size_t entry, Previews::Measurer measure,
+                   Work& work);
 
 }  // namespace tw::ui::browser

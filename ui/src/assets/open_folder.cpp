@@ -1,6 +1,7 @@
 #include "open_folder.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include <tickwork/tool/with_work.hpp>
 
@@ -27,16 +28,26 @@ Task<BatchRequest> gather(const Tool& tool, fs::path folder, std::shared_ptr<con
     co_return co_await on_worker([&] { return make_request(tool, folder, *listing, chosen); });
 }
 
+Task<> measure_entries(fs::path folder, std::shared_ptr<const Listing> listing, std::vector<std::uint32_t> entries,
+                       Previews::Measurer measure) {
+    co_await with_work([&](Work& work) {
+        for (const std::uint32_t entry : entries) measure_entry(folder, *listing, entry, measure, work);
+    });
+}
+
 }  // namespace
 
 OpenFolder::OpenFolder(Runner& runner, const Previews& previews)
     : classify_(previews.classifier()),
+      measure_(previews.measurer()),
       follower_(runner, [this](const std::vector<Change>& changes) { hear(changes); }),
       listing_job_(runner),
-      arranging_job_(runner) {}
+      arranging_job_(runner),
+      measuring_job_(runner) {}
 
 void OpenFolder::open(fs::path folder, std::string select) {
     if (folder != path_) {
+        measuring_job_.cancel();
         path_ = std::move(folder);
         rows_ = std::make_shared<Rows>();
         selected_.clear();
@@ -78,8 +89,12 @@ Task<> OpenFolder::list(Duration pause) {
         is_stale_ = false;
         const TimePoint start = job.runner().now();
         try {
-            Listing listing = co_await with_work(
-                [folder = path_, classify = classify_](Work& work) { return read_listing(folder, classify, work); });
+            auto read = [folder = path_, classify = classify_, before = rows_->listing](Work& work) {
+                Listing listing = read_listing(folder, classify, work);
+                carry_sizes(*before, listing);
+                return listing;
+            };
+            Listing listing = co_await with_work(std::move(read));
             listing_ = share_large(listing_job_.workers(), std::move(listing));
             error_.clear();
         } catch (const FileError& error) {
@@ -88,7 +103,7 @@ Task<> OpenFolder::list(Duration pause) {
         }
         listing_time_ = job.runner().now() - start;
         pause = 4 * listing_time_;
-        arranging_job_.start("Sort and filter", rearrange());
+        start_arranging();
     } while (is_stale_);
 }
 
@@ -100,7 +115,55 @@ void OpenFolder::set_filter(std::string filter) {
 void OpenFolder::set_order(Order order) {
     order_ = order;
     scroll_when_shown_ = true;
-    if (listing_) arranging_job_.start("Sort and filter", rearrange());
+    if (listing_) start_arranging();
+}
+
+void OpenFolder::start_arranging() { arranging_job_.start("Sort and filter", arrange_in_full()); }
+
+/// An order that needs the files' headers shows at once by what is known, and again when all is.
+Task<> OpenFolder::arrange_in_full() {
+    const bool is_new_order = scroll_when_shown_;
+    const bool is_provisional = needs_headers(order_.key) && !listing_->sizes->is_complete();
+    co_await rearrange();
+    if (!is_provisional) co_return;
+    co_await measure_all();
+    scroll_when_shown_ = is_new_order && cursor();
+    co_await rearrange();
+}
+
+// One worker reads in short turns, so that previews and batches go on.
+Task<> OpenFolder::measure_all() {
+    constexpr std::chrono::milliseconds longest_turn{15};
+    const std::shared_ptr<const Listing> listing = listing_;
+    std::size_t next = 0;
+    const auto take_turn = [&, folder = path_, measure = measure_](Work& work) {
+        const auto end = std::chrono::steady_clock::now() + longest_turn;
+        do {
+            measure_entry(folder, *listing, next++, measure, work);
+        } while (next < listing->entries.size() && std::chrono::steady_clock::now() < end);
+    };
+    while (next < listing->entries.size()) co_await with_work(take_turn);
+}
+
+void OpenFolder::measure_rows(std::size_t first, std::size_t end) {
+    if (measuring_job_.is_busy()) return;
+    std::vector<std::uint32_t> unread;
+    for (std::size_t row = first; row < end; ++row) {
+        if (!rows_->listing->sizes->find(rows_->entries[row])) unread.push_back(rows_->entries[row]);
+    }
+    if (unread.empty()) return;
+    measuring_job_.start("Read the sizes of textures",
+                         measure_entries(path_, rows_->listing, std::move(unread), measure_));
+}
+
+TextureMeasure OpenFolder::measure_at(std::size_t row) const {
+    return rows_->listing->sizes->find(rows_->entries[row]).value_or(TextureMeasure());
+}
+
+std::optional<std::size_t> OpenFolder::percent_measured() const {
+    const TextureSizes& sizes = *rows_->listing->sizes;
+    if (!needs_headers(order_.key) || sizes.is_complete()) return std::nullopt;
+    return 100 * sizes.read_count() / unfiltered_size();
 }
 
 Task<> OpenFolder::rearrange() {

@@ -40,6 +40,13 @@ public:
     [[nodiscard]] const Entry& at(std::size_t row) const { return rows_->listing->entries[rows_->entries[row]]; }
     [[nodiscard]] const std::string& extension_of(const Entry& entry) const;
 
+    /// Has the headers of the rows in view read. Call it in each frame.
+    void measure_rows(std::size_t first, std::size_t end);
+    /// All zeros for what is no texture, or hasn't been read yet.
+    [[nodiscard]] TextureMeasure measure_at(std::size_t row) const;
+    /// How far it is, while the order waits for every file's header.
+    [[nodiscard]] std::optional<std::size_t> percent_measured() const;
+
     /// The row that the keyboard is on.
     [[nodiscard]] std::optional<std::size_t> cursor() const;
     /// The file under the cursor if it is selected, else empty.
@@ -74,13 +81,17 @@ private:
     };
 
     Task<> list(Duration pause);
+    void start_arranging();
+    Task<> arrange_in_full();
     Task<> rearrange();
+    Task<> measure_all();
     void show(std::shared_ptr<const Rows> rows);
     void hear(const std::vector<Change>& changes);
     void count_selected();
     [[nodiscard]] std::vector<Name> names_of_rows(bool only_selected) const;
 
     Previews::Classifier classify_;
+    Previews::Measurer measure_;
     fs::path path_;
     std::string filter_;
     Order order_;
@@ -102,6 +113,7 @@ private:
     Follower follower_;
     JobSlot listing_job_;
     JobSlot arranging_job_;
+    JobSlot measuring_job_;
 };
 
 }  // namespace tw::ui::browser

@@ -62,9 +62,17 @@ void draw_captions(const Preview& before, const Preview& after) {
         draw_text(corner + ImVec2(0, y), width - right_width - em(0.5F), left, colour);
         draw_text(corner + ImVec2(width - right_width, y), right_width, right, colour);
     };
-    draw_line(0, "Before: " + size_text(before.file_size),
-              "After: " + size_text(after.file_size) + change_text(before.file_size, after.file_size), 0);
-    draw_line(em(1.15F), summary_of(before), summary_of(after), palette().muted);
+    // Cooking is done to save GPU memory, and mostly makes a larger file.
+    const bool is_cooked = after.is_cooked;
+    const std::uint64_t from = is_cooked ? before.gpu_bytes : before.file_size;
+    const std::uint64_t to = is_cooked ? after.gpu_bytes : after.file_size;
+    draw_line(0, (is_cooked ? "GPU before: " : "Before: ") + size_text(from),
+              "After: " + size_text(to) + change_text(from, to), 0);
+    const auto details_of = [&](const Preview& preview) {
+        const bool has_room = is_cooked && width > em(36);
+        return summary_of(preview) + (has_room ? ", " + size_text(preview.file_size) + " on disk" : "");
+    };
+    draw_line(em(1.15F), details_of(before), details_of(after), palette().muted);
     ImGui::Dummy({width, em(2.15F)});
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tickwork/tool/with_work.hpp>
 #include <tickwork/ui/context.hpp>
 
 namespace tw::ui::browser {
@@ -9,7 +10,29 @@ namespace {
 
 std::size_t bytes_of(const GpuImage& image) { return std::size_t{4} * image.size.width * image.size.height; }
 
+struct Checked {
+    std::string file;
+    std::shared_ptr<const LoadedThumbnail::Check> is_outdated;
+};
+
+/// Leaves only the outdated ones, and gives the folders in which a change could outdate any.
+std::vector<fs::path> keep_outdated(std::vector<Checked>& thumbnails, Work& work) {
+    ThumbnailCheck check;
+    std::erase_if(thumbnails, [&](const Checked& each) { return !(*each.is_outdated)(check, work); });
+    return {check.folders.begin(), check.folders.end()};
+}
+
 }  // namespace
+
+Thumbnails::Thumbnails(Runner& runner, Previews& previews)
+    : runner_(runner),
+      previews_(previews),
+      follower_(runner,
+                [this](const std::vector<Change>& /*changes*/) {
+                    needs_check_ = true;
+                    start_checking();
+                }),
+      checking_(runner) {}
 
 const Thumbnail& Thumbnails::get(const std::string& file, const Stamp& stamp, int side) {
     if (const auto known = by_file_.find(file); known != by_file_.end()) {
@@ -24,6 +47,7 @@ const Thumbnail& Thumbnails::get(const std::string& file, const Stamp& stamp, in
     slot.frame = frame_;
     slot.wanted = {stamp, side};
     if (slot.wanted != slot.loaded && !slot.job.is_busy()) asked_.push_back(&slot);
+    if (slot.is_outdated && slot.checked_in != round_) needs_check_ = true;
     return slot.thumbnail;
 }
 
@@ -40,7 +64,40 @@ void Thumbnails::end_frame() {
         slots_.pop_back();
     }
     start_more();
+    start_checking();
     ++frame_;
+}
+
+void Thumbnails::start_checking() {
+    if (needs_check_ && !checking_.is_busy()) checking_.start("Check the thumbnails", check_shown(), Priority::normal);
+}
+
+// The pauses hold checking to a fifth of one worker's time, while a batch fills a folder or the user scrolls.
+Task<> Thumbnails::check_shown() {
+    while (needs_check_) {
+        co_await delay(std::max<Duration>(std::chrono::milliseconds(100), 4 * checking_time_));
+        if (!follower_.folders().empty()) co_await follower_.ready();
+        needs_check_ = false;
+        ++round_;
+        std::vector<Checked> shown;
+        for (auto slot = slots_.begin(); slot != slots_.end() && slot->frame + 1 >= frame_; ++slot) {
+            slot->checked_in = round_;
+            if (slot->is_outdated) shown.push_back({slot->file, slot->is_outdated});
+        }
+        const TimePoint start = runner_.now();
+        std::vector<fs::path> folders = co_await with_work([&](Work& work) { return keep_outdated(shown, work); });
+        checking_time_ = runner_.now() - start;
+        for (const auto& [file, is_outdated] : shown) {
+            const auto known = by_file_.find(file);
+            if (known == by_file_.end() || known->second->is_outdated != is_outdated) continue;
+            known->second->loaded = {};
+            known->second->is_outdated = nullptr;
+        }
+        if (folders == follower_.folders()) continue;
+        // Something may have changed in the new folders before they are followed.
+        needs_check_ = true;
+        follower_.follow(std::move(folders));
+    }
 }
 
 // Enough to keep the workers fed, and so few that a listing or a preview never waits behind a screenful.
@@ -55,14 +112,19 @@ void Thumbnails::start_more() {
 Task<> Thumbnails::load(Slot& slot) {
     const Version version = slot.wanted;
     Thumbnail thumbnail;
+    LoadedThumbnail loaded;
     try {
-        thumbnail.image = co_await previews_.thumbnail(slot.file, version.side);
+        loaded = co_await previews_.thumbnail(slot.file, version.side);
+        thumbnail.image = std::move(loaded.image);
     } catch (const std::exception& error) {
         thumbnail.error = cause_of(error);
     }
     bytes_ = bytes_ + bytes_of(thumbnail.image) - bytes_of(slot.thumbnail.image);
     slot.thumbnail = std::move(thumbnail);
     slot.loaded = version;
+    slot.is_outdated =
+        loaded.is_outdated ? std::make_shared<LoadedThumbnail::Check>(std::move(loaded.is_outdated)) : nullptr;
+    slot.checked_in = 0;
     has_uploaded_ = true;
     std::erase(loading_, &slot);
     start_more();

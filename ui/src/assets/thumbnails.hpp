@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <list>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -18,12 +19,13 @@ struct Thumbnail {
 };
 
 /// Loads the thumbnails that each frame asks for, in that order, and keeps the ones most recently shown.
+/// Those on show follow the other files that they were made from.
 class Thumbnails {
 public:
     static constexpr std::size_t most_bytes = 32'000'000;
     static constexpr std::size_t most_files = 1000;
 
-    Thumbnails(Runner& runner, Previews& previews) : runner_(runner), previews_(previews) {}
+    Thumbnails(Runner& runner, Previews& previews);
 
     /// What there is so far. It is valid until `end_frame`.
     [[nodiscard]] const Thumbnail& get(const std::string& file, const Stamp& stamp, int side);
@@ -44,12 +46,17 @@ private:
         Thumbnail thumbnail;
         Version wanted;
         Version loaded;
+        /// Null for one that depends on nothing but its own file, and for one that is known to be outdated.
+        std::shared_ptr<const LoadedThumbnail::Check> is_outdated;
+        std::uint64_t checked_in = 0;  ///< The last round of checks that it was in.
         std::uint64_t frame = 0;
         JobSlot job;
     };
 
     void start_more();
     Task<> load(Slot& slot);
+    void start_checking();
+    Task<> check_shown();
 
     Runner& runner_;
     Previews& previews_;
@@ -61,6 +68,12 @@ private:
     std::size_t bytes_ = 0;
     std::uint64_t frame_ = 1;
     bool has_uploaded_ = false;
+
+    std::uint64_t round_ = 1;  ///< A thumbnail that was in this round of checks has its folders followed.
+    bool needs_check_ = false;
+    Duration checking_time_{};
+    Follower follower_;
+    JobSlot checking_;
 };
 
 }  // namespace tw::ui::browser

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
@@ -58,8 +59,13 @@ bool draw_view_menu(OpenFolder& folder, AssetLayout& layout) {
     if (menu_item("List", 0, layout.as_list)) layout.as_list = true;
     ImGui::Separator();
     const Order order = folder.order();
-    for (const SortKey key : {SortKey::name, SortKey::type, SortKey::size, SortKey::modified}) {
-        if (menu_item("Sort by " + ascii_lower(browser::name_of(key)), 0, order.key == key)) folder.set_order({key});
+    for (const auto& [key, words] : {std::pair{SortKey::name, "name"},
+                                     {SortKey::type, "type"},
+                                     {SortKey::size, "size"},
+                                     {SortKey::pixels, "pixels"},
+                                     {SortKey::gpu, "GPU memory"},
+                                     {SortKey::modified, "modified"}}) {
+        if (menu_item(std::string("Sort by ") + words, 0, order.key == key)) folder.set_order({key});
     }
     if (menu_item("Reversed", 0, order.descending)) folder.set_order({order.key, !order.descending});
     ImGui::Separator();
@@ -116,6 +122,7 @@ std::string count_text(const OpenFolder& folder) {
     std::string words = counted(folder.unfiltered_size(), "item");
     if (folder.size() < folder.unfiltered_size()) words = with_commas(folder.size()) + " of " + words;
     if (folder.selected_count() > 0) words += ", " + with_commas(folder.selected_count()) + " selected";
+    if (const auto percent = folder.percent_measured()) words += std::format("  ·  reading sizes, {} %", *percent);
     if (folder.is_in_output()) words += "  ·  in an output folder";
     return words;
 }

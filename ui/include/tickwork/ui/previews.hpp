@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -105,7 +106,9 @@ struct TextPreview {
 struct Preview {
     std::string name;
     std::uint64_t file_size = 0;
-    std::string format;  ///< "PNG", "DDS BC7".
+    std::uint64_t gpu_bytes = 0;  ///< Of a texture, as `audit` counts it.
+    bool is_cooked = false;       ///< A GPU takes it as it is stored.
+    std::string format;           ///< "PNG", "DDS BC7".
     std::vector<Fact> facts;
     std::vector<std::string> warnings;
     std::vector<std::unique_ptr<const Picture>> mips;  ///< One for a plain image; none for other content.
@@ -132,6 +135,26 @@ template <class T>
 /// Made by `share_large`.
 using SharedPreview = std::shared_ptr<const Preview>;
 
+/// One round of checks, of all the thumbnails that are on show.
+struct ThumbnailCheck {
+    std::set<std::filesystem::path> folders;  ///< Each check adds those in which a change could alter its answer.
+    std::shared_ptr<void> shared;             ///< The checks' own, so that a round searches each folder once.
+};
+
+struct LoadedThumbnail {
+    using Check = std::function<bool(ThumbnailCheck& round, Work& work)>;
+
+    GpuImage image;
+    /// For a worker: whether anything that it was made from has changed, such as a model's textures. It may be unset.
+    Check is_outdated;
+};
+
+/// What a texture's header says. What it doesn't say is 0.
+struct TextureMeasure {
+    PixelSize pixels;
+    std::uint64_t gpu_bytes = 0;
+};
+
 /// Its tasks decode on workers, and throw `FileError` for a bad file.
 class Previews {
 public:
@@ -140,9 +163,12 @@ public:
     /// Goes by the name alone. Any thread may call it, even after this object is gone.
     using Classifier = AssetKind (*)(std::string_view name);
     [[nodiscard]] virtual Classifier classifier() const = 0;
+    /// For any worker, even after this object is gone. It gives zeros for a bad file, and for one that is no texture.
+    using Measurer = TextureMeasure (*)(const std::filesystem::path& file, Work& work);
+    [[nodiscard]] virtual Measurer measurer() const = 0;
 
     /// For an image or a sound. It fits a square of `side` pixels, and is never enlarged. It may be empty.
-    virtual Task<GpuImage> thumbnail(std::filesystem::path file, int side) = 0;
+    virtual Task<LoadedThumbnail> thumbnail(std::filesystem::path file, int side) = 0;
     /// Of the other files that this one names, only those in `project` or beside it are opened.
     virtual Task<SharedPreview> load(std::filesystem::path file, std::filesystem::path project) = 0;
     /// For an image that is only in memory. `output` must live until the task has ended.

@@ -3,6 +3,7 @@
 // Single steps on a folder's entries, for code that must know what a crash can leave. Names are full, and a link at
 // the end of one is never followed. Every function blocks, and throws `FileError` unless it says otherwise.
 
+#include <cstdint>
 #include <filesystem>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct EntryStatus {
     Stamp stamp;
     std::filesystem::perms permissions = std::filesystem::perms::unknown;
 };
+
+/// File times move in ticks. For this many nanoseconds after a change, another may leave the stamp as it is.
+[[nodiscard]] std::int64_t clock_tick_of(const Stamp& stamp);
 
 [[nodiscard]] EntryStatus entry_status(const Name& entry);
 [[nodiscard]] Name link_target(const Name& link);
