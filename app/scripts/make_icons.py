@@ -30,6 +30,6 @@ def make_icons(
     light = light_of(picture)
     icons = [square(light, side) for side in sides]
     for icon in icons:
-        icon.save(item.output_named(f"{item.input.stem}_{icon.width}.png"))
+        icon.save(item.output_named(f"{item.output.stem}_{icon.width}.png"))
     held = [icon for icon in icons if icon.width <= LARGEST_IN_ICO]
     held[-1].save(item.output, sizes=[icon.size for icon in held], append_images=held[:-1])

@@ -56,5 +56,5 @@ def slice_sheet(
 
     digits = max(3, len(str(len(sprites) - 1)))
     for number, sprite in enumerate(tw.progress(sprites, "sprites")):
-        sheet.save(sprite, item.output_named(f"{item.input.stem}_{number:0{digits}}.png"))
+        sheet.save(sprite, item.output_named(f"{item.output.stem}_{number:0{digits}}.png"))
     item.detail("sprites", len(sprites))

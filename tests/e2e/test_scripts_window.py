@@ -32,6 +32,7 @@ def test_no_script_of_a_project_runs_until_it_is_trusted_and_that_is_remembered(
         window.click("Trust/Show them")
         window.until_shown("Scripts/mine.py/Not loaded")
         window.press("ctrl+b")
+        window.until_shown("Jobs/Build all/Failed")
         window.until_shown("run only once you trust it")
         assert not ran.exists()
         window.click("Trust/Trust this project")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tickwork/tool/recipe.hpp>
 #include <tickwork/tool/with_work.hpp>
 #include <tickwork/ui/widgets.hpp>
 
@@ -70,7 +71,9 @@ Task<> ToolPreview::make_result(Duration pause) {
     co_await delay(pause);
     Shown result{.name = result_source_->name};
     try {
-        const auto outputs = co_await engine_.preview(files_.tool, values_, source_.file());
+        auto find_values = [settings = settings_, file = source_.file()] { return values_for(settings, file); };
+        Values values = co_await on_worker(std::move(find_values));
+        const auto outputs = co_await engine_.preview(files_.tool, std::move(values), source_.file());
         if (outputs->empty()) throw std::runtime_error("The tool skips this file.");
         result.preview = co_await previews_.decode(outputs->front());
     } catch (const std::exception& error) {
@@ -89,8 +92,14 @@ void ToolPreview::draw(const BatchRequest& request, const fs::path& preferred, f
         choose_file(request);
     }
     const SharedPreview source = source_.is_loading() ? nullptr : source_.shown().preview;
-    const bool has_new_values = request.values != values_;
-    if (has_new_values) values_ = request.values;
+    const bool has_new_values = request.values != settings_.values || request.overrides != settings_.overrides;
+    if (has_new_values || request.tool != settings_.tool || request.input != settings_.input) {
+        settings_ = {.tool = request.tool,
+                     .input = request.input,
+                     .values = request.values,
+                     .working_folder = request.working_folder,
+                     .overrides = request.overrides};
+    }
     if (source != result_source_) {
         result_source_ = source;
         result_ = {};

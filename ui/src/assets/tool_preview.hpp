@@ -38,7 +38,7 @@ private:
     Engine& engine_;
     Previews& previews_;
     Files files_;
-    Values values_;
+    BatchRequest settings_;  ///< Without the selection, which may be long.
     PreviewedFile source_;
     SharedPreview result_source_;  ///< The version of the source that the latest run began with.
     Shown result_;

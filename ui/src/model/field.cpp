@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <tickwork/base/text.hpp>
+#include <tickwork/tool/request.hpp>
+
 namespace tw::ui {
 
 Value Field::value() const {
@@ -11,8 +14,26 @@ Value Field::value() const {
 }
 
 std::string Field::hint() const {
+    if (is_filter()) return parameter.name == "include" ? "every file" : "none";
     const std::string fallback = to_string(parameter.fallback);
     return parameter.about.required ? "required" : fallback.empty() ? "not set" : fallback;
+}
+
+Field field_of(Field::Part part, Parameter::Type type, const char* name, const char* help) {
+    return {.parameter = {.name = name, .type = type, .about = {.help = help}}, .part = part};
+}
+
+std::vector<Field> file_fields(const Tool& tool) {
+    using Type = Parameter::Type;
+    constexpr Field::Part part = Field::Part::selection;
+    std::vector<Field> fields{
+        field_of(part, Type::list, "include", "Take only the files that match one of these patterns, such as *.png."),
+        field_of(part, Type::list, "exclude", "Leave out the files that match one of these patterns.")};
+    if (!tool.writes || tool.parameter("rename") != nullptr) return fields;
+    fields.push_back(
+        field_of(part, Type::text, "rename", "Each output's name, without its extension, such as T_{name}."));
+    fields.back().parameter.fallback = name_mark;
+    return fields;
 }
 
 std::string check_fields(std::span<Field> fields, const std::function<void(const Field&)>& read,
@@ -73,6 +94,23 @@ std::vector<std::string> words_of(std::string_view text) {
     }
     if (quote != 0) throw UsageError(std::string("a ") + quote + " is never closed");
     return words;
+}
+
+std::string text_of(const Value& value) {
+    const auto* words = std::get_if<std::vector<std::string>>(&value);
+    if (words == nullptr) return to_string(value);
+    std::string text;
+    for (const std::string& word : *words) {
+        if (&word != words->data()) text += ' ';
+        if (!word.empty() && word.find_first_of(" \"'") == std::string::npos) {
+            text += word;
+        } else if (word.find('"') == std::string::npos) {
+            text += '"' + word + '"';
+        } else {
+            text += "'" + replace_all(word, "'", R"('"'"')") + "'";
+        }
+    }
+    return text;
 }
 
 }  // namespace tw::ui

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <tickwork/tool/parameter.hpp>
+#include <tickwork/tool/tool.hpp>
 #include <tickwork/ui/settings.hpp>
 
 namespace tw::ui {
@@ -22,9 +22,15 @@ struct Field {
 
     /// Unset if the text is empty. Throws `UsageError`.
     [[nodiscard]] Value value() const;
+    /// Whether it is Include or Exclude.
+    [[nodiscard]] bool is_filter() const { return part == Part::selection && parameter.type == Parameter::Type::list; }
     /// What an empty text stands for.
     [[nodiscard]] std::string hint() const;
 };
+
+[[nodiscard]] Field field_of(Field::Part part, Parameter::Type type, const char* name, const char* help);
+/// Include, Exclude and, for a tool that can have it, Rename.
+[[nodiscard]] std::vector<Field> file_fields(const Tool& tool);
 
 /// Calls `read` for each field, and makes a `UsageError` its error. If none has one, it calls `validate` for the whole,
 /// and gives the message of any `UsageError` from that.
@@ -38,5 +44,7 @@ void remember(std::span<const Field> fields, Settings& settings, const std::stri
 
 /// Splits at spaces. Quotes of either kind keep spaces in a word, and nothing else is special. Throws `UsageError`.
 [[nodiscard]] std::vector<std::string> words_of(std::string_view text);
+/// What to type for this value.
+[[nodiscard]] std::string text_of(const Value& value);
 
 }  // namespace tw::ui

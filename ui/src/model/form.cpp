@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/step_form.hpp"
+
 namespace tw::ui {
 namespace {
 
@@ -11,14 +13,13 @@ using Type = Parameter::Type;
 std::vector<Field> fields_of(const Tool& tool) {
     std::vector<Field> fields;
     const auto add = [&](Part part, Type type, const char* name, const char* help) {
-        fields.push_back({.parameter = {.name = name, .type = type, .about = {.help = help}}, .part = part});
+        fields.push_back(field_of(part, type, name, help));
     };
     add(Part::folders, Type::text, "input", "A folder or one file. Type its path, choose it, or drop it here.");
     if (tool.writes)
         add(Part::folders, Type::text, "output", "The folder that gets the results, laid out like the input.");
     for (const Parameter& parameter : tool.parameters) fields.push_back({.parameter = parameter});
-    add(Part::selection, Type::list, "include", "Take only the files that match one of these patterns, such as *.png.");
-    add(Part::selection, Type::list, "exclude", "Leave out the files that match one of these patterns.");
+    std::ranges::move(file_fields(tool), std::back_inserter(fields));
     if (!tool.writes) return fields;
     for (const RunFlag& flag : run_flags) add(Part::run, Type::flag, flag.name, flag.help);
     return fields;
@@ -33,7 +34,7 @@ Form::Form(Workspace& workspace, BatchRequest start, const std::filesystem::path
     std::string& input = fields_.front().text;
     if (request_.input.empty() && input.empty()) request_.input = folder_on_show;
     if (!request_.input.empty()) input = workspace_.paths.abbreviate(request_.input);
-    if (!input.empty()) request_.input = workspace_.paths.resolve(input);
+    if (!input.empty()) request_.input = workspace_.paths.resolve(in_profile(input));
     check();
 }
 
@@ -47,6 +48,10 @@ void Form::reset_options() {
         if (field.part != Part::folders) field.text.clear();
     }
     edited();
+}
+
+void Form::follow() {
+    if (std::exchange(profile_, workspace_.recipe.profile()) != profile_) check();
 }
 
 void Form::take_whole_input() { request_.only.clear(); }
@@ -65,33 +70,46 @@ void Form::apply(const Field& field) {
     const std::string& name = field.parameter.name;
     const bool set = !field.text.empty();
     if (name == "input") {
-        const std::filesystem::path input = set ? workspace_.paths.parse(field.text) : "";
+        const std::filesystem::path input = path_of_text(field.text);
         if (std::exchange(request_.input, input) != input) request_.only.clear();
     } else if (name == "output") {
-        request_.output = set ? workspace_.paths.parse(field.text) : default_output();
+        request_.output = path_of_text(set ? field.text : default_output(*request_.tool, request_.input, workspace_));
     } else if (field.part == Part::run) {
         request_.run.*std::ranges::find(run_flags, name, &RunFlag::name)->member = set;
-    } else if (field.part == Part::selection) {
+    } else if (field.is_filter()) {
         (name == "include" ? request_.include : request_.exclude) = words_of(field.text);
+    } else if (field.part == Part::selection) {
+        check_rename(in_profile(field.text));
+        request_.rename = in_profile(field.text);
     } else if (set) {
         request_.values[name] = field.value();
     }
 }
 
-std::filesystem::path Form::default_output() const {
-    const std::filesystem::path& project = workspace_.paths.project();
-    if (project.empty()) return {};
-    std::filesystem::path folder = request_.input;
-    if (folder.has_extension() && request_.tool->takes(folder)) folder = folder.parent_path();
-    const std::filesystem::path base = project / "build" / request_.tool->info.name;
-    return folder != project && is_within(folder, project) ? base / folder.lexically_relative(project) : base;
+std::string Form::in_profile(const std::string& text) const {
+    return to_string(with_profile({{"", text}}, workspace_.recipe.profile()).at(""));
+}
+
+std::filesystem::path Form::path_of_text(const std::string& text) const {
+    if (workspace_.recipe.profile().empty() && text.find(profile_mark) != std::string::npos)
+        throw UsageError("{profile} needs a profile: add one in the Recipe tab");
+    return text.empty() ? "" : workspace_.paths.parse(in_profile(text));
+}
+
+Values Form::step_keys() const {
+    Values keys;
+    for (const Field& field : fields_) {
+        if (field.part != Part::run && !field.text.empty())
+            keys[field.parameter.name] = key_of(field, workspace_.paths);
+    }
+    if (request_.tool->writes) keys.try_emplace("output", default_output(*request_.tool, request_.input, workspace_));
+    return keys;
 }
 
 std::string Form::hint(const Field& field) const {
     if (field.parameter.name == "output" && !workspace_.paths.project().empty())
-        return workspace_.paths.abbreviate(default_output());
+        return default_output(*request_.tool, request_.input, workspace_);
     if (field.part == Part::folders) return "Type, choose or drop";
-    if (field.part == Part::selection) return field.parameter.name == "include" ? "every file" : "none";
     return field.hint();
 }
 

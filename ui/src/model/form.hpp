@@ -20,6 +20,8 @@ public:
     [[nodiscard]] std::vector<Field>& fields() { return fields_; }
     /// Checks every field, and remembers them for the next time.
     void edited();
+    /// Keeps up with the recipe's profile, which its paths may name. Call it in each frame.
+    void follow();
     void reset_options();
     /// Drops the selection that the form was opened on.
     void take_whole_input();
@@ -31,15 +33,19 @@ public:
     [[nodiscard]] const std::string& problem() const { return problem_; }
     /// What an empty field stands for.
     [[nodiscard]] std::string hint(const Field& field) const;
+    /// The same as a recipe's step. It is for a valid form.
+    [[nodiscard]] Values step_keys() const;
 
 private:
     void check();
     void apply(const Field& field);
-    [[nodiscard]] std::filesystem::path default_output() const;
+    [[nodiscard]] std::string in_profile(const std::string& text) const;
+    [[nodiscard]] std::filesystem::path path_of_text(const std::string& text) const;
 
     Workspace& workspace_;
     std::vector<Field> fields_;
     BatchRequest request_;
+    std::string profile_;
     std::string problem_;
     bool valid_ = false;
 };

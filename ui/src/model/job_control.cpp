@@ -152,6 +152,7 @@ void JobControl::open_outside(const std::filesystem::path& path) {
 void JobControl::begin_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch) {
     list_.add_batch(job, batch);
     reporter_.on_batch(job, batch);
+    if (batch_listener_) batch_listener_(batch);
     if (host_.listeners.on_batch) host_.listeners.on_batch(job, batch);
 }
 

@@ -43,6 +43,11 @@ public:
         return std::ranges::count(reviews_, job, &Review::job) != 0;
     }
 
+    /// It hears of each batch as that begins.
+    void listen_to_batches(std::function<void(const std::shared_ptr<Batch>&)> listener) {
+        batch_listener_ = std::move(listener);
+    }
+
     /// Starts a job with a row of its own, which Run again starts anew, and selects it.
     AnyJob start(const JobOptions& options, const std::function<Task<>()>& body);
     void run(const BatchRequest& request);
@@ -85,6 +90,7 @@ private:
     Activity activity_;
     JobReporter reporter_;
     std::vector<Review> reviews_;
+    std::function<void(const std::shared_ptr<Batch>&)> batch_listener_;
     Engine engine_;
     Scope chores_;
 };

@@ -9,15 +9,19 @@
 #include <tickwork/tool/command.hpp>
 #include <tickwork/tool/request.hpp>
 
+#include "model/recipe_changes.hpp"
+
 namespace tw::ui {
 
 /// The host's own panels are numbered on from `first_extra`.
 enum class Tab {
     assets,
+    recipe,
     review,
     scripts,
     tour,
     details,
+    asset,
     form,
     jobs,
     results,
@@ -39,6 +43,12 @@ struct AssetRequest {
     Kind kind = Kind::file;
     std::filesystem::path path;
     std::filesystem::path result;
+};
+
+struct StepFormRequest {
+    RecipeTable table;
+    bool is_new = false;  ///< The step, or else its last override, is not in the recipe yet.
+    Name example;         ///< A file of its input to preview, or empty.
 };
 
 /// The selected job, and what one part of the editor asks another to show. The view concerned takes each request.
@@ -65,6 +75,7 @@ struct Navigation {
     std::vector<Tab> tabs_to_show;
     std::vector<AssetRequest> assets_to_show;
     std::optional<BatchRequest> form_to_open;
+    std::optional<StepFormRequest> step_to_open;
     std::optional<CommandRequest> command_to_open;
     std::optional<std::filesystem::path> dropped;
 };

@@ -85,6 +85,8 @@ Settings read_settings(const Json& json) {
     const bool is_one_text = json.contains("text_editor") && json.at("text_editor").is_string();
     settings.text_editor = is_one_text ? words_of(json.at("text_editor").get<std::string>())
                                        : value_of(json, "text_editor", settings.text_editor);
+    for (const Json& entry : value_of(json, "profiles", Json::array_t()))
+        settings.profiles[read_text(entry.at("project"))] = read_text(entry.at("profile"));
     for (const auto& [tool, form] : value_of(json, "forms", Json::object_t())) {
         FormMemory& memory = settings.forms[tool];
         memory.project = read_text(form.at("project"));
@@ -143,6 +145,8 @@ void save_settings(const Settings& settings, const std::filesystem::path& file) 
     if (!settings.layout.open_panels.empty()) json["open_panels"] = settings.layout.open_panels;
     json["python"] = settings.python;
     json["text_editor"] = settings.text_editor;
+    for (const auto& [project, profile] : settings.profiles)
+        json["profiles"].push_back({{"project", store_text(project)}, {"profile", store_text(profile)}});
     for (const auto& [tool, memory] : settings.forms) {
         Json& form = json["forms"][tool];
         form["project"] = store_text(memory.project);

@@ -3,6 +3,7 @@
 #include "model/command_control.hpp"
 #include "model/job_control.hpp"
 #include "model/navigation.hpp"
+#include "model/recipe_status.hpp"
 #include "model/script_control.hpp"
 #include "model/toasts.hpp"
 #include "model/typed_paths.hpp"
@@ -27,6 +28,8 @@ struct Workspace {
     JobControl jobs;
     CommandControl commands{host.commands, jobs, paths, toasts, navigation};
     ScriptControl scripts{host, settings, jobs, paths, toasts};
+    RecipeControl recipe{tools, host, settings, jobs, commands, scripts, paths, toasts};
+    RecipeStatus status{jobs, recipe};
 };
 
 }  // namespace tw::ui

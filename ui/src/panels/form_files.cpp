@@ -29,19 +29,34 @@ void draw_count(const std::optional<InputCounter::Result>& result) {
 
 }  // namespace
 
-void draw_form_files(Form& form, const InputCounter& counter) {
+void draw_form_files(std::span<Field> fields, const BatchRequest& request, const InputCounter& counter,
+                     const std::function<void()>& edited) {
     const Group group("Files");
-    if (!form.request().input.empty()) draw_count(counter.result());
-    for (Field& field : form.fields()) {
-        if (field.part != Field::Part::selection || field.text.empty()) continue;
+    if (!request.input.empty()) draw_count(counter.result());
+    for (Field& field : fields) {
+        if (!field.is_filter() || field.text.empty()) continue;
         const Group filter(field.parameter.name.c_str());
         const bool is_dropped = link("Clear");
         ImGui::SameLine();
         text(capitalised(field.parameter.name) + " " + field.text);
         if (!is_dropped) continue;
         field.text.clear();
-        form.edited();
+        edited();
     }
+}
+
+// The footer's height changes as the user types, so this goes by the whole page's.
+bool is_low_form() { return ImGui::GetWindowHeight() < em(38); }
+
+void draw_form_preview(AssetBrowser& assets, const BatchRequest& request, bool is_usable) {
+    if (request.input.empty() || !assets.can_preview(*request.tool)) return;
+    const float height = std::clamp(ImGui::GetWindowHeight() * 0.36F, em(13.5F), em(20));
+    // Its room is kept while a value is half typed, so that the fields stay where they are.
+    if (is_usable) return assets.draw_tool_preview(request, height);
+    if (ImGui::BeginChild("No preview", {0, height}, 0, ImGuiWindowFlags_NoNav)) {
+        empty_state("No preview", "It returns once the mistake is mended.");
+    }
+    ImGui::EndChild();
 }
 
 }  // namespace tw::ui

@@ -15,6 +15,7 @@ using Part = Field::Part;
 
 bool FormPanel::follow() {
     if (form_ && form_->request().working_folder != workspace_.paths.resolve(".")) close();
+    if (form_) form_->follow();
     if (const Tool* shown = tool(); shown != nullptr && shown->info.script) {
         // A script that is saved gets a new form, with what the user has typed.
         const Tool* latest = workspace_.tools.find(shown->info.name);
@@ -38,6 +39,15 @@ void FormPanel::run() {
     workspace_.navigation.show(Tab::details);
 }
 
+/// The step's own form takes over, so that a later change mends that step and adds no other.
+void FormPanel::save_as_step() {
+    workspace_.recipe.change(add_step(form_->request().tool, form_->step_keys()), [this](const RecipeTable& table) {
+        workspace_.toasts.tell(LogLevel::info, "Saved as a step", table.step.title + " is now in the Recipe tab");
+        workspace_.toasts.all().back().tab = Tab::recipe;
+        if (tool() == table.step.tool) workspace_.navigation.step_to_open = {table};
+    });
+}
+
 void FormPanel::close() {
     form_.reset();
     counter_.stop();
@@ -53,24 +63,12 @@ void FormPanel::keep_count() {
 
 void FormPanel::draw() {
     keep_count();
-    // The footer's height changes as the user types, so this goes by the whole page's.
-    const bool is_low = ImGui::GetWindowHeight() < em(38);
+    const bool is_low = is_low_form();
     layout_.draw(tool(), [&] { draw_fields(is_low); }, [this] { draw_footer(); });
 }
 
-void FormPanel::draw_preview() {
-    const BatchRequest& request = form_->request();
-    if (!assets_.can_preview(*tool()) || request.input.empty()) return;
-    const float height = std::clamp(ImGui::GetWindowHeight() * 0.36F, em(13.5F), em(20));
-    // Its room is kept while a value is half typed, so that the fields stay where they are.
-    if (form_->is_valid() || !form_->problem().empty()) return assets_.draw_tool_preview(request, height);
-    if (ImGui::BeginChild("No preview", {0, height}, 0, ImGuiWindowFlags_NoNav)) {
-        empty_state("No preview", "It returns once the mistake is mended.");
-    }
-    ImGui::EndChild();
-}
+void FormPanel::draw_preview() { draw_form_preview(assets_, form_->request(), !has_mistake(form_->fields())); }
 
-/// A low form starts with what has to be set, and has the preview after its options.
 void FormPanel::draw_fields(bool is_low) {
     is_low ? muted(tool()->info.help) : paragraph(tool()->info.help, palette().muted);
     draw_part(Part::folders);
@@ -127,13 +125,14 @@ bool FormPanel::draw_folder(Field& field) {
 void FormPanel::draw_footer() {
     const BatchRequest& request = form_->request();
     layout_.draw_problems(form_->problem());
-    draw_form_files(*form_, counter_);
+    draw_form_files(form_->fields(), request, counter_, [this] { form_->edited(); });
     if (run_button(can_run(), "Starts the batch. Ctrl+Enter")) run();
 
     const bool whole = request.only.empty();
     same_line_if_fits(button_width("Save as step"));
-    if (button("Save as step", Emphasis::normal, form_->is_valid() && whole && !workspace_.paths.project().empty())) {
-        project_.save_step(request);
+    if (button("Save as step", Emphasis::normal,
+               form_->is_valid() && whole && !workspace_.recipe.is_changing() && !workspace_.paths.project().empty())) {
+        save_as_step();
     }
     tooltip(workspace_.paths.project().empty() ? "Open a project first: steps go in its recipe."
             : whole                            ? "Adds these settings to the project's recipe, tickwork.toml."

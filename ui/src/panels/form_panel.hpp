@@ -8,7 +8,6 @@
 
 #include "model/form.hpp"
 #include "model/input_counter.hpp"
-#include "model/project.hpp"
 #include "panels/form_layout.hpp"
 
 namespace tw::ui {
@@ -16,12 +15,8 @@ namespace tw::ui {
 /// A tool's form: its folders, its options, a preview, and the buttons that run or save it.
 class FormPanel {
 public:
-    FormPanel(Workspace& workspace, Project& project, AssetBrowser& assets, FolderPicker& picker)
-        : workspace_(workspace),
-          project_(project),
-          assets_(assets),
-          layout_(workspace, picker),
-          counter_(workspace.jobs) {}
+    FormPanel(Workspace& workspace, AssetBrowser& assets, FolderPicker& picker)
+        : workspace_(workspace), assets_(assets), layout_(workspace, picker), counter_(workspace.jobs) {}
 
     /// Opens the form that the workspace asks for, and closes one whose project has gone. Call it in each frame.
     /// Returns whether it opened one.
@@ -41,11 +36,11 @@ private:
     void draw_run_flags();
     bool draw_folder(Field& field);
     void draw_footer();
+    void save_as_step();
     void keep_count();
     [[nodiscard]] bool is_input_missing() const { return counter_.is_missing(form_->request().input); }
 
     Workspace& workspace_;
-    Project& project_;
     AssetBrowser& assets_;
     FormLayout layout_;
     std::optional<Form> form_;

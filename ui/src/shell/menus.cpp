@@ -133,29 +133,37 @@ void add_tools_menu(Menu menu, const MenuTargets& to) {
               .enabled = to.form.can_run()});
 
     menu.new_section();
-    const bool has_steps = !to.project.steps().empty();
-    const std::string& mistake = to.project.recipe_error();
+    RecipeControl& recipe = workspace.recipe;
+    const bool has_steps = !recipe.steps().empty();
+    const std::string& mistake = recipe.mistake();
     const auto help = [&](const char* when_usable) {
         return has_steps          ? when_usable
                : !mistake.empty() ? mistake
-                                  : "It needs a recipe. Save as step, in any form, starts one.";
+                                  : "It needs a recipe. The Recipe tab starts one, as does Save as step in any form.";
     };
     menu.add({.label = "Build all",
-              .run = [&] { to.project.build_all(); },
+              .run = [&] { recipe.build_all(); },
               .shortcut = ctrl | ImGuiKey_B,
               .enabled = !workspace.paths.project().empty() && (has_steps || !mistake.empty()),
               .help = help("Runs every step of the project's recipe.")});
     menu.add({.label = "Watch",
-              .run = [&] { to.project.set_watching(!to.project.is_watching()); },
-              .enabled = has_steps || to.project.is_watching(),
-              .checked = to.project.is_watching(),
+              .run = [&] { recipe.set_watching(!recipe.is_watching()); },
+              .enabled = has_steps || recipe.is_watching(),
+              .checked = recipe.is_watching(),
               .help = help("Builds the recipe, and again whenever an input or the recipe is saved.")});
-    for (std::size_t index = 0; index < to.project.steps().size(); ++index) {
-        const BatchRequest& step = to.project.steps()[index];
+    for (const std::string& profile : recipe.recipe().profiles) {
+        menu.add({.menu = {"Profile"},
+                  .label = profile,
+                  .run = [&recipe, profile] { recipe.set_profile(profile); },
+                  .checked = profile == recipe.profile()});
+    }
+    for (std::size_t index = 0; index < recipe.steps().size(); ++index) {
+        const BatchRequest& step = recipe.steps()[index];
         menu.add({.menu = {"Steps"},
                   .label = step.title(),
-                  .run = [&to, title = step.title()] { to.project.build_step(title); },
-                  .help = to.project.step_commands()[index]});
+                  .run = [&recipe, title = step.title()] { recipe.build_step(title); },
+                  .enabled = step.is_enabled(),
+                  .help = recipe.step_commands()[index]});
     }
     if (!to.project.has_sample()) return;
     menu.new_section();
@@ -254,6 +262,12 @@ void add_view_menu(Menu menu, const MenuTargets& to) {
               .run = std::bind_front(to.go_to, Tab::form),
               .shortcut = ctrl | key,
               .enabled = to.form.is_open()});
+    menu.add({.label = "Recipe",
+              .run = std::bind_front(to.go_to, Tab::recipe),
+              .shortcut = ctrl | ImGuiKey_9,
+              .enabled = !workspace.paths.project().empty()});
+    menu.add(
+        {.label = "Asset", .run = std::bind_front(to.go_to, Tab::asset), .enabled = !workspace.recipe.steps().empty()});
     menu.new_section();
     for (MenuEntry& entry : to.panels.menu_entries(to.go_to)) menu.add(std::move(entry));
     menu.new_section();

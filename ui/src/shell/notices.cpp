@@ -231,7 +231,10 @@ void Quitting::draw_dialog() {
     if (!begin_dialog(title, {em(28), 0})) return;
     {
         const Group group("Quit");
-        paragraph("Some jobs are unfinished. Cancelling keeps the files that are done, and leaves none half written.");
+        paragraph(
+            workspace_.jobs.list().running().empty()
+                ? "The jobs have all finished by now, so quitting cancels nothing and leaves no file half written."
+                : "Some jobs are unfinished. Cancelling keeps the files that are done, and leaves none half written.");
         for (const AnyJob& job : listed_) muted(job.name() + ": " + std::string(to_string(job.state())));
         ImGui::Spacing();
         if (button("Keep working", Emphasis::primary) || ImGui::IsKeyPressed(ImGuiKey_Escape)) stage_ = Stage::no;

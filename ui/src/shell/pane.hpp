@@ -32,6 +32,7 @@ public:
     /// Returns the tab that was asked for in this frame, by that or by a click.
     std::optional<Tab> draw(ImVec2 min, ImVec2 max, std::span<const Page> pages, std::span<const Tab> to_show,
                             std::optional<Tab> to_focus);
+    [[nodiscard]] Tab front() const { return front_; }
 
 private:
     void draw_strip(std::span<const Page> pages, const Page& front);

@@ -13,9 +13,11 @@
 
 #include "help/help_panel.hpp"
 #include "model/settings_saver.hpp"
+#include "panels/asset_steps_panel.hpp"
 #include "panels/console_panel.hpp"
 #include "panels/details_panel.hpp"
 #include "panels/jobs_panel.hpp"
+#include "panels/recipe_panel.hpp"
 #include "panels/results_panel.hpp"
 #include "panels/review_panel.hpp"
 #include "panels/scripts_panel.hpp"
@@ -90,7 +92,9 @@ private:
     void go_to(Tab tab);
 
     FolderPicker picker_{workspace};
-    OpenForm form_{workspace, project, assets, picker_};
+    OpenForm form_{workspace, assets, picker_};
+    RecipePanel recipe_{workspace, assets};
+    AssetStepsPanel asset_steps_{workspace, assets};
     ResultsPanel results_{workspace};
     ReviewPanel review_{workspace};
     HostPanels panels_{workspace, assets};
@@ -119,7 +123,7 @@ private:
         .choose_project = [this] { choose_project(); },
         .open_palette =
             [this] {
-                project.refresh_recipe();
+                workspace.recipe.refresh();
                 palette_.open();
             },
         .quit = [this] { quitting.request(); },
@@ -154,7 +158,7 @@ void Shell::Parts::draw() {
     const ImVec2 top = ImGui::GetCursorScreenPos();
     const std::vector<MenuEntry> entries = list_menu_entries(targets_);
     const MenuBarResult menus = draw_menu_bar(entries);
-    if (menus.opened == "Tools") project.refresh_recipe();
+    if (menus.opened == "Tools") workspace.recipe.refresh();
     if (menus.opened == "Edit") workspace.commands.refresh_history();
     warn_of_shortcuts(entries);
     if (menus.search_pressed) targets_.open_palette();
@@ -163,11 +167,12 @@ void Shell::Parts::draw() {
     update_assets();
     if (form_.follow()) to_focus_ = Tab::form;
     review_.follow();
+    asset_steps_.follow(side_pane_.front());
 
     const float status_top = display.y - em(1.5F);
     const float bar = draw_trust_bar(workspace, top, display.x, trust_declined_);
     draw_panes(top + ImVec2(0, bar), {display.x, status_top});
-    draw_status_bar(workspace, quitting, {0, status_top}, display, project.watcher());
+    draw_status_bar(workspace, quitting, {0, status_top}, display, workspace.recipe.watcher());
     picker_.draw();
     quitting.draw_dialog();
     ImGui::End();
@@ -175,6 +180,7 @@ void Shell::Parts::draw() {
     if (workspace.navigation.dropped) project.open(*std::exchange(workspace.navigation.dropped, std::nullopt));
     update_assets();
     assets.end_frame();
+    workspace.status.end_frame();
     keep_drawing(workspace.jobs.list());
     workspace.scripts.start();
 }
@@ -217,6 +223,7 @@ void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
 std::vector<Page> Shell::Parts::main_pages() {
     std::vector<Page> pages;
     pages.push_back({.tab = Tab::assets, .title = "Assets", .draw = [this] { draw_assets(); }, .padded = false});
+    if (!workspace.paths.project().empty()) pages.push_back({Tab::recipe, "Recipe", [this] { recipe_.draw(); }});
     if (!workspace.jobs.reviews().empty()) pages.push_back({Tab::review, "Review", [this] { review_.draw(); }});
     std::ranges::move(panels_.pages(false), std::back_inserter(pages));
     if (scripts_open_) {
@@ -250,6 +257,7 @@ std::vector<Page> Shell::Parts::lower_pages() {
 
 std::vector<Page> Shell::Parts::side_pages() {
     std::vector<Page> pages = {{Tab::details, "Details", [this] { draw_details(workspace); }}};
+    if (!workspace.recipe.steps().empty()) pages.push_back({Tab::asset, "Asset", [this] { asset_steps_.draw(); }});
     if (form_.is_open()) {
         pages.push_back({.tab = Tab::form,
                          .title = std::string(form_.title()),
@@ -297,6 +305,8 @@ bool Shell::update() {
     const bool logged = parts_->workspace.log.collect();
     parts_->workspace.commands.update();
     parts_->workspace.scripts.update();
+    parts_->workspace.recipe.update();
+    parts_->workspace.status.update();
     parts_->update_assets();
     if (!parts_->jobs.is_held()) parts_->workspace.jobs.list().trim();
     parts_->saver.update();

@@ -55,11 +55,12 @@ struct Settings {
     int window_width = 1280;  ///< Before the display's scale.
     int window_height = 800;
     Layout layout;
-    std::vector<std::string> recent_projects;   ///< The latest first.
-    std::map<std::string, FormMemory> forms;    ///< By the tool's or the command's name.
-    std::vector<std::string> trusted_projects;  ///< Those whose scripts may run.
-    std::string python;                         ///< If empty, our own.
-    std::vector<std::string> text_editor;       ///< As `open_in_text_editor` takes it.
+    std::vector<std::string> recent_projects;     ///< The latest first.
+    std::map<std::string, FormMemory> forms;      ///< By the tool's or the command's name.
+    std::vector<std::string> trusted_projects;    ///< Those whose scripts may run.
+    std::string python;                           ///< If empty, our own.
+    std::vector<std::string> text_editor;         ///< As `open_in_text_editor` takes it.
+    std::map<std::string, std::string> profiles;  ///< The one that was last chosen, by project.
 
     bool operator==(const Settings&) const = default;
 };

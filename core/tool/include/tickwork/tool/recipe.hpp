@@ -22,6 +22,8 @@ struct RecipeStep {
     Values keys;        ///< All but `tool` and `override`, as they are written.
     std::vector<Override> overrides;
     std::uint32_t line = 0;
+
+    [[nodiscard]] bool operator==(const RecipeStep&) const = default;
 };
 
 struct Recipe {
@@ -29,6 +31,7 @@ struct Recipe {
     std::vector<std::string> profiles;  ///< The first is the default.
     std::vector<RecipeStep> steps;
 
+    [[nodiscard]] bool operator==(const Recipe&) const = default;
     /// The file's folder, in full.
     [[nodiscard]] std::filesystem::path folder() const;
     /// The profile that a name stands for, where an empty name is the default. Throws `UsageError`.
