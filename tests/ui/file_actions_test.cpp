@@ -1,5 +1,7 @@
 #include <set>
 
+#include <tickwork/tool/command_context.hpp>
+
 #include "editor_fixture.hpp"
 
 namespace tw::test {
@@ -132,6 +134,22 @@ TEST_F(FileActionsTest, WithNothingSelectedDeleteDoesNothing) {
     user.press(ImGuiKey_Delete);
     user.frames(3);
     EXPECT_FALSE(user.shows("Delete/"));
+}
+
+TEST_F(FileActionsTest, ACommandWhoseShortcutIsF2KeepsIt) {
+    Commands commands;
+    int runs = 0;
+    commands.add(CommandOf({.name = "mine", .menu = "Mine", .shortcut = "F2"}).run([&](CommandContext&) -> Task<> {
+        ++runs;
+        co_return;
+    }));
+    launch([&](ui::ShellOptions& options) { options.commands = &commands; });
+    open_project();
+    user.click("Assets/a.txt");
+    user.press(ImGuiKey_F2);
+    user.until([&] { return runs == 1; });
+    EXPECT_FALSE(user.shows("Rename/"));
+    shell.reset();
 }
 
 TEST_F(FileActionsTest, AFileOpensInItsOwnProgram) {

@@ -48,7 +48,9 @@ std::vector<Column> lay_out_columns(float width, SortKey sorted_by) {
     std::ranges::stable_partition(wanted, [&](const Column& column) { return column.key == sorted_by; });
     std::vector<Column> columns = {{SortKey::name, 0, width}};
     for (const Column& column : wanted) {
-        if (columns.front().width - column.width < em(9)) continue;
+        const bool is_minor =
+            column.key != sorted_by && (column.key == SortKey::modified || column.key == SortKey::type);
+        if (columns.front().width - column.width < em(is_minor ? 12 : 9)) continue;
         columns.front().width -= column.width;
         columns.push_back(column);
     }
