@@ -16,6 +16,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86
 endif()
 set_source_files_properties(src/blocks/encode_bc1_to_bc5.cpp src/blocks/encode_bc7.cpp
     PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:${encoder_options}>")
+# A model is drawn many times a second, and nothing there reads errno or the processor's exception flags.
+set(drawing band_colors draw facet pose projection texture_map)
+list(TRANSFORM drawing REPLACE ".+" "src/scene/\\0.cpp")
+set_source_files_properties(${drawing} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-math-errno;-fno-trapping-math>")
 # Highway builds each kernel for SSE2, AVX2 and AVX-512. Its other x86 levels would only lengthen the build.
 set(unused_levels "HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
 target_compile_definitions(tickwork_assets PRIVATE "HWY_DISABLED_TARGETS=(${unused_levels})")

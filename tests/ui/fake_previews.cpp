@@ -36,6 +36,31 @@ private:
     std::weak_ptr<const std::uint64_t> texture_;
 };
 
+Task<ModelPicture> after_a_frame(ModelPicture picture) {
+    co_await next_frame();
+    co_return picture;
+}
+
+class FakeModel final : public DrawableModel {
+public:
+    FakeModel(const std::string& content, std::shared_ptr<FakePreviews::Record> record,
+              std::weak_ptr<const std::uint64_t> texture)
+        : record_(std::move(record)), texture_(std::move(texture)) {
+        std::istringstream words(content);
+        words >> fitted_camera.radius;
+        for (ModelAnimation each; words >> each.name >> each.seconds;) animations.push_back(each);
+    }
+
+    [[nodiscard]] Task<ModelPicture> draw(const ModelShot& shot) const override {
+        record_->shots.push_back(shot);
+        return after_a_frame({{texture_.lock(), shot.size}, {1, 2.5, 3}});
+    }
+
+private:
+    std::shared_ptr<FakePreviews::Record> record_;
+    std::weak_ptr<const std::uint64_t> texture_;
+};
+
 class FakePlayer final : public SoundPlayer {
 public:
     explicit FakePlayer(std::shared_ptr<FakePreviews::Record> record) : record_(std::move(record)) {}
@@ -99,6 +124,9 @@ SharedPreview FakePreviews::parse(const fs::path& file, const std::string& conte
     if (classify(preview.name) == AssetKind::sound) {
         Work work;
         preview = parse_sound(file, content, 1, work);
+    } else if (file.extension() == ".glb") {
+        preview.facts = {{"Triangles", "0"}};
+        preview.model = std::make_shared<FakeModel>(content, record_, texture_);
     } else if (file.extension() == ".txt") {
         preview.text = {.marked_line = line};
         std::istringstream lines(content);
@@ -126,7 +154,7 @@ SharedPreview FakePreviews::parse(const fs::path& file, const std::string& conte
     return std::make_shared<Preview>(std::move(preview));
 }
 
-Task<LoadedThumbnail> FakePreviews::thumbnail(fs::path file, int side) {
+Task<LoadedThumbnail> FakePreviews::thumbnail(fs::path file, fs::path /*project*/, int side) {
     record_->thumbnails_begun.push_back(file.filename().string());
     if (thumbnail_gate) co_await *thumbnail_gate;
     co_await load(file, {});

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <tickwork/ui/drawable_model.hpp>
 #include <tickwork/ui/previews.hpp>
 
 namespace tw::test {
@@ -18,6 +19,7 @@ namespace tw::test {
 /// "64 32". Each pixel's red is its x and its green its y, up to 255. An image that holds anything else is a bad
 /// file. A sound (.wav) holds its seconds and, if it likes, its loop's start and end and the steps that measuring it
 /// takes: "10 2 4 3". Only a .txt file is text, and all of it is shown.
+/// A model (.glb) holds its radius, and then each animation's name and length: "2 walk 1.5".
 class FakePreviews final : public Previews {
 public:
     struct Upload {
@@ -35,12 +37,13 @@ public:
         std::vector<std::string> thumbnails_made;
         std::atomic<int> thumbnail_checks;
         std::vector<Upload> uploads;
+        std::vector<ModelShot> shots;
         Player player;
     };
 
     [[nodiscard]] Classifier classifier() const override;
     [[nodiscard]] Measurer measurer() const override;
-    Task<LoadedThumbnail> thumbnail(std::filesystem::path file, int side) override;
+    Task<LoadedThumbnail> thumbnail(std::filesystem::path file, std::filesystem::path project, int side) override;
     Task<SharedPreview> load(std::filesystem::path file, std::filesystem::path project) override;
     Task<SharedPreview> decode(const PreviewOutput& output) override;
     Task<SharedPreview> load_text(std::filesystem::path file, std::uint64_t line) override;

@@ -76,20 +76,19 @@ Task<Held<Model>> load_model(Item& item, Importers& importers, std::vector<std::
     co_return co_await item.stage("Reading", [&](Work& work) { return read_converted(source, glb, search, work); });
 }
 
-Task<ModelFacts> load_model_facts(Workers workers, fs::path file, fs::path folder) {
-    const FileSearch search{.folders = {std::move(folder)}};
+Task<Held<Model>> load_model(Workers workers, fs::path file, FileSearch search) {
     const ModelFormat format = co_await on_worker([&] { return read_model_format(file); });
     if (!is_foreign(format)) {
-        co_return co_await with_work([&](Work& work) { return model_facts(read_gltf(file, search, work)); });
+        co_return co_await with_work([&](Work& work) { return Held(workers, read_gltf(file, search, work)); });
     }
-    const Held<std::optional<ScratchFolder>> scratch(std::move(workers), {});
+    const Held<std::optional<ScratchFolder>> scratch(workers, {});
     fs::path glb;
     const ForeignModel source = co_await with_work([&](Work& work) {
         glb = scratch->emplace().path() / "model.glb";
         return find_foreign_model(file, format, search, work);
     });
     co_await convert(source, glb);
-    co_return co_await with_work([&](Work& work) { return model_facts(read_converted(source, glb, search, work)); });
+    co_return co_await with_work([&](Work& work) { return Held(workers, read_converted(source, glb, search, work)); });
 }
 
 }  // namespace tw

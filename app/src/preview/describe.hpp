@@ -8,7 +8,6 @@
 #include <optional>
 
 #include <tickwork/assets/image.hpp>
-#include <tickwork/assets/model.hpp>
 #include <tickwork/assets/role_search.hpp>
 
 #include "preview_evidence.hpp"
@@ -35,7 +34,6 @@ inline constexpr std::uint64_t largest_preview_bytes = 2'200'000'000;
 [[nodiscard]] Preview describe_sound(const std::filesystem::path& file, Work& work);
 /// The lines around `line`, or the first ones for 0. A file that isn't text gives an empty preview.
 [[nodiscard]] Preview describe_text(const std::filesystem::path& file, std::uint64_t line, Work& work);
-[[nodiscard]] Preview describe_model(const ModelFacts& model);
 
 /// 8-bit RGBA that fits a square of `side`.
 [[nodiscard]] Image image_thumbnail(const std::filesystem::path& file, int side, SharedSearch& roles, Work& work);

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <format>
 #include <memory>
@@ -82,6 +84,26 @@ Preview measure_more(const std::shared_ptr<SoundMeter>& meter, const PlayedSound
 Preview describe_sound(const std::filesystem::path& file, Work& work) {
     const PlayedSound source{.file = file, .stamp = status_of(name_of(file)).stamp};
     return measure_more(std::make_shared<SoundMeter>(file, waveform_columns, work), source, work);
+}
+
+Image sound_thumbnail(const std::filesystem::path& file, int side, Work& work) {
+    constexpr double longest_seconds = 600;
+    constexpr std::array<std::uint8_t, 4> blue = {0x4C, 0x88, 0xEB, 0xFF};
+    if (read_sound_info(file, work).seconds() > longest_seconds) return {};
+    const Waveform waveform = read_waveform(file, side, work);
+    Image image(side, side, 4);
+    std::ranges::fill(image.bytes(), 0);
+    const auto row_of = [&](float sample) {
+        return static_cast<int>((side - 1) * (0.5F - 0.42F * std::fmax(-1.F, std::fmin(sample, 1.F))));
+    };
+    for (const auto& columns : waveform.channels) {
+        for (int x = 0; x < side && !columns.empty(); ++x) {
+            const Waveform::Column& column = columns[x * columns.size() / side];
+            for (int y = row_of(column.max); y <= row_of(column.min); ++y)
+                std::ranges::copy(blue, image.row(y) + x * 4);
+        }
+    }
+    return image;
 }
 
 }  // namespace tw

@@ -12,6 +12,7 @@
 #include <tickwork/tool/with_work.hpp>
 
 #include "describe.hpp"
+#include "describe_model.hpp"
 #include "threaded_player.hpp"
 #include "thumbnail_cache.hpp"
 
@@ -41,6 +42,29 @@ TextureMeasure measure(const fs::path& file, Work& work) try {
 /// Only one at a time decodes an image larger than this, however many workers there are.
 constexpr std::uint64_t large_image_bytes = 64'000'000;
 
+/// The same for a model, by the memory that reading it takes.
+constexpr std::uint64_t large_model_bytes = 256'000'000;
+
+/// The turn lasts while the result does.
+Task<std::shared_ptr<void>> take_turn(std::shared_ptr<std::weak_ptr<void>> turn) {
+    co_await until([&] { return turn->expired(); });
+    const auto own = std::make_shared<bool>();
+    *turn = own;
+    co_return own;
+}
+
+Task<DrawnThumbnail> draw_model_thumbnail(Workers workers, std::shared_ptr<std::weak_ptr<void>> turn, fs::path file,
+                                          fs::path project, int side) {
+    std::shared_ptr<void> own_turn;
+    if (co_await on_worker([&] { return model_memory(file) > large_model_bytes; })) own_turn = co_await take_turn(turn);
+    const OpenedModel opened = co_await open_model(std::move(workers), std::move(file), std::move(project));
+    co_return co_await with_work([&](Work& work) {
+        DrawnThumbnail drawn{model_thumbnail(opened.model, side, work)};
+        for (const TriedFile& other : opened.tried) drawn.other_files.push_back(other.path);
+        return drawn;
+    });
+}
+
 Task<DrawnThumbnail> draw_thumbnail(std::shared_ptr<std::weak_ptr<void>> turn, std::shared_ptr<SharedSearch> roles,
                                     fs::path file, int side) {
     std::shared_ptr<void> own_turn;
@@ -53,8 +77,7 @@ Task<DrawnThumbnail> draw_thumbnail(std::shared_ptr<std::weak_ptr<void>> turn, s
     };
     std::optional<Image> image = co_await with_work(decode);
     if (!image) {
-        co_await until([&] { return turn->expired(); });
-        *turn = own_turn = std::make_shared<bool>();
+        own_turn = co_await take_turn(turn);
         image = co_await with_work(decode);
     }
     co_return DrawnThumbnail{std::move(*image)};
@@ -79,14 +102,12 @@ SharedPreview share_file(const Workers& workers, const fs::path& file, Describe 
 }
 
 Task<SharedPreview> load_file(Workers workers, Uploader upload, RoleCache roles, fs::path file, fs::path project) {
-    std::optional<ModelFacts> model;
-    if (kind_of(file) == AssetKind::model) {
-        const fs::path folder = !project.empty() && is_within(file, project) ? project : file.parent_path();
-        model = co_await load_model_facts(workers, file, folder);
-    }
+    std::optional<OpenedModel> model;
+    if (kind_of(file) == AssetKind::model) model = co_await open_model(workers, file, project);
     co_return co_await with_work([&](Work& work) {
-        return share_file(workers, file,
-                          [&] { return model ? describe_model(*model) : describe_file(file, roles, upload, work); });
+        return share_file(workers, file, [&] {
+            return model ? describe_model(*model, workers, upload, work) : describe_file(file, roles, upload, work);
+        });
     });
 }
 
@@ -120,12 +141,15 @@ public:
 
     [[nodiscard]] Classifier classifier() const override { return classify; }
     [[nodiscard]] Measurer measurer() const override { return measure; }
-    Task<LoadedThumbnail> thumbnail(fs::path file, int side) override {
+    Task<LoadedThumbnail> thumbnail(fs::path file, fs::path project, int side) override {
         ThumbnailRequest request{.file = file, .side = side};
         if (kind_by_name(file) == ContentKind::image) request.roles = role_search();
-        request.draw = [turn = large_image_turn_, roles = role_search(), file = std::move(file), side] {
-            return draw_thumbnail(turn, roles, file, side);
-        };
+        if (kind_of(file) == AssetKind::model) {
+            request.reach = project;
+            request.draw = std::bind_front(draw_model_thumbnail, workers_, large_file_turn_, file, project, side);
+        } else {
+            request.draw = std::bind_front(draw_thumbnail, large_file_turn_, role_search(), file, side);
+        }
         return load_thumbnail(store_, roles_, upload_, std::move(request));
     }
     Task<SharedPreview> load(fs::path file, fs::path project) override {
@@ -158,7 +182,7 @@ private:
     RoleCache roles_;
     std::shared_ptr<ThumbnailStore> store_ = std::make_shared<ThumbnailStore>(user_folders().cache / "thumbnails");
     std::weak_ptr<SharedSearch> thumbnails_search_;  ///< It lasts while any thumbnail is being made.
-    std::shared_ptr<std::weak_ptr<void>> large_image_turn_ = std::make_shared<std::weak_ptr<void>>();
+    std::shared_ptr<std::weak_ptr<void>> large_file_turn_ = std::make_shared<std::weak_ptr<void>>();
 };
 
 }  // namespace

@@ -62,7 +62,7 @@ AssetsPane::AssetsPane(Runner& runner, const Registry& tools, Previews& previews
       folder_(runner, previews),
       actions_(runner, commands_, folder_, project),
       tree_(runner),
-      thumbnails_(runner, previews),
+      thumbnails_(runner, previews, project),
       file_(runner, previews, project),
       before_(runner, previews, project),
       after_(runner, previews, project),

@@ -31,19 +31,6 @@ std::string mip_label(const Preview& preview, std::size_t mip) {
     return std::format("Mip {}: {}×{}", mip, size.width, size.height);
 }
 
-/// A line on a ground of its own, over a lower corner of the canvas.
-void draw_badge(const ImRect& area, int line, std::string_view words, std::optional<ImU32> swatch = std::nullopt) {
-    ImGui::PushFont(nullptr, std::round(ImGui::GetStyle().FontSizeBase * 0.875F));
-    const float indent = swatch ? em(1.15F) : 0;
-    const float width = std::min(text_width(words), area.GetWidth() - em(1.4F) - indent);
-    const ImVec2 min(area.Min.x + em(0.3F), area.Max.y - em(1.7F) * (line + 1));
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRectFilled(min, min + ImVec2(width + indent + em(0.8F), em(1.4F)), palette().raised, em(0.25F));
-    if (swatch) list.AddRectFilled(min + ImVec2(em(0.35F), em(0.3F)), min + ImVec2(em(1.15F), em(1.1F)), *swatch);
-    draw_text(min + ImVec2(em(0.4F) + indent, em(0.2F)), width, words);
-    ImGui::PopFont();
-}
-
 /// The pixel of a picture of this size that is under the pointer.
 std::array<int, 2> pointed_pixel(const ImRect& frame, PixelSize size) {
     const ImVec2 pixel = (ImGui::GetIO().MousePos - frame.Min) / frame.GetSize() * to_vector(size);
@@ -84,6 +71,25 @@ const SpriteOutline* draw_outlines(const Preview& atlas, const ImRect& frame, co
 }
 
 }  // namespace
+
+void draw_badge(const ImRect& area, int line, std::string_view words, std::optional<ImU32> swatch) {
+    ImGui::PushFont(nullptr, std::round(ImGui::GetStyle().FontSizeBase * 0.875F));
+    const float indent = swatch ? em(1.15F) : 0;
+    const float width = std::min(text_width(words), area.GetWidth() - em(1.4F) - indent);
+    const ImVec2 min(area.Min.x + em(0.3F), area.Max.y - em(1.7F) * (line + 1));
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRectFilled(min, min + ImVec2(width + indent + em(0.8F), em(1.4F)), palette().raised, em(0.25F));
+    if (swatch) list.AddRectFilled(min + ImVec2(em(0.35F), em(0.3F)), min + ImVec2(em(1.15F), em(1.1F)), *swatch);
+    draw_text(min + ImVec2(em(0.4F) + indent, em(0.2F)), width, words);
+    ImGui::PopFont();
+}
+
+ImVec2 arrows_pressed(const Surface& surface) {
+    const auto along = [&](ImGuiKey less, ImGuiKey more) {
+        return (surface.pressed(more) ? 1.0F : 0.0F) - (surface.pressed(less) ? 1.0F : 0.0F);
+    };
+    return {along(ImGuiKey_LeftArrow, ImGuiKey_RightArrow), along(ImGuiKey_UpArrow, ImGuiKey_DownArrow)};
+}
 
 Canvas::View Canvas::lay_out(const ImRect& area, PixelSize size) {
     const ImVec2 pixels = to_vector(size);
@@ -131,15 +137,12 @@ void Canvas::steer(const Surface& surface, const View& view, bool has_wipe) {
 
     if (io.KeyCtrl || io.KeyAlt) return;
     const auto either = [&](ImGuiKey key, ImGuiKey other) { return surface.pressed(key) || surface.pressed(other); };
-    const auto along = [&](ImGuiKey less, ImGuiKey more) {
-        return (surface.pressed(more) ? 1.0F : 0.0F) - (surface.pressed(less) ? 1.0F : 0.0F);
-    };
     const ImVec2 middle = view.area.GetCenter();
     if (either(ImGuiKey_Equal, ImGuiKey_KeypadAdd)) zoom_about(middle, shown_zoom_ * zoom_step, view);
     if (either(ImGuiKey_Minus, ImGuiKey_KeypadSubtract)) zoom_about(middle, shown_zoom_ / zoom_step, view);
     if (either(ImGuiKey_1, ImGuiKey_Keypad1)) zoom_about(middle, 1, view);
     if (either(ImGuiKey_0, ImGuiKey_Keypad0)) zoom_.reset();
-    const ImVec2 arrows(along(ImGuiKey_LeftArrow, ImGuiKey_RightArrow), along(ImGuiKey_UpArrow, ImGuiKey_DownArrow));
+    const ImVec2 arrows = arrows_pressed(surface);
     if (has_wipe && (io.KeyShift || !can_pan)) {
         wipe_ += arrows.x / 16;
     } else {

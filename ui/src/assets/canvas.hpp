@@ -2,11 +2,17 @@
 
 #include <cstddef>
 #include <optional>
+#include <string_view>
 
 #include "surface.hpp"
 #include "tiled_picture.hpp"
 
 namespace tw::ui::browser {
+
+/// A line of text on a ground of its own, over a lower corner of a picture. Line 0 is the lowest.
+void draw_badge(const ImRect& area, int line, std::string_view words, std::optional<ImU32> swatch = std::nullopt);
+/// The arrow keys that are pressed, as a step to the right and down.
+[[nodiscard]] ImVec2 arrows_pressed(const Surface& surface);
 
 /// An image to zoom, pan and read pixels from, or two with a wipe between them.
 class Canvas {

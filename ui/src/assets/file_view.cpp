@@ -8,6 +8,7 @@
 #include <tickwork/ui/widgets.hpp>
 
 #include "file_list.hpp"
+#include "model_view.hpp"
 
 namespace tw::ui::browser {
 namespace {
@@ -65,8 +66,9 @@ void draw_thumbnail(const GpuImage& image, AssetKind kind, ImVec2 corner, float 
     const float room = side / std::max(pixels.x, pixels.y);
     const ImVec2 size = ImMax(ImFloor(pixels * (room >= 1 ? std::floor(room) : room)), {1, 1});
     const ImVec2 min = corner + ImFloor((ImVec2(side, side) - size) / 2);
-    if (kind == AssetKind::sound) {
-        ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2(side, side), palette().well);
+    if (kind != AssetKind::image) {
+        const ImU32 ground = kind == AssetKind::model ? model_backdrop() : palette().well;
+        ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2(side, side), ground);
     } else if (!image.opaque) {
         draw_checkerboard(min, min + size);
     }
@@ -151,7 +153,7 @@ std::string draw_picture_of(const std::string& file, const Entry& entry, ImVec2 
                             Thumbnails& thumbnails) {
     const ImVec2 centre = corner + ImVec2(side, side) / 2;
     Thumbnail thumbnail;
-    if (entry.kind == AssetKind::image || entry.kind == AssetKind::sound) {
+    if (!entry.is_folder() && entry.kind != AssetKind::other) {
         const int pixels = static_cast<int>(side * ImGui::GetIO().DisplayFramebufferScale.x);
         thumbnail = thumbnails.get(file, entry.stamp, pixels);
     }

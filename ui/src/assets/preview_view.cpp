@@ -30,10 +30,11 @@ bool is_ready(const Shown& file) {
     return file.preview != nullptr;
 }
 
-bool has_content(const Preview& preview) { return !preview.mips.empty() || preview.sound; }
+bool has_content(const Preview& preview) { return !preview.mips.empty() || preview.sound || preview.model; }
 
 void draw_content(const SharedPreview& preview, Views& views, ImVec2 size, bool take_focus) {
     if (preview->sound) return views.sound.draw(*preview->sound, nullptr, size, take_focus);
+    if (preview->model) return views.model.draw(preview, nullptr, size, take_focus);
     views.canvas.draw(preview, nullptr, size, take_focus);
 }
 
@@ -42,6 +43,7 @@ float facts_height(const Preview& preview) {
 }
 
 std::string summary_of(const Preview& preview) {
+    if (preview.model) return std::format("{}, {}", counted(preview.model->triangles, "triangle"), preview.format);
     const PixelSize size = preview.mips.front()->size(0);
     return std::format("{} × {}, {}", size.width, size.height, preview.format);
 }
@@ -93,9 +95,10 @@ void draw_sides(const Shown& before, const Shown& after, Draw draw) {
     draw_side("After", after, 0);
 }
 
-void compare_pictures(const Shown& before, const Shown& after, Canvas& canvas, bool take_focus) {
+template <class View>
+void compare_in(View& view, const Shown& before, const Shown& after, bool take_focus) {
     const ImVec2 captions(0, em(2.15F) + ImGui::GetStyle().ItemSpacing.y);
-    canvas.draw(after.preview, before.preview, ImGui::GetContentRegionAvail() - captions, take_focus);
+    view.draw(after.preview, before.preview, ImGui::GetContentRegionAvail() - captions, take_focus);
     draw_captions(*before.preview, *after.preview);
 }
 
@@ -131,7 +134,8 @@ void draw_preview(const Shown& file, Views& views, bool take_focus) {
 
 void draw_comparison(const Shown& before, const Shown& after, Views& views, bool take_focus) {
     if (before.is_pending() || after.is_pending()) return empty_state("Loading…", "");
-    if (before.has_picture() && after.has_picture()) return compare_pictures(before, after, views.canvas, take_focus);
+    if (before.has_picture() && after.has_picture()) return compare_in(views.canvas, before, after, take_focus);
+    if (before.has_model() && after.has_model()) return compare_in(views.model, before, after, take_focus);
     if (before.has_sound() && after.has_sound()) return compare_sounds(before, after, views.sound, take_focus);
     draw_sides(before, after, [&](const Shown& file) { draw_preview(file, views, take_focus); });
 }

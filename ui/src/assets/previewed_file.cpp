@@ -76,6 +76,8 @@ Task<> PreviewedFile::read_the_rest() {
 }
 
 void PreviewedFile::check_evidence() {
+    // A file that it names may have been only half written.
+    if (!job_.is_busy() && !shown_.error.empty()) return reload();
     if (job_.is_busy() || !shown_.preview || !shown_.preview->is_outdated) return;
     checking_.start("Check the preview", reload_if_outdated(shown_.preview));
 }

@@ -16,6 +16,7 @@ struct Shown {
 
     [[nodiscard]] bool has_picture() const { return preview && !preview->mips.empty(); }
     [[nodiscard]] bool has_sound() const { return preview && preview->sound; }
+    [[nodiscard]] bool has_model() const { return preview && preview->model; }
     [[nodiscard]] bool is_pending() const { return !preview && error.empty(); }
 };
 

@@ -24,9 +24,10 @@ std::vector<fs::path> keep_outdated(std::vector<Checked>& thumbnails, Work& work
 
 }  // namespace
 
-Thumbnails::Thumbnails(Runner& runner, Previews& previews)
+Thumbnails::Thumbnails(Runner& runner, Previews& previews, const fs::path& project)
     : runner_(runner),
       previews_(previews),
+      project_(project),
       follower_(runner,
                 [this](const std::vector<Change>& /*changes*/) {
                     needs_check_ = true;
@@ -114,7 +115,7 @@ Task<> Thumbnails::load(Slot& slot) {
     Thumbnail thumbnail;
     LoadedThumbnail loaded;
     try {
-        loaded = co_await previews_.thumbnail(slot.file, version.side);
+        loaded = co_await previews_.thumbnail(slot.file, project_, version.side);
         thumbnail.image = std::move(loaded.image);
     } catch (const std::exception& error) {
         thumbnail.error = cause_of(error);

@@ -25,7 +25,8 @@ public:
     static constexpr std::size_t most_bytes = 32'000'000;
     static constexpr std::size_t most_files = 1000;
 
-    Thumbnails(Runner& runner, Previews& previews);
+    /// `project` must outlive it.
+    Thumbnails(Runner& runner, Previews& previews, const fs::path& project);
 
     /// What there is so far. It is valid until `end_frame`.
     [[nodiscard]] const Thumbnail& get(const std::string& file, const Stamp& stamp, int side);
@@ -60,6 +61,7 @@ private:
 
     Runner& runner_;
     Previews& previews_;
+    const fs::path& project_;
     std::list<Slot> slots_;  ///< The last one asked for comes first.
     std::unordered_map<std::string_view, std::list<Slot>::iterator> by_file_;
     std::vector<Slot*> asked_;    ///< In this frame, and not up to date.

@@ -159,6 +159,11 @@ std::size_t to_number(const Json& value, std::string_view what) {
     throw Malformed(std::format("has a \"{}\" that is not a valid count, offset or index", what));
 }
 
+std::string name_or_number(const Json& object, std::string_view kind, std::size_t index) {
+    const std::string_view name = text(object, "name");
+    return name.empty() ? std::format("{} {}", kind, index + 1) : std::string(name);
+}
+
 void for_each_member(const Json& value, const std::function<void(const std::string&, const Json&, bool)>& action,
                      bool in_extension) {
     if (value.is_array()) {

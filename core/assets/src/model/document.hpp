@@ -96,6 +96,9 @@ void check(const Document& document, Work& work);
 [[nodiscard]] std::size_t number(const Json& object, const char* key);
 [[nodiscard]] std::size_t to_number(const Json& value, std::string_view what);
 
+/// The object's name or, if it has none, one such as "Animation 2" for index 1.
+[[nodiscard]] std::string name_or_number(const Json& object, std::string_view kind, std::size_t index);
+
 /// Calls `action` with every member at any depth, but for the user's own `extras`.
 /// Its last argument says whether the member is inside an extension.
 void for_each_member(const Json& value, const std::function<void(const std::string&, const Json&, bool)>& action,

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <format>
 #include <set>
 
 #include "model/document.hpp"
@@ -65,13 +64,13 @@ ModelFacts model_facts(const Model& model) {
     blaming(document.file, [&] {
         facts.nodes = list(json, "nodes").size();
         facts.meshes = list(json, "meshes").size();
-        facts.materials = list(json, "materials").size();
+        for (const Json& material : list(json, "materials")) {
+            facts.materials.push_back(name_or_number(material, "Material", facts.materials.size()));
+        }
         facts.textures = list(json, "images").size();
         facts.skins = list(json, "skins").size();
         for (const Json& animation : list(json, "animations")) {
-            std::string name(text(animation, "name"));
-            if (name.empty()) name = std::format("Animation {}", facts.animations.size() + 1);
-            facts.animations.push_back(std::move(name));
+            facts.animations.push_back(name_or_number(animation, "Animation", facts.animations.size()));
         }
         for (const Json& name : list(json, "extensionsUsed")) facts.extensions.push_back(name.get<std::string>());
         count_meshes(document, facts);

@@ -102,6 +102,8 @@ struct TextPreview {
     std::uint64_t marked_line = 0;  ///< 0 is none.
 };
 
+class DrawableModel;
+
 /// All that is shown of one file. It has at most one kind of content: a picture, a sound or text.
 struct Preview {
     std::string name;
@@ -113,6 +115,7 @@ struct Preview {
     std::vector<std::string> warnings;
     std::vector<std::unique_ptr<const Picture>> mips;  ///< One for a plain image; none for other content.
     std::vector<SpriteOutline> sprites;
+    std::shared_ptr<const DrawableModel> model;
     std::optional<SoundPreview> sound;
     std::optional<TextPreview> text;
 
@@ -167,9 +170,9 @@ public:
     using Measurer = TextureMeasure (*)(const std::filesystem::path& file, Work& work);
     [[nodiscard]] virtual Measurer measurer() const = 0;
 
-    /// For an image or a sound. It fits a square of `side` pixels, and is never enlarged. It may be empty.
-    virtual Task<LoadedThumbnail> thumbnail(std::filesystem::path file, int side) = 0;
-    /// Of the other files that this one names, only those in `project` or beside it are opened.
+    /// For an image, a sound or a model. It fits a square of `side` pixels, and is never enlarged. It may be empty.
+    /// Here and in `load`, of the other files that this one names, only those in `project` or beside it are opened.
+    virtual Task<LoadedThumbnail> thumbnail(std::filesystem::path file, std::filesystem::path project, int side) = 0;
     virtual Task<SharedPreview> load(std::filesystem::path file, std::filesystem::path project) = 0;
     /// For an image that is only in memory. `output` must live until the task has ended.
     virtual Task<SharedPreview> decode(const PreviewOutput& output) = 0;

@@ -31,7 +31,7 @@ struct Importers {
 /// Those files may be in the input folder, and in `other_folders`, which are relative to it.
 Task<Held<Model>> load_model(Item& item, Importers& importers, std::vector<std::string> other_folders);
 
-/// Reads a model outside any batch. Of the files that it names, only those under `folder` are opened.
-Task<ModelFacts> load_model_facts(Workers workers, std::filesystem::path file, std::filesystem::path folder);
+/// Reads a model outside any batch.
+Task<Held<Model>> load_model(Workers workers, std::filesystem::path file, FileSearch search);
 
 }  // namespace tw

@@ -107,11 +107,12 @@ struct ModelFacts {
     std::uint64_t triangles = 0;
     std::size_t nodes = 0;
     std::size_t meshes = 0;
-    std::size_t materials = 0;
     std::size_t textures = 0;
     std::size_t skins = 0;
     std::size_t morph_targets = 0;
-    std::vector<std::string> animations;  ///< Their names. One with none is "Animation 2".
+    /// Their names. One with none is "Material 2" or "Animation 2".
+    std::vector<std::string> materials;
+    std::vector<std::string> animations;
     std::vector<std::string> extensions;
     std::uint64_t geometry_bytes = 0;  ///< Of vertices and indices, as a GPU holds them.
     std::vector<ModelReference> references;
