@@ -80,6 +80,7 @@ Task<> HelpPanel::load() {
 
 std::vector<Page> HelpPanel::pages() {
     std::vector<Page> pages;
+    pages.reserve(open_.size());
     for (const Tab tab : open_) {
         pages.push_back({.tab = tab,
                          .title = tab == Tab::manual ? "Manual" : "Keys",

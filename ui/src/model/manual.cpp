@@ -30,7 +30,7 @@ void append(RichText& text, TextSpan style, std::string_view words) {
     (continues ? text.back() : text.emplace_back(std::move(style))).text += words;
 }
 
-void parse_line(std::string_view rest, TextSpan style, RichText& text);
+void parse_line(std::string_view rest, const TextSpan& style, RichText& text);
 
 /// Reads any code, link, picture or emphasis that starts the text. Returns its length, or 0.
 std::size_t parse_markup(std::string_view rest, TextSpan style, RichText& text) {
@@ -52,7 +52,7 @@ std::size_t parse_markup(std::string_view rest, TextSpan style, RichText& text) 
     return end + 1;
 }
 
-void parse_line(std::string_view rest, TextSpan style, RichText& text) {
+void parse_line(std::string_view rest, const TextSpan& style, RichText& text) {
     while (!rest.empty()) {
         std::size_t length = parse_markup(rest, style, text);
         if (length == 0) {

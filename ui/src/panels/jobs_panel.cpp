@@ -296,14 +296,15 @@ void JobsPanel::draw_failed_item(const JobRow& row, const Line& line) {
         const Group group(item.input, row.number);
         if (draw_ground(row, line, false)) workspace_.navigation.reveal(row.batch->input_folder() / item.input);
         draw_name(row, line, item.input, palette().text);
-        const std::string cause = step_prefix(row.job, *row.batch) + item.message;
-        // A narrow pane has room for the cause only in place of the state.
+        const std::string step = step_prefix(row.job, *row.batch);
+        // A narrow pane has room for just the step or else the cause, in place of the state.
         const bool is_narrow = line.summary == line.bar;
         if (is_narrow) {
-            line.write(line.state, line.buttons + 2 * row_height(), cause, palette().danger);
+            const std::string words = step.empty() ? item.message : row.batch->request().title();
+            line.write(line.state, line.buttons + 2 * row_height(), words, palette().danger);
         } else {
             line.write(line.state, line.bar, "Failed", palette().danger);
-            line.write(line.bar, line.buttons, cause, palette().muted);
+            line.write(line.bar, line.buttons, step + item.message, palette().muted);
         }
         line.go_to_button(is_narrow ? 2 : 0);
         if (icon_button(Icon::retry, "Retry"))
