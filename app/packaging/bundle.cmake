@@ -48,7 +48,8 @@ endfunction()
 
 file(REMOVE_RECURSE "${bundle}")
 set(unclaimed "")
-# ImGui is linked against SDL 2, a thin layer that loads SDL 3 by name and ends the program without it.
+# SDL 3 is loaded by name, both to play sound and by the SDL 2 that ImGui is linked against. It loads the system's
+# libpulse, which matches the system's sound server.
 bundle_libraries("${bundle}" PROGRAMS ${programs} EXTRA "${environment}/lib/libSDL3.so.0")
 include("${CMAKE_CURRENT_LIST_DIR}/python.cmake")
 

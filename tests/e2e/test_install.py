@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from conftest import CHECKOUT, Tickwork
 from PIL import Image
+from sound_files import tone, wav
 from window import open_window
 
 TOOLS = Path(sys.executable).parent
@@ -162,6 +163,19 @@ def test_builds_the_sample_project_and_opens_it(prefix, tickwork, tmp_path, disp
     assert list((tmp_path / "sample").rglob("*.glb"))
     with open_window(tickwork, display, tmp_path / "sample") as window:
         window.until_shown("textures")
+
+
+def test_plays_sound_through_its_own_sdl_and_leaves_libpulse_to_the_system(prefix, tickwork, tmp_path, display):
+    assert list((prefix / "share/doc/tickwork/licences/sdl3").iterdir()) and not list(prefix.rglob("libpulse*"))
+    tickwork.binary = prefix / "bin/tickwork"
+    played = tickwork.home / "played"
+    tickwork.env |= {"SDL_AUDIO_DRIVER": "disk", "SDL_AUDIO_DISK_OUTPUT_FILE": str(played)}
+    (tmp_path / "a.wav").write_bytes(wav(tone()))
+    with open_window(tickwork, display, tmp_path) as window:
+        window.click("Assets/a.wav")
+        window.click("Preview/Play")
+        window.until(lambda: played.exists() and any(played.read_bytes()))
+        assert f"{prefix}/lib/tickwork/libSDL3" in Path(f"/proc/{window.process.pid}/maps").read_text()
 
 
 def test_an_outside_tool_gains_the_subcommand_the_cache_and_recipes(prefix, tickwork, tmp_path):

@@ -245,3 +245,15 @@ def test_it_shows_loudness_and_true_peak_and_says_when_there_is_no_device(tickwo
             window.until_shown(f"Preview/{words}")
         window.click("Preview/Play")
         window.until(lambda: window.find("Preview/Play") and window.paths("Preview/No sound device"))
+
+
+def test_playing_stops_and_says_why_when_the_device_fails(tickwork, display, tmp_path):
+    (tmp_path / "long.wav").write_bytes(wav(tone(120, rate=8000), 8000))
+    tickwork.env |= {"SDL_AUDIO_DRIVER": "disk", "SDL_AUDIO_DISK_OUTPUT_FILE": str(tickwork.home / "speakers")}
+    os.mkfifo(tickwork.home / "speakers")
+    with open_window(tickwork, display, tmp_path) as window:
+        window.click("Assets/long.wav")
+        window.click("Preview/Play")
+        with (tickwork.home / "speakers").open("rb") as speakers:
+            speakers.read(1)
+        window.until(lambda: window.find("Preview/Play") and window.paths("An output was disconnected"))

@@ -48,13 +48,14 @@ void Playback::follow(const Playlist& playlist, bool playing, std::optional<doub
     if (!playing || playlist.sounds.empty()) stop();
     seconds_ = seek.value_or(seconds_);
     const bool is_changed = playlist != playlist_;
+    const bool is_new = tracks_.empty() || playlist.sounds != playlist_.sounds;
     open_files(playlist, work);
     playlist_ = playlist;
-    if (tracks_.empty()) {
-        if (!device_) system_.reset();
-        return;
+    if (tracks_.empty()) return;
+    if (is_new && !playing && !device_) {
+        // So that the lack of a device is known before Play is pressed.
+        const SoundSystem trial;
     }
-    if (!system_) system_.emplace();
     if (!playing || (feed_ && !seek && !is_changed)) return;
     open_device();
     seconds_ = seek.value_or(seconds_);
@@ -78,9 +79,9 @@ void Playback::open_device() {
     for (const auto& track : tracks_) {
         best = {std::max(best.rate, track->info().rate), std::max(best.channels, track->channels())};
     }
-    if (device_ && device_->best() == best) return;
+    if (device_ && device_->best() == best && !device_->may_be_lost()) return;
     stop();
-    device_.emplace(*system_, best);
+    device_.emplace(best);
 }
 
 /// The old samples play on while the new ones are decoded. In place, the new ones then skip as much as was played.
@@ -101,6 +102,7 @@ void Playback::restart(bool in_place) {
 
 void Playback::top_up() {
     if (!feed_) return;
+    if (device_->may_be_lost()) throw NoSoundDevice("An output was disconnected");
     const std::size_t queued = device_->queued_frames();
     seconds_ = feed_->seconds_at(feed_->place_before(queued));
     if (const std::size_t wanted = frames_ahead(feed_->layout()); !feed_->has_ended() && queued < wanted) {
@@ -123,7 +125,6 @@ void Playback::stop() {
 void Playback::close_device() {
     feed_.reset();
     device_.reset();
-    if (tracks_.empty()) system_.reset();
 }
 
 void Playback::give_up() {

@@ -62,7 +62,6 @@ private:
 
     Playlist playlist_;
     std::vector<std::shared_ptr<SoundTrack>> tracks_;
-    std::optional<SoundSystem> system_;
     std::optional<SoundDevice> device_;
     std::optional<Feed> feed_;
     double seconds_ = 0;

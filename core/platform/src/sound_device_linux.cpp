@@ -4,6 +4,7 @@
 #include <string>
 
 #include <SDL3/SDL_audio.h>
+#include <SDL3/SDL_events.h>
 #include <SDL3/SDL_hints.h>
 #include <SDL3/SDL_init.h>
 #include <uv.h>
@@ -42,6 +43,7 @@ public:
     TICKWORK_SDL_FUNCTION(InitSubSystem);
     TICKWORK_SDL_FUNCTION(LockAudioStream);
     TICKWORK_SDL_FUNCTION(OpenAudioDeviceStream);
+    TICKWORK_SDL_FUNCTION(PollEvent);
     TICKWORK_SDL_FUNCTION(PutAudioStreamData);
     TICKWORK_SDL_FUNCTION(QuitSubSystem);
     TICKWORK_SDL_FUNCTION(ResumeAudioStreamDevice);
@@ -86,10 +88,17 @@ SoundSystem::SoundSystem() {
 
 SoundSystem::~SoundSystem() { sdl().QuitSubSystem(SDL_INIT_AUDIO); }
 
-SoundDevice::SoundDevice(const SoundSystem& /*system*/, SampleLayout best)
-    : best_(best), layout_(best), stream_(open_stream(best)) {}
+SoundDevice::SoundDevice(SampleLayout best) : best_(best), layout_(best), stream_(open_stream(best)) {}
 
 SoundDevice::~SoundDevice() { sdl().DestroyAudioStream(stream_); }
+
+bool SoundDevice::may_be_lost() {
+    bool is_removed = false;
+    for (SDL_Event event; sdl().PollEvent(&event);) {
+        is_removed |= event.type == SDL_EVENT_AUDIO_DEVICE_REMOVED && !event.adevice.recording;
+    }
+    return is_removed;
+}
 
 void SoundDevice::reset(SampleLayout layout) {
     const SDL_AudioSpec spec = spec_of(layout);

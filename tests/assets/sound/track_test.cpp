@@ -190,8 +190,8 @@ TEST_F(Tracks, FindsAnotherProgramsCutOrPaddingByItsShape) {
 
 TEST_F(Tracks, AMeterGivesInStepsWhatAStandardToneShould) {
     // At a quarter of the rate and this phase, every sample is 3 dB under the wave's peak.
-    std::vector<float> samples;
-    for (int frame = 0; frame < 48'000; ++frame) samples.push_back(frame % 4 < 2 ? 0.25F : -0.25F);
+    std::vector<float> samples(48'000);
+    for (std::size_t frame = 0; frame < samples.size(); ++frame) samples[frame] = frame % 4 < 2 ? 0.25F : -0.25F;
     const fs::path file = save("tone.wav", samples, 1, {}, 48000);
     SoundMeter meter(file, 100, work);
     meter.measure(20'000, work);

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include <imgui_internal.h>
+
 #include <tickwork/ui/previews.hpp>
 
 #include "background.hpp"

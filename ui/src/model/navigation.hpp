@@ -43,6 +43,7 @@ struct AssetRequest {
     Kind kind = Kind::file;
     std::filesystem::path path;
     std::filesystem::path result;
+    LineNumber line;  ///< Opens the file there.
 };
 
 struct StepFormRequest {
@@ -65,7 +66,7 @@ struct Navigation {
         scroll_to_selected = true;
         show(Tab::jobs);
     }
-    void reveal(const std::filesystem::path& file) { show({AssetRequest::Kind::file, file}); }
+    void reveal(const std::filesystem::path& file, LineNumber line = {}) { show({.path = file, .line = line}); }
     void compare(const std::filesystem::path& source, const std::filesystem::path& result) {
         show({AssetRequest::Kind::comparison, source, result});
     }

@@ -97,7 +97,7 @@ void FindingsTable::draw(const Source& source) {
         ImGui::PopStyleColor();
         if (pressed) {
             selected_ = number;
-            workspace_.navigation.reveal(source.folder / row.file);
+            workspace_.navigation.reveal(source.folder / row.file, row.finding.line);
         }
         const std::string place = place_of(row.file, row.finding);
         for (const std::string* cell : {&row.finding.kind, &place, &row.finding.message}) {

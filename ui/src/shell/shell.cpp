@@ -134,9 +134,9 @@ private:
 void Shell::Parts::update_assets() {
     using Kind = AssetRequest::Kind;
     workspace.settings.layout.assets = assets.layout();
-    for (const auto& [kind, path, result] : std::exchange(workspace.navigation.assets_to_show, {})) {
+    for (const auto& [kind, path, result, line] : std::exchange(workspace.navigation.assets_to_show, {})) {
         if (kind == Kind::project) assets.open(path);
-        if (kind == Kind::file) assets.reveal(workspace.paths.in_full(path));
+        if (kind == Kind::file) assets.reveal(workspace.paths.in_full(path), line);
         if (kind == Kind::comparison) assets.compare(workspace.paths.in_full(path), workspace.paths.in_full(result));
         shows_loose_files_ = kind != Kind::project;
     }

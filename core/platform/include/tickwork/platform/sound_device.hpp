@@ -38,12 +38,14 @@ struct SampleLayout {
 class SoundDevice {
 public:
     /// `best` is the most that will be asked of it.
-    SoundDevice(const SoundSystem& system, SampleLayout best);
+    explicit SoundDevice(SampleLayout best);
     SoundDevice(const SoundDevice&) = delete;
     SoundDevice& operator=(const SoundDevice&) = delete;
     ~SoundDevice();
 
     [[nodiscard]] SampleLayout best() const { return best_; }
+    /// Whether an output or the sound server has gone since the last call. Only a new device is then sure to be heard.
+    [[nodiscard]] bool may_be_lost();
 
     /// Drops what is queued, and takes samples of this layout from now on.
     void reset(SampleLayout layout);
@@ -56,6 +58,7 @@ public:
     void unlock();
 
 private:
+    SoundSystem system_;
     SampleLayout best_;
     SampleLayout layout_;
     SDL_AudioStream* stream_;
