@@ -1,5 +1,6 @@
 """The Assets pane in a real window, judged by the pixels on the screen."""
 
+import json
 import os
 import struct
 import wave
@@ -158,3 +159,23 @@ def test_the_list_counts_gpu_memory_as_audit_does(tickwork, display, tmp_path):
         expected = [f"Assets/Assets/{name}/{sizes[name]} bytes" for name in sorted(sizes, key=sizes.get)]
         window.until(lambda: [path for path in window.paths() if path in expected] == expected)
         assert window.paths("sky.hdr/4 × 2")
+
+
+def test_a_model_gets_its_thumbnail_once_its_buffer_comes(tickwork, display, tmp_path):
+    positions = {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0] * 3, "max": [1, 1, 0]}
+    model = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": "a.bin", "byteLength": 36}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [positions],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0]}],
+    }
+    (tmp_path / "a.gltf").write_text(json.dumps(model))
+    (tmp_path / "a.bin").write_bytes(b"short")
+    with open_window(tickwork, display, tmp_path) as window:
+        window.until_shown("a.gltf/Unreadable")
+        (tmp_path / "a.bin").unlink()
+        (tmp_path / "a.bin").write_bytes(struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0))
+        window.until_shown("a.gltf/Thumbnail")

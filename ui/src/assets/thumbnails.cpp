@@ -30,6 +30,7 @@ Thumbnails::Thumbnails(Runner& runner, Previews& previews, const fs::path& proje
       project_(project),
       follower_(runner,
                 [this](const std::vector<Change>& /*changes*/) {
+                    ++*changes_heard_;
                     needs_check_ = true;
                     start_checking();
                 }),
@@ -110,10 +111,22 @@ void Thumbnails::start_more() {
     }
 }
 
+LoadedThumbnail::Check Thumbnails::any_change_beside(const fs::path& file) const {
+    return [folder = file.parent_path(), heard = changes_heard_, then = changes_heard_->load(), start = stamp_time()](
+               ThumbnailCheck& round, Work& /*work*/) {
+        round.folders.insert(folder);
+        // A file may have come before the folder was followed.
+        const std::int64_t changed = status_of(tw::name_of(folder)).stamp.changed;
+        return *heard != then || (changed >= start && changed <= stamp_time());
+    };
+}
+
 Task<> Thumbnails::load(Slot& slot) {
     const Version version = slot.wanted;
     Thumbnail thumbnail;
-    LoadedThumbnail loaded;
+    // A model that fails may only lack another file, as in the middle of a copy.
+    const bool is_model = previews_.classifier()(Name(slot.file).leaf()) == AssetKind::model;
+    LoadedThumbnail loaded{.is_outdated = is_model ? any_change_beside(slot.file) : nullptr};
     try {
         loaded = co_await previews_.thumbnail(slot.file, project_, version.side);
         thumbnail.image = std::move(loaded.image);

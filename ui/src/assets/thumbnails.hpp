@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <list>
@@ -58,6 +59,7 @@ private:
     Task<> load(Slot& slot);
     void start_checking();
     Task<> check_shown();
+    [[nodiscard]] LoadedThumbnail::Check any_change_beside(const fs::path& file) const;
 
     Runner& runner_;
     Previews& previews_;
@@ -73,6 +75,7 @@ private:
 
     std::uint64_t round_ = 1;  ///< A thumbnail that was in this round of checks has its folders followed.
     bool needs_check_ = false;
+    std::shared_ptr<std::atomic<std::uint64_t>> changes_heard_ = std::make_shared<std::atomic<std::uint64_t>>();
     Duration checking_time_{};
     Follower follower_;
     JobSlot checking_;
