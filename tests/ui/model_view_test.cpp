@@ -94,6 +94,18 @@ TEST_F(ModelPane, AnAnimationIsChosenPlayedPausedAndScrubbed) {
     EXPECT_TRUE(ui.find("Play (Space)"));
 }
 
+TEST_F(ModelPane, TheKeysPassFromAnImageToTheModelAfterIt) {
+    project.write("a.png", "8 8");
+    project.write("b.glb", "4");
+    open();
+    ui.double_click("Assets/a.png");
+    ui.wait_for("Viewer/Picture");
+    ui.press(ImGuiKey_PageDown);
+    ui.wait_for("Viewer/Model picture");
+    ui.press(ImGuiKey_W);
+    EXPECT_TRUE(shot().wireframe);
+}
+
 TEST_F(ModelPane, AChangedFileKeepsTheCameraAndTheAnimation) {
     view("1 walk 5 run 5");
     ui.press(ImGuiKey_LeftArrow);

@@ -16,15 +16,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The first few, since a model may have thousands.
-std::string listed(const std::vector<std::string>& names, const char* separator) {
+/// One to a line, and only the first few, since a model may have thousands.
+std::string listed(const std::vector<std::string>& names) {
     constexpr std::size_t most = 12;
     std::string text;
     for (std::size_t index = 0; index < std::min(names.size(), most); ++index) {
-        text += std::format("{}{:.200}", index > 0 ? separator : "", names[index]);
+        text += std::format("{}{:.200}", index > 0 ? "\n" : "", names[index]);
     }
-    return names.size() > most ? std::format("{}{}and {} more", text, separator, with_commas(names.size() - most))
-                               : text;
+    return names.size() > most ? std::format("{}\nand {} more", text, with_commas(names.size() - most)) : text;
 }
 
 /// A scene knows the sizes of those that it shows.
@@ -45,14 +44,17 @@ std::vector<Fact> list_facts(const ModelFacts& model, const std::vector<std::str
     std::vector<Fact> facts{{"Triangles", with_commas(model.triangles)},
                             {"Vertices", with_commas(model.vertices)},
                             {"Geometry", size_text(model.geometry_bytes)}};
-    if (!model.materials.empty()) facts.push_back({"Materials", listed(model.materials, "\n")});
-    if (!textures.empty()) facts.push_back({"Textures", listed(textures, "\n")});
+    if (!model.materials.empty()) facts.push_back({"Materials", listed(model.materials)});
+    if (!textures.empty()) facts.push_back({"Textures", listed(textures)});
     for (const auto& [name, count] : {std::pair{"Nodes", model.nodes}, std::pair{"Meshes", model.meshes},
                                       std::pair{"Skins", model.skins}, std::pair{"Morphs", model.morph_targets}}) {
         if (count > 0) facts.push_back({name, with_commas(count)});
     }
-    if (!model.animations.empty()) facts.push_back({"Animations", listed(model.animations, ", ")});
-    if (!model.extensions.empty()) facts.push_back({"Extensions", listed(model.extensions, "\n")});
+    // The view has a list of them all.
+    const std::size_t animations = model.animations.size();
+    if (animations > 0)
+        facts.push_back({"Animations", animations > 4 ? with_commas(animations) : listed(model.animations)});
+    if (!model.extensions.empty()) facts.push_back({"Extensions", listed(model.extensions)});
     return facts;
 }
 
@@ -126,7 +128,7 @@ Image model_thumbnail(Model& model, int side, Work& work) {
             make_scene(model, {.texture_side = std::max(4 * side, 512), .with_animations = false}, work);
         const Pose pose = pose_scene(scene, std::nullopt, 0, work);
         if (pose.is_empty) return {};
-        return draw_pose(pose, fit_camera(pose), {.size = {side, side}}, work);
+        return draw_pose(pose, close_camera(pose, work), {.size = {side, side}}, work);
     } catch (const UndrawableModel&) {
         return {};
     }

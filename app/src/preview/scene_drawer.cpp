@@ -12,7 +12,7 @@ namespace {
 /// A scene that keeps its last pose, since the camera moves more often than the time does. It is for workers.
 class PosedScene {
 public:
-    PosedScene(Scene scene, Pose rest) : scene_(std::move(scene)), last_{{}, std::move(rest)} {}
+    PosedScene(Scene scene, Pose rest) : scene_(std::move(scene)), last_(Moment(), std::move(rest)) {}
 
     [[nodiscard]] Pose at(std::optional<std::size_t> animation, double seconds, Work& work) {
         const Moment moment{animation, animation ? seconds : 0};

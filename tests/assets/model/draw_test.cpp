@@ -285,6 +285,21 @@ TEST_F(Drawing, AModelLooksTheSameAtAnySizeAndPlace) {
     }
 }
 
+TEST_F(Drawing, TheCloseCameraShowsMoreAndCutsNothingOff) {
+    add(square());
+    const Pose pose = rest();
+    camera = fit_camera(pose);
+    const int fitted = count(draw(pose), white);
+    camera = close_camera(pose, work);
+    const Image image = draw(pose);
+    EXPECT_GT(count(image, white), fitted * 5 / 4);
+    for (int at = 0; at < side; ++at) {
+        EXPECT_THAT((std::array{pixel(image, at, 0), pixel(image, 0, at), pixel(image, at, side - 1),
+                                pixel(image, side - 1, at)}),
+                    testing::Each(clear));
+    }
+}
+
 TEST_F(Drawing, AMissingOrDamagedTextureIsLeftOut) {
     add(square(), textured(texture(1, {red})));
     folder.write("0.png", "no picture at all");

@@ -279,6 +279,7 @@ void AssetsPane::step_to_file(int direction) {
     const std::size_t row = folder_.cursor().value_or(0) + direction;
     if (place_ || row >= folder_.size() || folder_.at(row).is_folder()) return;
     folder_.pick(row, OpenFolder::Pick::only);
+    wants_focus_ = true;
 }
 
 void AssetsPane::draw_viewer() {
@@ -299,7 +300,8 @@ void AssetsPane::draw_viewer() {
     leave = button("Back") || leave;
     tooltip("Back to the folder (Escape)");
     // The keys work at once, and pass to the picture when it has loaded.
-    const bool is_loaded = !subject.is_pending() && !(is_comparing && before_.shown().is_pending());
+    const bool is_loaded = !subject.is_pending() && (is_comparing ? !before_.shown().is_pending()
+                                                                  : subject.name == file_.file().filename().string());
     if (wants_focus_) {
         ImGui::FocusWindow(ImGui::GetCurrentWindow());
         ImGui::SetFocusID(ImGui::GetItemID(), ImGui::GetCurrentWindow());

@@ -47,7 +47,7 @@ float switches_width() {
 
 }  // namespace
 
-ImU32 model_backdrop() { return mix(palette().pane, palette().text, 0.12F); }
+ImU32 model_backdrop() { return mix(palette().pane, IM_COL32(128, 128, 128, 255), 0.33F); }
 
 void ModelView::follow(const SharedPreview& leader) {
     if (leader == leader_) return;
@@ -175,7 +175,7 @@ ModelPictures::Order ModelView::order_for(const SharedPreview& preview, ImVec2 s
 }
 
 void ModelView::draw_notes(const Preview& preview, const ModelPicture& picture, const ImRect& area,
-                           bool is_compared) const {
+                           bool with_warning) const {
     int line = 0;
     if (animation_) {
         const bool has_it = matching_animation(*preview.model, *leader_->model, *animation_).has_value();
@@ -183,7 +183,7 @@ void ModelView::draw_notes(const Preview& preview, const ModelPicture& picture, 
     }
     const auto [x, y, z] = picture.extent;
     if (shows_bounds_) draw_badge(area, line++, std::format("{:.4g} × {:.4g} × {:.4g} m", x, y, z));
-    if (is_compared && !preview.warnings.empty()) draw_badge(area, line, preview.warnings.front(), palette().warning);
+    if (with_warning && !preview.warnings.empty()) draw_badge(area, line, preview.warnings.front(), palette().warning);
 }
 
 void ModelView::draw_playback(float width) {
@@ -229,12 +229,14 @@ void ModelView::draw(const SharedPreview& subject, const SharedPreview& before, 
         request_redraw(1 / 60.0F);
     }
 
+    // Then no list of facts is there to give the warnings.
+    const bool fills_window = before || size == ImGui::GetContentRegionAvail();
     size = ImMax(ImFloor(size), {1, 1});
     ImGui::BeginChild("Model", size, ImGuiChildFlags_NavFlattened,
                       ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.25F), em(0.25F)});
     const bool is_animated = !leader_->model->animations.empty();
-    const bool has_one_row = !is_animated || size.x > switches_width() + em(14);
+    const bool has_one_row = !is_animated || size.x > switches_width() + em(10);
     const float controls = (has_one_row ? 1 : 2) * ImGui::GetFrameHeightWithSpacing();
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImRect area(corner, corner + ImVec2(size.x, std::max(1.0F, size.y - controls)));
@@ -261,7 +263,7 @@ void ModelView::draw(const SharedPreview& subject, const SharedPreview& before, 
             ImGui::GetWindowDrawList()->AddRectFilled(place.Min, place.Max, model_backdrop());
         } else {
             draw_picture(pictures[index].image, place);
-            draw_notes(*preview, pictures[index], place, before != nullptr);
+            draw_notes(*preview, pictures[index], place, fills_window);
         }
         ImGui::PopClipRect();
         if (pictures_.is_finished()) mark("Model picture", place.Min, place.Max);

@@ -51,7 +51,7 @@ private:
     [[nodiscard]] double length() const;
     [[nodiscard]] ModelCamera camera() const;
     [[nodiscard]] ModelPictures::Order order_for(const SharedPreview& preview, ImVec2 size) const;
-    void draw_notes(const Preview& preview, const ModelPicture& picture, const ImRect& area, bool is_compared) const;
+    void draw_notes(const Preview& preview, const ModelPicture& picture, const ImRect& area, bool with_warning) const;
     void draw_playback(float width);
     void draw_switches();
 

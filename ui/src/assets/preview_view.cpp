@@ -119,10 +119,10 @@ void draw_preview(const Shown& file, Views& views, bool take_focus) {
     if (!has_content(preview)) return draw_facts(preview);
 
     const ImVec2 room = ImGui::GetContentRegionAvail();
-    if (room.x > em(preview.sound ? 28 : 20) && room.x > 1.3F * room.y) {
+    if (room.x > em(preview.mips.empty() ? 28 : 20) && room.x > 1.3F * room.y) {
         draw_content(file.preview, views, {std::max(room.x - em(15), em(8)), room.y}, take_focus);
         ImGui::SameLine(0, em(0.75F));
-    } else if (room.y < em(9) && !preview.sound) {
+    } else if (room.y < em(preview.model ? 14 : 9) && !preview.sound) {
         return draw_content(file.preview, views, room, take_focus);
     } else {
         const float least = preview.sound ? em(5) : room.y * 0.6F;

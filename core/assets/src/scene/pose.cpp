@@ -2,6 +2,7 @@
 #include <cassert>
 #include <limits>
 
+#include "scene/camera.hpp"
 #include "scene/content.hpp"
 
 namespace tw {
@@ -205,6 +206,24 @@ OrbitCamera fit_camera(const Pose& pose) {
     constexpr double margin = 1.04;
     OrbitCamera camera{.radius = pose.radius > 0 ? pose.radius * margin : 1};
     for (std::size_t axis = 0; axis < 3; ++axis) camera.target[axis] = (pose.low[axis] + pose.high[axis]) / 2;
+    return camera;
+}
+
+OrbitCamera close_camera(const Pose& pose, Work& work) {
+    constexpr double margin = 1.08;
+    OrbitCamera camera = fit_camera(pose);
+    if (pose.radius == 0) return camera;
+    const scene::Transform rotation = scene::view_rotation(camera);
+    const scene::Vec3d target{camera.target[0], camera.target[1], camera.target[2]};
+    const double slope = std::tan(scene::half_view_angle);
+    const auto keep_in_sight = [&](double& distance, scene::Vec3d point) {
+        const scene::Vec3d seen = rotation.direction(point - target);
+        distance = std::max(distance, seen.z + margin * std::max(std::abs(seen.x), std::abs(seen.y)) / slope);
+    };
+    const std::vector<scene::Part>& parts = pose.content->parts;
+    const double distance =
+        std::ranges::max(scene::gather<double>(parts, scene::vertex_runs(parts), work, keep_in_sight));
+    camera.radius = std::max(distance, 1.5 * pose.radius) * std::sin(scene::half_view_angle);
     return camera;
 }
 

@@ -84,8 +84,10 @@ struct OrbitCamera {
     double pitch = 0.35;  ///< In radians above the target.
 };
 
-/// Shows all of the pose, from the front and a little from the side and above.
+/// Looks from the front and a little from the side and above, and shows all of the pose however it is then turned.
 [[nodiscard]] OrbitCamera fit_camera(const Pose& pose);
+/// The same, but as near as shows all of the pose from that one side, for a small picture.
+[[nodiscard]] OrbitCamera close_camera(const Pose& pose, Work& work);
 
 using Rgba8 = std::array<std::uint8_t, 4>;
 
