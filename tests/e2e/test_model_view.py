@@ -41,7 +41,8 @@ def test_a_model_is_drawn_turned_and_animated_and_follows_its_texture(tickwork, 
     with open_window(tickwork, display, project) as window:
         window.click("Assets/models", times=2)
         until_colour(window, "sign.gltf/Thumbnail", ORANGE)
-        window.click("Assets/sign.gltf", times=2)
+        window.click("Assets/sign.gltf")
+        window.press("Return")
         until_colour(window, "Viewer/Model picture", ORANGE)
         assert window.paths("Viewer/Paint") and window.paths("Viewer/../paint.png, 4×4")
 
