@@ -128,6 +128,8 @@ def test_a_material_takes_an_override_and_the_report_names_the_profile(tickwork,
         "moss_ao.png",
         "moss_gloss.png",
         "sky.png",
+        "rock_metal.png",
+        "sky_metal.png",
     ):
         (tmp_path / "art").mkdir(exist_ok=True)
         Image.new("L", (32, 32), 200).save(tmp_path / "art" / name)
@@ -147,10 +149,14 @@ max-size = 16
 [[step.override]]
 files = "moss_*"
 green = "1-_gloss"
+[[step.override]]
+files = ["./rock_ao.png", "./rock_rough.png"]
+blue = "_metal"
 """)
     tickwork.run("build", tmp_path, "--profile", "web", "--report", tmp_path / "report.json")
     assert json.loads((tmp_path / "report.json").read_text())["profile"] == "web"
     made = {"T_rock_channels.png": 8, "T_sky_channels.png": 16, "T_moss_channels.png": 8}
     assert sizes_in(tmp_path / "build/web") == made
     assert Image.open(tmp_path / "build/web/T_moss_channels.png").getpixel((0, 0)) == (200, 55, 0)
+    assert Image.open(tmp_path / "build/web/T_rock_channels.png").getpixel((0, 0)) == (200, 200, 200)
     assert "did you mean 'web'" in tickwork.run("build", tmp_path, "--profile", "wbe", status=2).stderr

@@ -1,5 +1,6 @@
 // Profiles, overrides, `rename` and `enabled`.
 
+#include <tickwork/platform/files.hpp>
 #include <tickwork/tool/build_status.hpp>
 #include <tickwork/tool/recipe.hpp>
 
@@ -84,16 +85,17 @@ TEST_F(Profiles, ChangingAnOverrideRebuildsOnlyItsFiles) {
 }
 
 TEST_F(Profiles, AnOverrideThatMatchesNothingIsAWarningWithItsLine) {
-    write_recipe(shouting("S", "in", "out") + overriding("files = ['sky/*', 'sea/*']\nmarks = 2"));
+    write_recipe(shouting("S", "in", "out") + overriding("files = ['sky/*', 'sea/*', 'a', 'b', 'c']\nmarks = 2"));
     build();
-    EXPECT_THAT(notes_of("S"), ElementsAre("tickwork.toml:9: the override's 'sea/*' matched nothing"));
+    EXPECT_THAT(notes_of("S"),
+                ElementsAre("tickwork.toml:9: the override's 'sea/*', 'a', 'b' and 1 more matched nothing"));
     EXPECT_TRUE(batch_of("S").notes().front().is_warning);
 }
 
 TEST_F(Profiles, AGlobForAFileMatchesNoOther) {
     const std::vector<std::string> names{"a.txt", "[x].txt", "sky/a*.txt", "b{1,2}.txt", "what?.txt"};
-    for (const char* name :
-         {"[x].txt", "x.txt", "sky/a.txt", "sky/a*.txt", "b{1,2}.txt", "b1.txt", "what?.txt", "whats.txt"})
+    for (const char* name : {"[x].txt", "x.txt", "sky/a.txt", "sky/a*.txt", "b{1,2}.txt", "b1.txt", "b(1,2).txt",
+                             "what?.txt", "whats.txt"})
         folder.write(std::string("in/") + name, "");
     std::string globs;
     for (const std::string& name : names) globs += "'" + glob_for(name) + "',";
@@ -293,6 +295,11 @@ TEST_F(Profiles, TheStatusFollowsSourcesOutputsAndTheRecipe) {
     EXPECT_THAT(status_once(has_stale(2)).steps[0].items[2].overrides, ElementsAre(0));
     folder.write("in/a.txt", "other");
     EXPECT_EQ(status_once(has_stale(3)).steps[1].items[0].freshness, Freshness::stale);
+    write_recipe(shouting("S", "in", "mid") + overriding("files = 'a.txt'\nenabled = false") + reader);
+    const BuildStatus& last = status_once([](const BuildStatus& status) { return !status.stale_outputs.empty(); });
+    EXPECT_THAT(last.stale_outputs, ElementsAre(name_of(real_path(folder / "mid/a.txt"))));
+    EXPECT_EQ(last.steps[0].reader_of(folder / "in/a.txt")->freshness, Freshness::disabled);
+    EXPECT_TRUE(std::filesystem::exists(folder / "mid/a.txt"));
     write_recipe("[[step]]");
     EXPECT_THAT(status_once([](const BuildStatus& status) { return !status.error.empty(); }).error, HasSubstr(":2: "));
 }

@@ -71,6 +71,20 @@ TEST(RecipeText, ARemovedKeyLeavesItsComment) {
               replace_all(whole, "  output = \"out\"\n", ""));
 }
 
+TEST(RecipeText, TheCommentsInAListStayWithTheirWords) {
+    const std::string start =
+        "format = 1\nprofiles = [ # all\n  'pc', # Steam, GOG\n  # later:\n  'a', 'b',\n  'web' # itch\n]\n";
+    const auto with = [&](const Words& names) {
+        return after([&](RecipeText& text) { text.set_profiles(names); }, start).substr(11);
+    };
+    EXPECT_EQ(with({"pc", "a", "b", "web", "new"}),
+              "profiles = [ # all\n  'pc', # Steam, GOG\n  # later:\n  'a', 'b',\n  'web', # itch\n  \"new\",\n]\n");
+    EXPECT_EQ(with({"win", "a", "b", "web"}),
+              replace_all(replace_all(start.substr(11), "'pc'", "\"win\""), "'web'", "'web',"));
+    EXPECT_EQ(with({"web", "b"}), "profiles = [ # all\n  'web', # itch\n  'b',\n  # Steam, GOG\n  # later:\n]\n");
+    EXPECT_EQ(with({}), "# all\n# Steam, GOG\n# later:\n# itch\n");
+}
+
 TEST(RecipeText, AStepTakesItsCommentsAndOverridesAlong) {
     EXPECT_EQ(after([](RecipeText& text) { text.swap_with_next({0}); }), top + second + "\n" + first);
     EXPECT_EQ(after([](RecipeText& text) { text.duplicate(0); }), top + first + "\n" + first + "\n" + second);
@@ -78,7 +92,7 @@ TEST(RecipeText, AStepTakesItsCommentsAndOverridesAlong) {
     EXPECT_EQ(after([](RecipeText& text) { text.remove({1}); }), top + first);
     EXPECT_EQ(after([](RecipeText& text) { text.remove({0, 0}); }),
               top + first.substr(0, first.find("\n  # The sky")) + "\n" + second);
-    EXPECT_EQ(after([](RecipeText& text) { text.remove({1}); }, top + second + first), top + second);
+    EXPECT_EQ(after([](RecipeText& text) { text.remove({1}); }, top + second + first), top + second + "# About 石\n");
 }
 
 TEST(RecipeText, AnOverrideGoesAfterTheStepsOthers) {

@@ -1,5 +1,7 @@
 // The Recipe and Asset tabs, and the forms of steps and overrides.
 
+#include <thread>
+
 #include <tickwork/base/text.hpp>
 
 #include "editor_fixture.hpp"
@@ -208,6 +210,97 @@ TEST_F(RecipeTab, ProfilesAreAddedChosenRememberedRenamedAndDeleted) {
         user.click("Delete " + name);
     }
     until_recipe_is(top + replace_all(loud, "'mid'", "\"out/pc\""));
+}
+
+TEST_F(RecipeTab, AFormNeverSavesIntoAnotherStepThatTookItsTitle) {
+    const std::string full = "[[step]]\ntool = 'shout'\ninput = 'in'\noutput = 'full'\n";
+    open(top + replace_all(full, "full", "small") + "\n" + full);
+    user.click("Shout: in/Shout: in");
+    user.fill("Form/marks", "8");
+    choose("Shout: in", "Delete");
+    user.until_shown("It is no longer in the recipe");
+    user.click("Form/Save");
+    until_recipe_is(top + full + "\n[[step]]\ntool = \"shout\"\ninput = \"in\"\noutput = \"small\"\nmarks = 8\n");
+}
+
+TEST_F(RecipeTab, WhatWasTypedOutlastsAnotherFormAndARename) {
+    open(both);
+    user.click("Loud/Loud");
+    user.fill("Form/marks", "8");
+    user.click("Again/Again");
+    user.until_shown("Not saved");
+    const std::string renamed = replace_all(both, "'Loud'", "'Louder'");
+    write("tickwork.toml", renamed);
+    user.click("Louder/Louder");
+    user.click("Form/Save");
+    until_recipe_is(replace_all(renamed, "marks = 2", "marks = 8"));
+}
+
+TEST_F(RecipeTab, DisablingAndEnablingLeavesEachProfilesOwnChoice) {
+    const std::string recipe = "format = 1\nprofiles = ['pc', 'web']\n" + loud +
+                               "\n[[step.override]] # too large\nprofile = 'web'\nenabled = false\n";
+    open(recipe);
+    choose("Loud", "Disable");
+    choose("Loud", "Enable");
+    user.until_shown("Loud/2 stale");
+    EXPECT_EQ(read("tickwork.toml"), recipe);
+    menu({"Tools", "Profile", "web"});
+    choose("Loud", "Enable only in web");
+    until_recipe_is(replace_all(recipe, "false", "true"));
+}
+
+TEST_F(RecipeTab, AnOverrideThatALaterOneWouldBeatIsNotReusedAndSaysSo) {
+    const std::string recipe = "format = 1\nprofiles = ['pc']\n" + loud +
+                               "[[step.override]]\nfiles = './a.txt'\nmarks = 8\n" +
+                               "[[step.override]]\nprofile = 'pc'\nmarks = 4\n";
+    open(recipe);
+    user.click("For a.txt:  marks = 8");
+    user.until_shown("The later override for all files in pc sets marks too, and wins.");
+    menu({"View", "Asset"});
+    select("in/a.txt");
+    user.click("Loud/Override…");
+    user.fill("Form/marks", "0");
+    user.click("Form/Save");
+    until_recipe_is(recipe + "\n[[step.override]]\nfiles = \"./a.txt\"\nmarks = 0\n");
+}
+
+TEST_F(RecipeTab, AFailureLastsThroughARenameAndEndsWithANewSource) {
+    write("in/b.txt", "bad");
+    open(top + loud);
+    user.click("Loud/Build");
+    user.until_shown("Recipe/Loud/1 failed");
+    write("tickwork.toml", top + replace_all(loud, "'Loud'", "'Louder'"));
+    user.until_shown("Recipe/Louder/1 failed");
+    // Times on files are coarse.
+    user.until([&] {
+        if (user.shows("Louder/1 stale")) return true;
+        write("in/b.txt", "good");
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        return false;
+    });
+}
+
+TEST_F(RecipeTab, AFinishedStepHasItsStateWhileAnotherRuns) {
+    write("other/a.txt", "slow");
+    open(top + loud + replace_all(again, "'mid'", "'other'"));
+    user.click("Recipe/Build all");
+    user.until([&] { return user.shows("Recipe/Loud/Fresh") && user.shows("Recipe/Again/Building"); });
+}
+
+TEST_F(RecipeTab, ALeftOutFileSaysWhyAndItsStaleOutputCanBePruned) {
+    open(top + loud);
+    user.click("Loud/Build");
+    user.until_shown("Recipe/Loud/Fresh");
+    write("tickwork.toml", top + loud + "[[step.override]]\nfiles = 'a.*'\nenabled = false\n");
+    select("in/a.txt");
+    user.until_shown("Loud/enabled/for a.*");
+    select("mid/a.txt");
+    user.until_shown("It is a stale output");
+    menu({"View", "Recipe"});
+    user.click("Prune 1 stale output");
+    user.until_shown("Jobs/Build and prune/Done");
+    EXPECT_FALSE(exists(project / "mid/a.txt"));
+    EXPECT_TRUE(exists(project / "mid/b.txt"));
 }
 
 TEST_F(RecipeTab, AChangeThatWouldBreakTheRecipeIsRefused) {

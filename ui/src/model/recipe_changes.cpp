@@ -21,7 +21,7 @@ bool is_same(const RecipeStep& one, const RecipeStep& other) {
 }
 
 [[noreturn]] void refuse_as_changed(const std::string& what) {
-    throw UsageError(what + " was changed outside the editor meanwhile, so it was left as it is");
+    throw UsageError(what + " was changed or removed meanwhile, so the recipe was left as it is");
 }
 
 /// The place of the first that passes the strictest test that any passes.
@@ -32,24 +32,45 @@ std::optional<std::size_t> best_match(const std::vector<T>& all, const Tests&...
     return found == all.end() ? std::nullopt : std::optional<std::size_t>(found - all.begin());
 }
 
-/// Unless it `must_be_same`, a step is known by its title too, and an override by its conditions.
+bool has_same(const RecipeStep& one, const RecipeStep& other, std::initializer_list<const char*> keys) {
+    return one.tool->info.name == other.tool->info.name && std::ranges::all_of(keys, [&](const char* key) {
+               return value_in(one.keys, key) == value_in(other.keys, key);
+           });
+}
+
+/// Whether both are one step, before and after a change. A title that isn't written goes by position, so it can't tell.
+bool is_version_of(const RecipeStep& one, const RecipeStep& other) {
+    return one.keys.contains("name") ? has_same(one, other, {"name"})
+                                     : has_same(one, other, {"name", "input", "output", "include", "exclude"});
+}
+
+/// The place of the one that passes the test, if no other does now, or did before.
+template <class T>
+std::optional<std::size_t> only_match(const std::vector<T>& now, const std::vector<T>& before, const auto& test) {
+    if (std::ranges::count_if(now, test) != 1 || std::ranges::count_if(before, test) > 1) return std::nullopt;
+    return std::ranges::find_if(now, test) - now.begin();
+}
+
+/// Unless it `must_be_same`, the table may have been changed in part.
 Place find(const Recipe& recipe, const RecipeTable& shown, bool must_be_same = false) {
-    const auto has_title = [&](const RecipeStep& step) {
-        return step.title == shown.step.title && step.tool->info.name == shown.step.tool->info.name;
-    };
     const auto is_equal = [&](const RecipeStep& step) { return is_same(step, shown.step); };
-    const std::optional<std::size_t> step = best_match(
-        recipe.steps, [&](const RecipeStep& each) { return is_equal(each) && has_title(each); }, is_equal,
-        [&](const RecipeStep& each) { return has_title(each) && (!must_be_same || shown.override_index); });
+    std::optional<std::size_t> step = best_match(
+        recipe.steps, [&](const RecipeStep& each) { return is_equal(each) && each.title == shown.step.title; },
+        is_equal);
+    if (!step && (!must_be_same || shown.override_index))
+        step = only_match(recipe.steps, {}, [&](const RecipeStep& each) { return is_version_of(shown.step, each); });
     if (!step) refuse_as_changed(shown.step.title);
     if (!shown.override_index || is_equal(recipe.steps[*step])) return {*step, shown.override_index};
 
     const Override& wanted = shown.step.overrides[*shown.override_index];
-    const std::optional<std::size_t> index = best_match(
-        recipe.steps[*step].overrides, [&](const Override& each) { return is_same(each, wanted); },
-        [&](const Override& each) {
-            return !must_be_same && each.profiles == wanted.profiles && each.files == wanted.files;
+    const std::vector<Override>& overrides = recipe.steps[*step].overrides;
+    std::optional<std::size_t> index =
+        best_match(overrides, [&](const Override& each) { return is_same(each, wanted); });
+    if (!index && !must_be_same) {
+        index = only_match(overrides, shown.step.overrides, [&](const Override& each) {
+            return each.files == wanted.files && (each.profiles == wanted.profiles || each.keys == wanted.keys);
         });
+    }
     if (!index) refuse_as_changed("The override");
     return {*step, index};
 }
@@ -134,6 +155,15 @@ Override override_of(Values keys) {
     return made;
 }
 
+std::optional<std::size_t> deciding_override(const RecipeStep& step, const std::string& profile) {
+    for (std::size_t index = step.overrides.size(); index-- > 0;) {
+        const Override& each = step.overrides[index];
+        const Value enabled = value_in(each.keys, "enabled");
+        if (is_for(each, profile) && (each.files.empty() ? enabled != Value() : enabled == Value(true))) return index;
+    }
+    return std::nullopt;
+}
+
 RecipeChange add_step(ToolRef tool, Values keys) {
     keys["tool"] = tool->info.name;
     return {std::format("Add a step of {}", tool->title()), [tool, keys = std::move(keys)](RecipeDraft& draft) {
@@ -182,25 +212,17 @@ RecipeChange set_enabled(RecipeStep step, bool enabled, std::string profile) {
                     throw UsageError(step.tool->info.name + " has an option of its own that is named enabled");
                 const Recipe recipe = draft.read();
                 const std::size_t index = find(recipe, {step}).step;
-                const std::vector<Override>& overrides = recipe.steps[index].overrides;
-                for (std::size_t place = overrides.size(); place-- > 0;) {
-                    const Override& each = overrides[place];
-                    if (!each.files.empty() || !each.keys.contains("enabled")) continue;
-                    if (!profile.empty() && each.profiles != Words{profile}) continue;
-                    each.keys.size() == 1 ? draft.text.remove({index, place})
-                                          : draft.text.set({index, place}, "enabled", {});
-                }
-                if (profile.empty()) draft.text.set({index}, "enabled", enabled ? Value() : false);
-                // Other overrides may still say otherwise, and the last has the last word.
-                const Recipe changed = draft.read();
-                const auto is_wrong_in = [&](const std::string& name) {
-                    return changed.request_for(changed.steps[index], name).is_enabled() != enabled;
-                };
-                if (!profile.empty() && is_wrong_in(profile)) {
-                    draft.text.add_override(index, {{"profile", profile}, {"enabled", enabled}});
-                } else if (profile.empty() && (is_wrong_in("") || std::ranges::any_of(changed.profiles, is_wrong_in))) {
-                    throw UsageError("an override enables some of its files, so change that first");
-                }
+                if (profile.empty()) return draft.text.set({index}, "enabled", enabled ? Value() : false);
+                RecipeStep rest = recipe.steps[index];
+                const std::optional<std::size_t> last = deciding_override(rest, profile);
+                if (!last || rest.overrides[*last].profiles != Words{profile} || !rest.overrides[*last].files.empty())
+                    return draft.text.add_override(index, {{"profile", profile}, {"enabled", enabled}});
+                Values& keys = rest.overrides[*last].keys;
+                keys.erase("enabled");
+                const bool is_needed = recipe.request_for(rest, profile).is_enabled() != enabled;
+                if (!is_needed && keys.empty() && !draft.text.has_comments({index, last}))
+                    return draft.text.remove({index, last});
+                draft.text.set({index, last}, "enabled", is_needed || keys.empty() ? enabled : Value());
             }};
 }
 

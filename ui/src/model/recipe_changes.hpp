@@ -51,11 +51,14 @@ struct RecipeTable {
 /// The inverse of `RecipeTable::keys`.
 [[nodiscard]] Override override_of(Values keys);
 
+/// The last override that has a say in whether the step runs in that profile, if any has.
+[[nodiscard]] std::optional<std::size_t> deciding_override(const RecipeStep& step, const std::string& profile);
+
 [[nodiscard]] RecipeChange add_step(ToolRef tool, Values keys);
 [[nodiscard]] RecipeChange add_override(RecipeStep step, Values keys);
 /// Writes only the keys that differ from the table's.
 [[nodiscard]] RecipeChange set_keys(RecipeTable table, Values keys);
-/// In one profile or, with none named, in all.
+/// In one profile or, with none named, wherever no override says otherwise.
 [[nodiscard]] RecipeChange set_enabled(RecipeStep step, bool enabled, std::string profile);
 [[nodiscard]] RecipeChange duplicate_step(RecipeStep step);
 [[nodiscard]] RecipeChange move_table(RecipeTable table, bool is_down);

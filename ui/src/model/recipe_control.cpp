@@ -88,6 +88,12 @@ Task<> RecipeControl::read() {
 
 void RecipeControl::take(Recipe recipe) {
     const bool is_changed = recipe != recipe_;
+    // Where another name has taken the place of the chosen one, that profile was renamed.
+    const auto place = std::ranges::find(recipe_.profiles, profile_);
+    if (place != recipe_.profiles.end() && recipe.profiles.size() == recipe_.profiles.size() &&
+        std::ranges::count(recipe.profiles, profile_) == 0) {
+        settings_.profiles[project_.string()] = recipe.profiles[place - recipe_.profiles.begin()];
+    }
     recipe_ = std::move(recipe);
     is_read_ = true;
     const auto chosen = settings_.profiles.find(project_.string());
@@ -153,6 +159,12 @@ std::string RecipeControl::with_profile_name(const std::string& title) const {
 }
 
 void RecipeControl::build_all() { jobs_.build(with_profile_name("Build all"), {request()}); }
+
+void RecipeControl::build_and_prune() {
+    BuildRequest build = request();
+    build.run.prune = true;
+    jobs_.build(with_profile_name("Build and prune"), {build});
+}
 
 void RecipeControl::build_step(const std::string& title, std::vector<Name> items) {
     BuildRequest build = request();

@@ -56,6 +56,7 @@ public:
 
     [[nodiscard]] BuildRequest request() const { return {.recipe = file(), .profile = profile_}; }
     void build_all();
+    void build_and_prune();
     /// It is still planned with the whole recipe. If any `items` are given, only those are built.
     void build_step(const std::string& title, std::vector<Name> items = {});
     [[nodiscard]] bool is_watching() const { return !watcher_.is_finished() && watcher_.state() != State::cancelling; }

@@ -3,19 +3,24 @@
 #include <algorithm>
 #include <ranges>
 
+#include <tickwork/platform/files.hpp>
+#include <tickwork/tool/with_work.hpp>
+#include <tickwork/ui/previews.hpp>
+
 namespace tw::ui {
 namespace {
 
-/// A run's flags, and where its overrides are in the file, don't change what it makes.
-BatchRequest settings_in(BatchRequest request) {
-    request.run = {};
-    for (Override& each : request.overrides) each.line = 0;
-    return request;
-}
+constexpr std::size_t most_failures_kept = 256;
 
-bool is_current(const BatchRequest& request, const RecipeControl& recipe) {
-    const auto step = std::ranges::find(recipe.steps(), request.title(), &BatchRequest::title);
-    return step != recipe.steps().end() && settings_in(*step) == settings_in(request);
+/// A step's name, a run's flags, and where its overrides are in the file, don't change what it makes.
+bool has_same_settings(const BatchRequest& one, const BatchRequest& other) {
+    const auto settings_in = [](BatchRequest request) {
+        request.name.clear();
+        request.run = {};
+        for (Override& each : request.overrides) each.line = 0;
+        return request;
+    };
+    return one.output == other.output && one.input == other.input && settings_in(one) == settings_in(other);
 }
 
 bool has_settled(const Batch& batch, const Name& item) {
@@ -25,46 +30,62 @@ bool has_settled(const Batch& batch, const Name& item) {
     return !found.empty() && batch.item(found.front()).status != ItemStatus::cancelled;
 }
 
+/// An item no longer counts as failed once it has gone, has been built by another program, or has other inputs.
+Failures still_failed(const Failures& earlier, const StepStatus& step, Work& work) {
+    const bool is_all_built = step.error.empty() && step.count(Freshness::stale) == 0;
+    Failures left{earlier.request, is_all_built ? "" : earlier.error};
+    for (const auto& [name, failure] : earlier.items) {
+        work.check();
+        const ItemState* item = step.item_named(name);
+        if (item == nullptr || (item->freshness != Freshness::stale && item->freshness != Freshness::checked)) continue;
+        const auto is_newer = [&](const Name& input) {
+            return status_of(name_of(step.input_folder) / input).stamp.changed > failure.time;
+        };
+        if (std::ranges::none_of(item->inputs, is_newer)) left.items.emplace_hint(left.items.end(), name, failure);
+    }
+    return left;
+}
+
+auto find_failures(auto& all, const BatchRequest& request) {
+    return std::ranges::find_if(all, [&](const auto& each) { return has_same_settings(each->request, request); });
+}
+
 }  // namespace
 
 RecipeStatus::RecipeStatus(JobControl& jobs, const RecipeControl& recipe) : jobs_(jobs), recipe_(recipe) {
     jobs.listen_to_batches([this](const std::shared_ptr<Batch>& batch) {
         if (batch->build().recipe != recipe_.file() || batch->request().run.dry_run) return;
         running_.push_back(batch);
-        // What it would find is about to be out of date, and the build has a use for the workers.
-        stop();
+        gathered_revision_.reset();
     });
 }
 
 void RecipeStatus::stop() {
-    follower_.cancel();
     publisher_.cancel();
-    follower_ = {};
+    std::exchange(follower_, {}).cancel();
 }
 
 void RecipeStatus::update() {
-    if (std::exchange(revision_, recipe_.revision()) != revision_) {
-        stop();
-        drop_other_settings();
-    }
-    std::erase_if(running_, [this](const std::shared_ptr<const Batch>& batch) {
+    const auto has_ended = [this](const std::shared_ptr<const Batch>& batch) {
         if (batch->state() == State::running) return false;
-        steps_.erase(batch->request().title());
+        if (std::ranges::count(built_since_, batch->request().name) == 0) built_since_.push_back(batch->request().name);
         jobs_.chore("Note a step's failures", "Can't note a step's failures",
                     [this, batch] { return note_failures(batch); });
         return true;
-    });
-}
-
-void RecipeStatus::drop_other_settings() {
-    std::erase_if(steps_, [&](const auto& entry) { return !is_current(entry.second->request, recipe_); });
-    std::erase_if(failures_, [&](const auto& entry) { return !is_current(entry.second.request, recipe_); });
+    };
+    if (std::erase_if(running_, has_ended) == 0 && revision_ == recipe_.revision()) return;
+    revision_ = recipe_.revision();
+    stop();
+    is_look_due_ = true;
+    gathered_revision_.reset();
     if (recipe_.steps().empty()) status_.reset();
 }
 
 void RecipeStatus::end_frame() {
-    if (!std::exchange(is_wanted_, false)) return stop();
-    if (follower_ || !running_.empty() || recipe_.steps().empty()) return;
+    is_look_due_ = is_look_due_ || !is_wanted_;
+    // A build has a use for the workers, so meanwhile it looks only after each step.
+    if (!std::exchange(is_wanted_, false) || (!running_.empty() && !is_look_due_)) return stop();
+    if (follower_ || recipe_.steps().empty()) return;
     follower_ = jobs_.chore("Check the recipe", "Can't check the recipe", [this]() -> Task<> {
         (co_await this_job()).set_priority(Priority::normal);
         co_await jobs_.engine().follow(recipe_.request(), [this](std::shared_ptr<const BuildStatus> status) {
@@ -77,68 +98,84 @@ void RecipeStatus::end_frame() {
 
 Task<> RecipeStatus::note_failures(std::shared_ptr<const Batch> batch) {
     const Permit turn = co_await turn_.acquire();
-    const std::string title = batch->request().title();
-    Failures failures = std::exchange(failures_[title], {});
-    failures.request = batch->request();
-    failures.error = batch->error();
-    for (auto entry = failures.items.begin(); entry != failures.items.end(); co_await slice())
-        entry = has_settled(*batch, entry->first) ? failures.items.erase(entry) : std::next(entry);
-    for (const std::size_t row : batch->with_status(ItemStatus::failed)) {
-        failures.items[batch->item(row).input] = batch->item(row).message;
-        co_await slice();
-    }
-    failures_[title] = std::move(failures);
-    drop_other_settings();
-}
-
-/// An item that has gone, or that another program has built since, no longer counts as failed.
-Task<> RecipeStatus::publish(std::shared_ptr<const BuildStatus> status) {
-    const Permit turn = co_await turn_.acquire();
-    for (const StepStatus& step : status->steps) {
-        const std::string title = step.request.title();
-        std::optional<Name> last;
-        // The recipe may change between slices, and take the failures with it.
-        for (auto known = failures_.find(title); known != failures_.end(); known = failures_.find(title)) {
-            if (step.error.empty() && step.count(Freshness::stale) == 0) known->second.error.clear();
-            auto& items = known->second.items;
-            const auto next = last ? items.upper_bound(*last) : items.begin();
-            if (next == items.end()) break;
-            last = next->first;
-            const ItemState* item = step.item_named(*last);
-            if (item == nullptr || (item->freshness != Freshness::stale && item->freshness != Freshness::checked))
-                items.erase(next);
+    const std::int64_t now = stamp_time();
+    Failures failures{batch->request(), batch->error()};
+    const auto earlier = find_failures(failures_, batch->request());
+    if (earlier != failures_.end()) {
+        for (const auto& [name, failure] : (*earlier)->items) {
+            if (!has_settled(*batch, name)) failures.items.emplace(name, failure);
             co_await slice();
         }
     }
-    steps_.clear();
-    for (const StepStatus& step : status->steps) {
-        if (is_current(step.request, recipe_)) steps_[step.request.title()] = &step;
+    for (const std::size_t row : batch->with_status(ItemStatus::failed)) {
+        failures.items[batch->item(row).input] = {batch->item(row).message, now};
+        co_await slice();
     }
-    status_ = std::move(status);
+    if (earlier != failures_.end()) failures_.erase(earlier);
+    if (failures_.size() == most_failures_kept) failures_.erase(failures_.begin());
+    if (!failures.items.empty() || !failures.error.empty())
+        failures_.push_back(share_large(jobs_.runner().workers(), std::move(failures)));
+    gathered_revision_.reset();
 }
 
-const StepStatus* RecipeStatus::status_of(const std::string& title) const {
-    const auto found = steps_.find(title);
-    return found == steps_.end() ? nullptr : found->second;
-}
-
-std::span<const std::string> RecipeStatus::sources_of(const std::string& title) const {
-    if (!status_) return {};
-    const auto step =
-        std::ranges::find(status_->steps, title, [](const StepStatus& each) { return each.request.name; });
-    return step == status_->steps.end() ? std::span<const std::string>() : step->sources;
-}
-
-const RecipeStatus::Failures* RecipeStatus::failures_of(const std::string& title) const {
-    const auto found = failures_.find(title);
-    return found == failures_.end() ? nullptr : &found->second;
-}
-
-const Batch* RecipeStatus::running_batch_of(const std::string& title) const {
-    const auto found = std::ranges::find_if(running_, [&](const auto& batch) {
-        return batch->request().title() == title && batch->build().profile == recipe_.profile();
+Task<> RecipeStatus::publish(std::shared_ptr<const BuildStatus> status) {
+    const Permit turn = co_await turn_.acquire();
+    const Workers workers = jobs_.runner().workers();
+    std::vector<std::shared_ptr<const Failures>> failures = failures_;
+    co_await with_work([&](Work& work) {
+        for (const StepStatus& step : status->steps) {
+            const auto known = find_failures(failures, step.request);
+            if (known != failures.end()) *known = share_large(workers, still_failed(**known, step, work));
+        }
     });
-    return found == running_.end() ? nullptr : found->get();
+    failures_ = std::move(failures);
+    status_ = std::move(status);
+    status_revision_ = revision_;
+    built_since_.clear();
+    is_look_due_ = false;
+    gathered_revision_.reset();
+}
+
+void RecipeStatus::gather() {
+    const std::vector<BatchRequest>& requests = recipe_.steps();
+    const auto place_of = [&](const std::string& title) {
+        return static_cast<std::size_t>(std::ranges::find(requests, title, &BatchRequest::name) - requests.begin());
+    };
+    // A further one takes what belongs to no step.
+    steps_.assign(requests.size() + 1, {});
+    for (const StepStatus& status : status_ ? std::span(status_->steps) : std::span<const StepStatus>()) {
+        const std::size_t place = place_of(status.request.name);
+        if (place == requests.size()) continue;
+        if (has_same_settings(status.request, requests[place])) steps_[place].status = &status;
+        std::ranges::transform(status.sources, std::back_inserter(steps_[place].sources), place_of);
+        std::erase(steps_[place].sources, requests.size());
+    }
+    for (const std::string& title : built_since_) steps_[place_of(title)].is_outdated = true;
+    for (const auto& batch : running_) {
+        if (batch->build().profile == recipe_.profile()) steps_[place_of(batch->request().name)].running = batch.get();
+    }
+    steps_.pop_back();
+    for (std::size_t place = 0; place < requests.size(); ++place) {
+        const auto known = find_failures(failures_, requests[place]);
+        if (known != failures_.end()) steps_[place].failures = known->get();
+    }
+}
+
+std::span<const RecipeStatus::Step> RecipeStatus::steps() {
+    if (std::exchange(gathered_revision_, recipe_.revision()) != recipe_.revision()) gather();
+    return steps_;
+}
+
+const StepStatus* RecipeStatus::status_of(const std::string& title) {
+    const std::vector<BatchRequest>& requests = recipe_.steps();
+    const auto found = std::ranges::find(requests, title, &BatchRequest::name);
+    return found == requests.end() ? nullptr : steps()[found - requests.begin()].status;
+}
+
+std::span<const Name> RecipeStatus::stale_outputs() const {
+    const bool is_current =
+        status_ && status_revision_ == recipe_.revision() && running_.empty() && built_since_.empty();
+    return is_current ? status_->stale_outputs : std::span<const Name>();
 }
 
 }  // namespace tw::ui

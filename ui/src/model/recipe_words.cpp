@@ -14,9 +14,9 @@ namespace {
 
 using Tone = StateWords::Tone;
 
-std::string first_failure(const StepStatus* status, const RecipeStatus::Failures* failures) {
+std::string first_failure(const StepStatus* status, const Failures* failures) {
     if (failures != nullptr && !failures->items.empty())
-        return failures->items.begin()->first.text() + ": " + failures->items.begin()->second;
+        return failures->items.begin()->first.text() + ": " + failures->items.begin()->second.cause;
     const ItemState& item = status->items[status->first_failed];
     return item.name.text() + ": " + item.reason;
 }
@@ -43,15 +43,14 @@ std::string conditions_text(const Override& shown) {
     return shown.profiles.empty() ? files : files + " in " + listed(shown.profiles);
 }
 
-std::vector<Feed> feeds_of(const Workspace& workspace) {
-    const std::vector<RecipeStep>& steps = workspace.recipe.recipe().steps;
+std::vector<Feed> feeds_of(std::span<const RecipeStatus::Step> steps) {
+    std::vector<std::vector<std::size_t>> readers_of(steps.size());
+    for (std::size_t reader = 0; reader < steps.size(); ++reader) {
+        for (const std::size_t writer : steps[reader].sources) readers_of[writer].push_back(reader);
+    }
     std::vector<Feed> feeds;
     for (std::size_t writer = 0; writer < steps.size(); ++writer) {
-        std::vector<std::size_t> readers;
-        for (std::size_t reader = 0; reader < steps.size(); ++reader) {
-            if (std::ranges::count(workspace.status.sources_of(steps[reader].title), steps[writer].title) > 0)
-                readers.push_back(reader);
-        }
+        const std::vector<std::size_t>& readers = readers_of[writer];
         if (readers.empty()) continue;
         const std::size_t first = std::min(writer, readers.front());
         const std::size_t last = std::max(writer, readers.back());
@@ -66,12 +65,11 @@ std::vector<Feed> feeds_of(const Workspace& workspace) {
     return feeds;
 }
 
-StateWords state_of(const Workspace& workspace, const BatchRequest& step) {
-    const std::string title = step.title();
-    if (!step.is_enabled()) return {"Disabled"};
-    if (workspace.status.running_batch_of(title) != nullptr) return {"Building", Tone::busy};
-    const StepStatus* status = workspace.status.status_of(title);
-    const RecipeStatus::Failures* failures = workspace.status.failures_of(title);
+StateWords state_of(const BatchRequest& request, const RecipeStatus::Step& step) {
+    if (!request.is_enabled()) return {"Disabled"};
+    if (step.running != nullptr) return {"Building", Tone::busy};
+    const StepStatus* status = step.is_outdated ? nullptr : step.status;
+    const Failures* failures = step.failures;
     if (status != nullptr && !status->error.empty()) return {"Can't run", Tone::bad, capitalised(status->error)};
     if (failures != nullptr && !failures->error.empty()) return {"Failed", Tone::bad, capitalised(failures->error)};
     const std::size_t failed_last_time = failures != nullptr ? failures->items.size() : 0;
@@ -82,20 +80,22 @@ StateWords state_of(const Workspace& workspace, const BatchRequest& step) {
             stale > failed_last_time ? ", " + with_commas(stale - failed_last_time) + " stale" : "";
         return {with_commas(failed) + " failed" + rest, Tone::bad, first_failure(status, failures)};
     }
-    if (status == nullptr) return {workspace.status.error().empty() ? "Checking…" : "Can't run"};
-    if (status->items.empty()) return {"No files", Tone::pending};
+    if (status == nullptr) return {"Checking…"};
+    const std::size_t count = status->items.size() - status->count(Freshness::disabled);
+    if (count == 0) return {"No files", Tone::pending};
     if (stale > 0) return {with_commas(stale) + " stale", Tone::pending};
-    if (!step.tool->writes) return {"Checks " + counted(status->items.size(), "file")};
+    if (!request.tool->writes) return {"Checks " + counted(count, "file")};
     const std::size_t skipped = status->count(Freshness::skipped);
     return {skipped == 0 ? "Fresh" : "Fresh, " + with_commas(skipped) + " skipped", Tone::good};
 }
 
-StateWords state_of(const Workspace& workspace, const StepStatus& step, const ItemState& item) {
-    if (workspace.status.running_batch_of(step.request.title()) != nullptr) return {"Building", Tone::busy};
-    if (const RecipeStatus::Failures* failures = workspace.status.failures_of(step.request.title())) {
-        if (const auto failure = failures->items.find(item.name); failure != failures->items.end())
-            return {"Failed", Tone::bad, capitalised(failure->second)};
+StateWords state_of(const RecipeStatus::Step& step, const ItemState& item) {
+    if (step.running != nullptr) return {"Building", Tone::busy};
+    if (step.failures != nullptr) {
+        if (const auto failure = step.failures->items.find(item.name); failure != step.failures->items.end())
+            return {"Failed", Tone::bad, capitalised(failure->second.cause)};
     }
+    if (step.is_outdated) return {"Checking…"};
     const std::string cause = capitalised(item.reason);
     switch (item.freshness) {
         case Freshness::fresh:
@@ -106,6 +106,8 @@ StateWords state_of(const Workspace& workspace, const StepStatus& step, const It
             return {"Failed", Tone::bad, cause};
         case Freshness::skipped:
             return {"Skipped", Tone::plain, cause};
+        case Freshness::disabled:
+            return {"Left out"};
         case Freshness::checked:
             break;
     }
@@ -126,6 +128,7 @@ std::vector<Setting> settings_of(const RecipeStep& step, const std::string& prof
             settings.push_back({parameter.name, applied.values.at(parameter.name)});
     }
     if (!applied.rename.empty()) settings.push_back({"rename", applied.rename});
+    if (!applied.enabled) settings = {{"enabled", false}};
     for (std::uint32_t place = 0; place < status.request.overrides.size(); ++place) {
         const Override& each = status.request.overrides[place];
         if (!each.files.empty() && std::ranges::count(item.overrides, place) == 0) continue;

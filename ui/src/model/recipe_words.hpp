@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/workspace.hpp"
+#include "model/recipe_status.hpp"
 
 namespace tw::ui {
 
@@ -24,7 +24,7 @@ struct Feed {
     std::size_t lane = 0;  ///< Feeds that overlap in a list share one only if they have the same writer.
 };
 
-[[nodiscard]] std::vector<Feed> feeds_of(const Workspace& workspace);
+[[nodiscard]] std::vector<Feed> feeds_of(std::span<const RecipeStatus::Step> steps);
 
 struct StateWords {
     enum class Tone : std::uint8_t { plain, good, pending, bad, busy };
@@ -34,8 +34,8 @@ struct StateWords {
     std::string cause;
 };
 
-[[nodiscard]] StateWords state_of(const Workspace& workspace, const BatchRequest& step);
-[[nodiscard]] StateWords state_of(const Workspace& workspace, const StepStatus& step, const ItemState& item);
+[[nodiscard]] StateWords state_of(const BatchRequest& request, const RecipeStatus::Step& step);
+[[nodiscard]] StateWords state_of(const RecipeStatus::Step& step, const ItemState& item);
 
 /// A key that has a value for one item, and the table that gives it.
 struct Setting {

@@ -6,6 +6,8 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/platform/files.hpp>
 
+#include "model/recipe_words.hpp"
+
 namespace tw::ui {
 namespace {
 
@@ -22,6 +24,12 @@ Field profile_field(const Words& profiles) {
     field.parameter.choices = {every_profile};
     for (const std::string& name : profiles) field.parameter.choices.push_back(text_of(Words{name}));
     return field;
+}
+
+Words titles_in(const Recipe& recipe) {
+    Words titles;
+    std::ranges::transform(recipe.steps, std::back_inserter(titles), &RecipeStep::title);
+    return titles;
 }
 
 }  // namespace
@@ -59,6 +67,7 @@ StepForm::StepForm(Workspace& workspace, StepFormRequest start)
       is_new_(start.is_new),
       example_(std::move(start.example)),
       revision_(workspace.recipe.revision()) {
+    titles_ = titles_in(workspace.recipe.recipe());
     revert();
 }
 
@@ -100,14 +109,47 @@ void StepForm::make_fields() {
     fields_.back().parameter.fallback = true;
 }
 
-void StepForm::follow() {
-    if (std::exchange(revision_, workspace_.recipe.revision()) == revision_) return;
+bool StepForm::is_touched() const {
+    const Values written = table_.keys();
+    return std::ranges::any_of(
+        fields_, [&](const Field& field) { return field.text != text_of(value_in(written, field.parameter.name)); });
+}
+
+bool StepForm::is_for(const StepFormRequest& request) const {
+    return is_new_ == request.is_new && table_.step == request.table.step &&
+           table_.override_index == request.table.override_index;
+}
+
+void StepForm::follow_table() {
     const Recipe& recipe = workspace_.recipe.recipe();
+    const std::vector<std::string> titles = std::exchange(titles_, titles_in(recipe));
+    if (is_new_ && !is_override()) return;
+    RecipeTable shown = is_new_ ? RecipeTable{step_in_recipe()} : table_;
+    std::optional<RecipeTable> now = find_table(recipe, shown);
+    // A step with a new name may be this one.
+    for (const RecipeStep& step : recipe.steps) {
+        if (now || std::ranges::count(titles, step.title) > 0 || titles.size() != titles_.size()) continue;
+        shown.step.keys.erase("name");
+        if (step.keys.contains("name")) shown.step.keys["name"] = step.keys.at("name");
+        now = find_table(recipe, shown);
+    }
+    has_gone_ = !now && !is_touched();
+    if (now) {
+        table_ = is_new_ ? new_override(now->step, table_.step.overrides.back()).table : *now;
+    } else if (!is_override()) {
+        table_.step.overrides.clear();
+        is_new_ = was_removed_ = true;
+    } else if (const std::optional<RecipeTable> step = find_table(recipe, {table_.step}); step && !is_new_) {
+        table_ = new_override(step->step, table_.step.overrides[*table_.override_index]).table;
+        is_new_ = was_removed_ = true;
+    }
+}
+
+void StepForm::follow() {
+    if (!workspace_.recipe.mistake().empty() || std::exchange(revision_, workspace_.recipe.revision()) == revision_)
+        return;
     const Values before = table_.keys();
-    const std::optional<RecipeTable> now = find_table(recipe, is_new_ ? RecipeTable{step_in_recipe()} : table_);
-    has_gone_ = !now && !has_changes() && workspace_.recipe.mistake().empty();
-    if (now && !is_new_) table_ = *now;
-    if (now && is_new_ && is_override()) table_ = new_override(now->step, table_.step.overrides.back()).table;
+    follow_table();
     const std::vector<Field> typed = std::move(fields_);
     make_fields();
     for (const Field& old : typed) {
@@ -145,6 +187,7 @@ void StepForm::check() {
         if (value != Value()) keys_[name] = value;
     };
     keys_.clear();
+    caution_ = was_removed_ ? "It is no longer in the recipe. Save adds it again." : "";
     Recipe recipe{workspace_.recipe.file(), workspace_.recipe.recipe().profiles};
     const auto make_request = [&] {
         const Tool& tool = *table_.step.tool;
@@ -172,21 +215,35 @@ void StepForm::check() {
     });
 }
 
+/// The places of those of the request's other overrides that are known to match it by their files.
+std::vector<std::uint32_t> StepForm::overrides_of_example() const {
+    const StepStatus* status = workspace_.status.status_of(table_.step.title);
+    const ItemState* item = status != nullptr ? status->reader_of(status->input_folder / path_of(example_)) : nullptr;
+    std::vector<std::uint32_t> places;
+    for (std::uint32_t place = 0; item != nullptr && place < request_.overrides.size(); ++place) {
+        const auto has_same_files = [&](std::uint32_t known) {
+            return status->request.overrides[known].files == request_.overrides[place].files;
+        };
+        if (std::ranges::any_of(item->overrides, has_same_files)) places.push_back(place);
+    }
+    return places;
+}
+
 /// An override's empty field stands for what its files would get without it.
 void StepForm::inherit() {
     BatchRequest rest = request_;
     const auto own = std::ranges::find(rest.overrides, 0U, &Override::line);
-    std::vector<std::uint32_t> earlier;
-    if (const StepStatus* status = workspace_.status.status_of(table_.step.title); status != nullptr && is_override()) {
-        if (const ItemState* item = status->reader_of(status->input_folder / path_of(example_))) {
-            for (const std::uint32_t place : item->overrides) {
-                const auto same = std::ranges::find(rest.overrides.begin(), own, status->request.overrides[place]);
-                if (same != own) earlier.push_back(same - rest.overrides.begin());
-            }
-        }
+    const std::vector<std::uint32_t> matching = overrides_of_example();
+    for (auto later = own; later != rest.overrides.end(); ++later) {
+        const auto shared =
+            std::ranges::find_if(own->keys, [&](const auto& key) { return later->keys.contains(key.first); });
+        const bool matches = later->files.empty() || std::ranges::count(matching, later - rest.overrides.begin()) > 0;
+        if (later == own || !matches || shared == own->keys.end()) continue;
+        caution_ =
+            std::format("The later override for {} sets {} too, and wins.", conditions_text(*later), shared->first);
     }
     rest.overrides.erase(is_override() ? own : rest.overrides.begin(), rest.overrides.end());
-    rest = is_override() ? rest.with_overrides(earlier) : BatchRequest{.tool = rest.tool};
+    rest = is_override() ? rest.with_overrides(matching) : BatchRequest{.tool = rest.tool};
     for (Field& field : fields_) {
         Parameter& parameter = field.parameter;
         if (field.part == Part::options) {
@@ -225,7 +282,8 @@ RecipeStep StepForm::step_in_recipe() const {
 
 void StepForm::saved(RecipeTable table) {
     table_ = std::move(table);
-    is_new_ = false;
+    is_new_ = was_removed_ = has_gone_ = false;
+    titles_ = titles_in(workspace_.recipe.recipe());
     revision_ = workspace_.recipe.revision();
     revert();
 }

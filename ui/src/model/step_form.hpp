@@ -33,6 +33,12 @@ public:
     void keep_own_changes() { conflict_.clear(); }
     /// What is wrong with the whole, where no one field is.
     [[nodiscard]] const std::string& problem() const { return problem_; }
+    /// What the user should know before saving, such as that a later override wins. It may be empty.
+    [[nodiscard]] const std::string& caution() const { return caution_; }
+    /// Whether any field differs from what the form began with.
+    [[nodiscard]] bool is_touched() const;
+    /// Whether that asks for this same form.
+    [[nodiscard]] bool is_for(const StepFormRequest& request) const;
     /// What an empty field stands for.
     [[nodiscard]] std::string hint(const Field& field) const;
 
@@ -53,6 +59,8 @@ public:
 private:
     void make_fields();
     void check();
+    void follow_table();
+    [[nodiscard]] std::vector<std::uint32_t> overrides_of_example() const;
     void inherit();
     [[nodiscard]] RecipeStep edited_step() const;
     /// Without an override that is only begun.
@@ -62,6 +70,7 @@ private:
     RecipeTable table_;
     bool is_new_;
     bool has_gone_ = false;
+    bool was_removed_ = false;
     Name example_;
     std::size_t revision_;
     std::vector<Field> fields_;
@@ -70,6 +79,8 @@ private:
     std::string profile_;
     std::string problem_;
     std::string conflict_;
+    std::string caution_;
+    std::vector<std::string> titles_;  ///< Of the recipe's steps, when it last followed it.
 };
 
 /// A field as a recipe's key. A full path is made to start at the project, so that the recipe can move with it.

@@ -62,12 +62,13 @@ void AssetStepsPanel::draw() {
     for (std::size_t index = 0; index < recipe.steps().size(); ++index) {
         const RecipeStep& step = recipe.recipe().steps[index];
         const BatchRequest& request = recipe.steps()[index];
-        const StepStatus* status = workspace_.status.status_of(step.title);
+        const RecipeStatus::Step& known = workspace_.status.steps()[index];
+        const StepStatus* status = known.status;
         const bool may_concern = is_within(file_, request.input) || is_within(file_, request.output);
         if (!may_concern || !request.is_enabled()) continue;
         const Group group(step.title, index);
         if (status == nullptr || !status->error.empty()) {
-            const StateWords state = state_of(workspace_, request);
+            const StateWords state = state_of(request, known);
             ImGui::Separator();
             paragraph(step.title + ": " + (state.cause.empty() ? state.word : state.cause), colour_of(state.tone));
             is_known = false;
@@ -75,15 +76,19 @@ void AssetStepsPanel::draw() {
         }
         const ItemState* reader = status->reader_of(file_);
         const ItemState* maker = status->maker_of(file_);
-        if (maker != nullptr) draw_maker(step, *status, *maker);
-        if (reader != nullptr) draw_reader(step, *status, *reader);
+        if (maker != nullptr) draw_maker(step, known, *maker);
+        if (reader != nullptr) draw_reader(step, known, *reader);
         is_used = is_used || reader != nullptr || maker != nullptr;
     }
-    if (is_known && !is_used) paragraph("No step takes this file.", palette().muted);
+    if (std::ranges::binary_search(workspace_.status.stale_outputs(), name_of(file_))) {
+        paragraph("It is a stale output: no step makes it any more. The Recipe tab can prune it.", palette().warning);
+    } else if (is_known && !is_used) {
+        paragraph("No step takes this file.", palette().muted);
+    }
 }
 
-void AssetStepsPanel::draw_title(const RecipeStep& step, const StepStatus& status, const ItemState& item) {
-    const StateWords state = state_of(workspace_, status, item);
+void AssetStepsPanel::draw_title(const RecipeStep& step, const RecipeStatus::Step& known, const ItemState& item) {
+    const StateWords state = state_of(known, item);
     ImGui::Separator();
     ImGui::PushFont(Context::current().bold_font(), 0);
     const Name example = item.inputs.empty() ? Name() : item.inputs.front();
@@ -96,27 +101,27 @@ void AssetStepsPanel::draw_title(const RecipeStep& step, const StepStatus& statu
         paragraph(state.cause, state.tone == StateWords::Tone::bad ? palette().danger : palette().muted);
 }
 
-void AssetStepsPanel::draw_maker(const RecipeStep& step, const StepStatus& status, const ItemState& item) {
+void AssetStepsPanel::draw_maker(const RecipeStep& step, const RecipeStatus::Step& known, const ItemState& item) {
     const Group group("Maker");
-    draw_title(step, status, item);
-    draw_files("From", item.inputs, status.input_folder, workspace_.paths, "Selects it in Assets.",
+    draw_title(step, known, item);
+    draw_files("From", item.inputs, known.status->input_folder, workspace_.paths, "Selects it in Assets.",
                [&](const std::filesystem::path& file) { workspace_.navigation.reveal(file); });
 }
 
-void AssetStepsPanel::draw_reader(const RecipeStep& step, const StepStatus& status, const ItemState& item) {
-    draw_title(step, status, item);
+void AssetStepsPanel::draw_reader(const RecipeStep& step, const RecipeStatus::Step& known, const ItemState& item) {
+    draw_title(step, known, item);
     ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, em(0.2F));
-    draw_settings(step, status, item);
-    draw_files(item.freshness == Freshness::fresh ? "Made" : "Makes", item.outputs, status.request.output,
+    draw_settings(step, known, item);
+    draw_files(item.freshness == Freshness::fresh ? "Made" : "Makes", item.outputs, known.status->request.output,
                workspace_.paths, "Shows it beside this file.",
                [&](const std::filesystem::path& file) { workspace_.navigation.compare(file_, file); });
     ImGui::PopStyleVar();
     ImGui::Spacing();
-    draw_buttons(step, status, item);
+    if (item.freshness != Freshness::disabled) draw_buttons(step, known, item);
 }
 
-void AssetStepsPanel::draw_settings(const RecipeStep& step, const StepStatus& status, const ItemState& item) {
-    const std::vector<Setting> settings = settings_of(step, workspace_.recipe.profile(), status, item);
+void AssetStepsPanel::draw_settings(const RecipeStep& step, const RecipeStatus::Step& known, const ItemState& item) {
+    const std::vector<Setting> settings = settings_of(step, workspace_.recipe.profile(), *known.status, item);
     if (settings.empty() && !step.tool->parameters.empty()) muted("Every setting has its default.");
     for (const Setting& setting : settings) {
         const auto& [key, value, override_index] = setting;
@@ -135,11 +140,18 @@ void AssetStepsPanel::draw_settings(const RecipeStep& step, const StepStatus& st
     }
 }
 
-void AssetStepsPanel::draw_buttons(const RecipeStep& step, const StepStatus& status, const ItemState& item) {
+void AssetStepsPanel::draw_buttons(const RecipeStep& step, const RecipeStatus::Step& known, const ItemState& item) {
     const std::size_t selected = assets_.selection().count;
-    if (button(selected > 1 ? "Override the " + with_commas(selected) + " selected…" : "Override…"))
-        open_override(step, status, item);
-    tooltip("Gives other settings, in this step, to just the selection.");
+    const std::string files = selected > 1 ? " the " + with_commas(selected) + " selected" : "";
+    if (item.is_of_whole_input) {
+        if (button("Leave out" + files))
+            workspace_.recipe.change(
+                add_override(step, {{"files", globs_of_selection(*known.status)}, {"enabled", false}}));
+        tooltip("This step has one set of settings for all its files, but it can do without some.");
+    } else {
+        if (button("Override" + files + "…")) open_override(step, *known.status, item);
+        tooltip("Gives other settings, in this step, to just the selection.");
+    }
     same_line_if_fits(button_width("Build"));
     if (button("Build", Emphasis::normal, item.freshness != Freshness::fresh)) {
         workspace_.recipe.build_step(step.title, {item.name});
@@ -148,8 +160,7 @@ void AssetStepsPanel::draw_buttons(const RecipeStep& step, const StepStatus& sta
     tooltip("Runs this step on just this file.");
 }
 
-/// It opens the override that these very files already have, if there is one.
-void AssetStepsPanel::open_override(const RecipeStep& step, const StepStatus& status, const ItemState& item) {
+std::vector<std::string> AssetStepsPanel::globs_of_selection(const StepStatus& status) const {
     std::set<Name> names;
     std::vector<Name> selection = assets_.selected_names();
     if (selection.size() <= 1) selection = {name_of(file_)};
@@ -163,15 +174,22 @@ void AssetStepsPanel::open_override(const RecipeStep& step, const StepStatus& st
             names.insert(*name);
         }
     }
-    Override begun;
-    std::ranges::transform(names, std::back_inserter(begun.files), glob_for);
-    const auto same = std::ranges::find_if(step.overrides | std::views::reverse, [&](const Override& each) {
-        return each.files == begun.files && is_for(each, workspace_.recipe.profile());
-    });
-    StepFormRequest request = same.base() == step.overrides.begin()
-                                  ? new_override(step, std::move(begun))
-                                  : StepFormRequest{{step, same.base() - step.overrides.begin() - 1}};
-    request.example = item.is_of_whole_input ? Name() : item.inputs.front();
+    std::vector<std::string> globs;
+    std::ranges::transform(names, std::back_inserter(globs), glob_for);
+    return globs;
+}
+
+/// It opens the override that these very files already have, if no later one could win over it.
+void AssetStepsPanel::open_override(const RecipeStep& step, const StepStatus& status, const ItemState& item) {
+    const std::vector<std::string> globs = globs_of_selection(status);
+    StepFormRequest request = new_override(step, {.files = globs});
+    const std::vector<Override>& overrides = status.request.overrides;
+    if (!item.overrides.empty() && overrides[item.overrides.back()].files == globs &&
+        std::none_of(overrides.begin() + item.overrides.back(), overrides.end(),
+                     [](const Override& each) { return each.files.empty(); })) {
+        request = {{step, place_in_recipe(step, workspace_.recipe.profile(), item.overrides.back())}};
+    }
+    request.example = item.inputs.front();
     workspace_.navigation.step_to_open = std::move(request);
 }
 

@@ -5,6 +5,7 @@
 #include <tickwork/ui/asset_browser.hpp>
 
 #include "model/recipe_words.hpp"
+#include "model/workspace.hpp"
 
 namespace tw::ui {
 
@@ -18,12 +19,14 @@ public:
     void draw();
 
 private:
-    void draw_reader(const RecipeStep& step, const StepStatus& status, const ItemState& item);
-    void draw_maker(const RecipeStep& step, const StepStatus& status, const ItemState& item);
-    void draw_title(const RecipeStep& step, const StepStatus& status, const ItemState& item);
-    void draw_settings(const RecipeStep& step, const StepStatus& status, const ItemState& item);
-    void draw_buttons(const RecipeStep& step, const StepStatus& status, const ItemState& item);
+    void draw_reader(const RecipeStep& step, const RecipeStatus::Step& known, const ItemState& item);
+    void draw_maker(const RecipeStep& step, const RecipeStatus::Step& known, const ItemState& item);
+    void draw_title(const RecipeStep& step, const RecipeStatus::Step& known, const ItemState& item);
+    void draw_settings(const RecipeStep& step, const RecipeStatus::Step& known, const ItemState& item);
+    void draw_buttons(const RecipeStep& step, const RecipeStatus::Step& known, const ItemState& item);
     void open_override(const RecipeStep& step, const StepStatus& status, const ItemState& item);
+    /// For the selected files that the step takes, and for those that belong with them.
+    [[nodiscard]] std::vector<std::string> globs_of_selection(const StepStatus& status) const;
 
     Workspace& workspace_;
     const AssetBrowser& assets_;

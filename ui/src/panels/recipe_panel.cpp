@@ -5,8 +5,11 @@
 #include <charconv>
 #include <cmath>
 #include <format>
+#include <numeric>
+#include <ranges>
 
 #include <tickwork/base/text.hpp>
+#include <tickwork/platform/files.hpp>
 #include <tickwork/ui/widgets.hpp>
 
 #include "model/job_text.hpp"
@@ -114,6 +117,7 @@ void RecipePanel::draw_toolbar() {
     tooltip("Builds again whenever an input or the recipe is saved.");
     same_line_if_fits(button_width("Add step"));
     draw_add_step();
+    draw_stale_outputs();
     draw_profiles();
 }
 
@@ -155,10 +159,8 @@ void RecipePanel::draw_profiles() {
     if (!begin_more("Profiles")) return;
     if (menu_item("Add a profile…")) add();
     if (menu_item("Rename " + chosen + "…")) {
-        naming_ = {"Rename the profile", chosen, [this, chosen](const std::string& name) {
-                       workspace_.settings.profiles[workspace_.paths.project().string()] = name;
-                       recipe_.change(rename_profile(chosen, name));
-                   }};
+        naming_ = {"Rename the profile", chosen,
+                   [this, chosen](const std::string& name) { recipe_.change(rename_profile(chosen, name)); }};
     }
     if (menu_item("Make " + chosen + " the default", 0, index == 0, index != 0))
         recipe_.change(make_default_profile(chosen));
@@ -170,7 +172,9 @@ void RecipePanel::draw_profiles() {
 
 void RecipePanel::draw_steps() {
     const std::vector<RecipeStep>& steps = recipe_.recipe().steps;
-    const std::vector<Feed> feeds = feeds_of(workspace_);
+    const std::span<const RecipeStatus::Step> known = workspace_.status.steps();
+    heights_.resize(steps.size(), em(3));
+    const std::vector<Feed> feeds = feeds_of(known);
     const std::size_t lanes = feeds.empty() ? 1 : std::ranges::max(feeds, {}, &Feed::lane).lane + 1;
     const float gutter = em(lane_width * static_cast<float>(std::min(most_lanes, lanes) + 1));
     const float left = ImGui::GetCursorScreenPos().x + gutter;
@@ -181,8 +185,15 @@ void RecipePanel::draw_steps() {
         const Group group(steps[index].title, index);
         ImGui::Separator();
         ImGui::Spacing();
-        middles.push_back(ImGui::GetCursorScreenPos().y + ImGui::GetFrameHeight() / 2);
-        draw_step(steps[index], recipe_.steps()[index]);
+        const ImVec2 top = ImGui::GetCursorScreenPos();
+        middles.push_back(top.y + ImGui::GetFrameHeight() / 2);
+        // The keyboard's cursor needs a row to go to beyond each edge.
+        if (ImGui::IsRectVisible(top - ImVec2(0, em(4)), top + ImVec2(1, heights_[index] + em(4)))) {
+            draw_step(steps[index], recipe_.steps()[index], known[index]);
+            heights_[index] = ImGui::GetCursorScreenPos().y - top.y;
+        } else {
+            ImGui::SetCursorScreenPos(top + ImVec2(0, heights_[index]));
+        }
         ImGui::Dummy({1, em(0.15F)});
     }
     ImGui::Unindent(gutter);
@@ -190,8 +201,22 @@ void RecipePanel::draw_steps() {
     draw_flow(feeds, middles, left - em(0.25F));
 }
 
-void RecipePanel::draw_step(const RecipeStep& step, const BatchRequest& request) {
-    const StateWords state = state_of(workspace_, request);
+void RecipePanel::draw_stale_outputs() {
+    const std::span<const Name> stale = workspace_.status.stale_outputs();
+    if (stale.empty()) return;
+    const std::string label = "Prune " + counted(stale.size(), "stale output");
+    same_line_if_fits(button_width(label));
+    if (button(label)) recipe_.build_and_prune();
+    std::vector<std::string> names;
+    for (const Name& name : stale | std::views::take(10))
+        names.push_back("\n" + workspace_.paths.abbreviate(path_of(name)));
+    tooltip(std::accumulate(names.begin(), names.end(),
+                            std::string("Builds all, and removes the unedited files that no step makes any more:")) +
+            (stale.size() > names.size() ? "\n…" : ""));
+}
+
+void RecipePanel::draw_step(const RecipeStep& step, const BatchRequest& request, const RecipeStatus::Step& known) {
+    const StateWords state = workspace_.status.error().empty() ? state_of(request, known) : StateWords{"Can't run"};
     const float spacing = ImGui::GetStyle().ItemSpacing.x;
     const float controls =
         text_width(state.word) + button_width("Build") + ImGui::GetFrameHeight() + spacing + em(0.25F);
@@ -212,11 +237,12 @@ void RecipePanel::draw_step(const RecipeStep& step, const BatchRequest& request)
     const TypedPaths& paths = workspace_.paths;
     const std::string output = request.output.empty() ? "" : "  →  " + paths.abbreviate(request.output);
     paragraph(std::format("{}:  {}{}", step.tool->title(), paths.abbreviate(request.input), output), palette().muted);
-    const StepStatus* status = workspace_.status.status_of(step.title);
-    const std::span<const std::string> sources = workspace_.status.sources_of(step.title);
-    if (!sources.empty()) muted("Reads from " + listed({sources.begin(), sources.end()}));
+    const StepStatus* status = known.status;
+    std::vector<std::string> sources;
+    for (const std::size_t source : known.sources) sources.push_back(recipe_.steps()[source].name);
+    if (!sources.empty()) muted("Reads from " + listed(sources));
     if (!state.cause.empty()) paragraph(state.cause, palette().danger);
-    for (const BatchNote& note : status != nullptr ? status->notes : std::vector<BatchNote>()) {
+    for (const BatchNote& note : status != nullptr ? status->notes : std::span<const BatchNote>()) {
         if (note.is_warning || status->items.empty())
             paragraph(note.text.starts_with(recipe_name) ? note.text : capitalised(note.text), palette().warning);
     }
@@ -246,8 +272,9 @@ void RecipePanel::draw_step_menu(const RecipeStep& step, const BatchRequest& req
     if (menu_item("Duplicate")) recipe_.change(duplicate_step(step));
     const bool is_on = request.is_enabled();
     const std::string verb = is_on ? "Disable" : "Enable";
-    if (menu_item(verb)) recipe_.change(set_enabled(step, !is_on, ""));
-    if (recipe_.recipe().profiles.size() > 1 && menu_item(verb + " only in " + recipe_.profile()))
+    const bool is_overridden = deciding_override(step, recipe_.profile()) && !recipe_.profile().empty();
+    if (!is_overridden && menu_item(verb)) recipe_.change(set_enabled(step, !is_on, ""));
+    if ((is_overridden || recipe_.recipe().profiles.size() > 1) && menu_item(verb + " only in " + recipe_.profile()))
         recipe_.change(set_enabled(step, !is_on, recipe_.profile()));
     draw_table_entries({step}, &step - recipe_.recipe().steps.data(), recipe_.steps().size());
 }

@@ -9,6 +9,7 @@
 #include <tickwork/ui/asset_browser.hpp>
 
 #include "model/recipe_words.hpp"
+#include "model/workspace.hpp"
 
 namespace tw::ui {
 
@@ -33,7 +34,8 @@ private:
     void draw_profiles();
     void draw_add_step();
     void draw_steps();
-    void draw_step(const RecipeStep& step, const BatchRequest& request);
+    void draw_stale_outputs();
+    void draw_step(const RecipeStep& step, const BatchRequest& request, const RecipeStatus::Step& known);
     void draw_step_menu(const RecipeStep& step, const BatchRequest& request);
     void draw_override(const RecipeStep& step, std::size_t index);
     void draw_table_entries(const RecipeTable& table, std::size_t index, std::size_t count);
@@ -44,6 +46,7 @@ private:
     RecipeControl& recipe_;
     const AssetBrowser& assets_;
     std::optional<Naming> naming_;
+    std::vector<float> heights_;  ///< Of each step, when it was last in sight.
 };
 
 [[nodiscard]] ImU32 colour_of(StateWords::Tone tone);

@@ -12,18 +12,35 @@ namespace tw::ui {
 using Part = Field::Part;
 
 bool StepFormPanel::follow() {
-    if (form_) form_->follow();
-    if (form_ && (project_ != workspace_.paths.project() || (form_->has_gone() && !workspace_.recipe.is_changing())))
+    if (std::exchange(project_, workspace_.paths.project()) != workspace_.paths.project()) {
+        form_.reset();
+        drafts_.clear();
         close();
+    }
+    for (const auto& draft : drafts_) draft->follow();
+    if (form_) form_->follow();
+    if (form_ && form_->has_gone() && !workspace_.recipe.is_changing()) close();
     if (!workspace_.navigation.step_to_open) return false;
-    close();
-    project_ = workspace_.paths.project();
-    form_.emplace(workspace_, *std::exchange(workspace_.navigation.step_to_open, std::nullopt));
+    StepFormRequest request = *std::exchange(workspace_.navigation.step_to_open, std::nullopt);
     workspace_.navigation.show(Tab::form);
+    if (form_ && form_->is_touched() && form_->is_for(request)) return true;
+    close();
+    const auto draft = std::ranges::find_if(drafts_, [&](const auto& each) { return each->is_for(request); });
+    if (draft == drafts_.end()) {
+        form_ = std::make_unique<StepForm>(workspace_, std::move(request));
+    } else {
+        form_ = std::move(*draft);
+        drafts_.erase(draft);
+    }
     return true;
 }
 
 void StepFormPanel::close() {
+    if (form_ && form_->is_touched() && !workspace_.recipe.is_changing()) {
+        const std::string title = form_->table().step.title.empty() ? "the new step" : form_->table().title();
+        workspace_.toasts.tell(LogLevel::warning, "Not saved", "Open " + title + " again to go on with your changes.");
+        drafts_.push_back(std::move(form_));
+    }
     form_.reset();
     counter_.stop();
     ++forms_opened_;
@@ -39,7 +56,7 @@ void StepFormPanel::save(bool then_build) {
     };
     if (!form_->has_changes()) return build(form_->table());
     recipe.change(form_->change(), [this, build, opened = forms_opened_](const RecipeTable& table) {
-        if (opened == forms_opened_) form_->saved(table);
+        if (form_ && opened == forms_opened_) form_->saved(table);
         build(table);
     });
 }
@@ -92,6 +109,7 @@ void StepFormPanel::draw_preview() {
 
 void StepFormPanel::draw_footer() {
     layout_.draw_problems(form_->problem());
+    if (!form_->caution().empty()) paragraph(form_->caution(), palette().warning);
     if (!form_->conflict().empty()) {
         paragraph("Meanwhile, " + form_->conflict(), palette().warning);
         if (button("Keep mine")) form_->keep_own_changes();
@@ -111,7 +129,7 @@ void StepFormPanel::draw_footer() {
     if (button(build, Emphasis::normal, can_run() && form_->request().is_enabled())) save(true);
     tooltip("Builds this step. Ctrl+Enter");
     same_line_if_fits(button_width("Revert"));
-    if (button("Revert", Emphasis::normal, !form_->is_new() && (has_changes || !form_->is_valid()))) form_->revert();
+    if (button("Revert", Emphasis::normal, form_->is_touched())) form_->revert();
     tooltip("Goes back to what the recipe has.");
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string_view>
+#include <vector>
 
 #include <tickwork/ui/asset_browser.hpp>
 
@@ -19,7 +20,7 @@ public:
 
     /// As `FormPanel::follow`.
     bool follow();
-    [[nodiscard]] bool is_open() const { return form_.has_value(); }
+    [[nodiscard]] bool is_open() const { return form_ != nullptr; }
     [[nodiscard]] std::string_view title() const { return form_->is_override() ? "Override" : "Step"; }
     [[nodiscard]] bool can_run() const { return form_ && form_->is_valid() && !workspace_.recipe.is_changing(); }
     /// Saves it, and builds its step.
@@ -39,7 +40,8 @@ private:
     AssetBrowser& assets_;
     FormLayout layout_;
     InputCounter counter_;
-    std::optional<StepForm> form_;
+    std::unique_ptr<StepForm> form_;
+    std::vector<std::unique_ptr<StepForm>> drafts_;  ///< Closed with changes, which they have again when next opened.
     std::filesystem::path project_;
     int forms_opened_ = 0;
 };

@@ -25,13 +25,17 @@ struct Input {
 std::vector<Input> with_settings(PlanStep& step, std::vector<Name> names, Work& work) {
     std::vector<Input> inputs;
     inputs.reserve(names.size());
+    step.disabled.clear();
     for (Name& name : names) {
         work.check();
         const ItemSettings& settings = step.settings->of(name);
-        if (settings.is_enabled) inputs.push_back({std::move(name), &settings});
+        if (settings.is_enabled) {
+            inputs.push_back({std::move(name), &settings});
+        } else {
+            step.disabled.push_back({.name = std::move(name), .settings = &settings});
+        }
     }
-    if (inputs.size() < names.size())
-        step.notes.push_back({"left out " + counted(names.size() - inputs.size(), "disabled file")});
+    if (!step.disabled.empty()) step.notes.push_back({"left out " + counted(step.disabled.size(), "disabled file")});
     if (step.request.only.empty()) std::ranges::move(step.settings->unmatched(), std::back_inserter(step.notes));
     return inputs;
 }
@@ -67,6 +71,25 @@ std::string conflict_in(const PlanItem& item, SettingsTable& table) {
     return {};
 }
 
+/// Such an item speaks of the files that the tool was given, and makes nothing.
+bool is_complaint(const PlanItem& item) { return item.outputs.empty() && !item.problem.empty(); }
+
+struct FileGroup {
+    const ItemSettings* settings;
+    std::vector<std::string> names;  ///< Sorted.
+};
+
+/// Other settings may call for files that no item needed, as for a material's further map, so it offers those too.
+std::vector<PlanItem> plan_group(const Tool& tool, const FileGroup& group, std::span<const std::string> spare) {
+    std::vector<std::string> offered;
+    std::ranges::set_union(group.names, spare, std::back_inserter(offered));
+    std::vector<PlanItem> items = plan_with(tool, *group.settings, offered);
+    const auto is_own = [&](const Name& input) { return std::ranges::binary_search(group.names, input.text()); };
+    std::erase_if(
+        items, [&](const PlanItem& item) { return !item.inputs.empty() && std::ranges::none_of(item.inputs, is_own); });
+    return items;
+}
+
 /// The tool plans each group of files that share their settings. Its plan for them all shows where that would split an
 /// item, which then fails.
 std::vector<PlanItem> items_by_plan(PlanStep& step, const std::vector<Input>& inputs) {
@@ -87,23 +110,27 @@ std::vector<PlanItem> items_by_plan(PlanStep& step, const std::vector<Input>& in
         split.insert(item.inputs.begin(), item.inputs.end());
         items.emplace_back(item).problem = std::move(conflict);
     }
-    std::map<std::uint64_t, std::pair<const ItemSettings*, std::vector<std::string>>> groups;
+    std::map<std::uint64_t, FileGroup> groups;
     for (const auto& [name, settings] : inputs) {
         if (split.contains(name) || !settings->problem.empty()) continue;
-        groups.try_emplace(settings->setup.id, settings, 0).first->second.second.push_back(name.text());
+        groups.try_emplace(settings->setup.id, settings).first->second.names.push_back(name.text());
     }
-    // An item with a problem and no output speaks of its whole group, which may just hold files that nothing needs.
+    for (const PlanItem& item : whole) {
+        if (!is_complaint(item)) split.insert(item.inputs.begin(), item.inputs.end());
+    }
+    std::erase_if(all, [&](const std::string& name) { return split.contains(name); });
     std::vector<PlanItem> complaints;
-    for (const auto& [settings, names] : groups | std::views::values) {
-        for (PlanItem& item : plan_with(tool, *settings, names))
-            (item.outputs.empty() && !item.problem.empty() ? complaints : items).push_back(std::move(item));
+    for (const FileGroup& group : groups | std::views::values) {
+        for (PlanItem& item : plan_group(tool, group, all))
+            (is_complaint(item) ? complaints : items).push_back(std::move(item));
     }
-    const auto is_complaint_of_whole = [&](const PlanItem& item) {
-        return std::ranges::any_of(
-            whole, [&](const PlanItem& other) { return other.name == item.name && !other.problem.empty(); });
-    };
     if (items.empty()) return complaints;
-    std::ranges::copy_if(complaints, std::back_inserter(items), is_complaint_of_whole);
+    // A group may hold only files that nothing needs, which is no fault.
+    std::ranges::copy_if(complaints, std::back_inserter(items), [&](const PlanItem& item) {
+        return item.inputs.empty() || std::ranges::any_of(whole, [&](const PlanItem& other) {
+                   return is_complaint(other) && other.name == item.name && whole.size() > 1;
+               });
+    });
     return items;
 }
 

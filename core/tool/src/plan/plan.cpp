@@ -257,7 +257,10 @@ std::vector<Name> Plan::gather_inputs(PlanStep& step, Work& work) {
 
     const std::vector<Name> stale = stale_inputs(step, work);
     step.notes = step.paths.is_one_file() ? std::vector<BatchNote>() : step.selection->notes(tally);
-    if (!stale.empty()) step.notes.push_back({"left out " + listed(stale, "stale output")});
+    if (!stale.empty())
+        step.notes.push_back(
+            {"left out " +
+             listed(stale, other_profiles_.empty() ? "stale output" : "stale or other profile's output")});
     if (!step.scan.output_folders.empty())
         step.notes.push_back({"left out " + listed(step.scan.output_folders, "output folder")});
     if (!step.scan.other_outputs.empty())

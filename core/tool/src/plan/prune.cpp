@@ -232,7 +232,7 @@ private:
 }  // namespace
 
 void prune(Plan& plan, PruneScope scope, std::vector<StaleOutput>& found, Work& work) {
-    for (const auto& folder : plan.folders().all()) folder->records().load(work);
+    for (const auto& folder : plan.folders().all()) folder->load_records(work);
     Pruner pruner(plan, scope, found, work);
     for (const auto& folder : plan.folders().all()) pruner.prune(*folder);
 }

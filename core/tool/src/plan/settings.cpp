@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
 #include <tickwork/base/text.hpp>
 #include <tickwork/platform/user.hpp>
@@ -98,12 +99,18 @@ std::string SettingsTable::place_of(std::uint32_t override_index) const {
 }
 
 std::vector<BatchNote> SettingsTable::unmatched() const {
-    std::vector<BatchNote> notes;
+    constexpr std::size_t most_named = 3;
+    std::map<std::uint32_t, std::vector<std::string_view>> globs;
     for (const Condition& condition : conditions_) {
-        if (condition.has_matched) continue;
-        notes.push_back({std::format("{}: the override's '{}' matched nothing", place_of(condition.override_index),
-                                     condition.glob.text()),
-                         true});
+        if (!condition.has_matched) globs[condition.override_index].emplace_back(condition.glob.text());
+    }
+    std::vector<BatchNote> notes;
+    for (const auto& [index, texts] : globs) {
+        std::string named;
+        for (const std::string_view text : texts | std::views::take(most_named))
+            named += std::format("{}'{}'", named.empty() ? "" : ", ", text);
+        if (texts.size() > most_named) named += " and " + with_commas(texts.size() - most_named) + " more";
+        notes.push_back({std::format("{}: the override's {} matched nothing", place_of(index), named), true});
     }
     return notes;
 }

@@ -47,7 +47,7 @@ public:
 
     /// "tickwork.toml:12", for one of the request's overrides.
     [[nodiscard]] std::string place_of(std::uint32_t override_index) const;
-    /// A warning for each glob that has matched no file so far.
+    /// A warning for each override with globs that have matched no file so far.
     [[nodiscard]] std::vector<BatchNote> unmatched() const;
 
 private:

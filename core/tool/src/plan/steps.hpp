@@ -87,6 +87,7 @@ struct PlanStep {
     std::vector<PlanItem> items;         ///< By name.
     std::vector<Name> kept_outputs;      ///< Made from the parts of IN that can't be read.
     std::vector<Name> unknown_outputs;   ///< The mirrors of those parts that it has no record of.
+    std::vector<PlanItem> disabled;      ///< The inputs that overrides leave out, with their settings.
     std::vector<Gap> inherited_gaps;
     std::vector<BatchNote> notes;
 

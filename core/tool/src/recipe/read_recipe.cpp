@@ -240,8 +240,9 @@ private:
         }
         for (const std::string& profile : recipe_.profiles.empty() ? Words{""} : recipe_.profiles) check(step, profile);
         if (step.title.empty()) {
-            const fs::path input = recipe_.folder() / to_string(Values(step.keys)["input"]);
-            step.title = std::format("{}: {}", tool.title(), tidy(input).filename().string());
+            fs::path input = tidy(recipe_.folder() / to_string(Values(step.keys)["input"]));
+            if (input.filename() == profile_mark) input = input.parent_path();
+            step.title = std::format("{}: {}", tool.title(), input.filename().string());
         }
         return step;
     }

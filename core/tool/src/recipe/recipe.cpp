@@ -76,11 +76,11 @@ Values values_for(const BatchRequest& request, const std::filesystem::path& file
 std::string glob_for(const Name& name) {
     std::string glob = name.parent().empty() ? "./" : "";
     for (const char letter : name.text()) {
-        if (letter == '*' || letter == '?' || letter == '[') {
+        if (letter == '*' || letter == '?' || letter == '[' || letter == '{' || letter == '}') {
             glob += {'[', letter, ']'};
         } else {
-            // A glob has no way to mean these themselves.
-            glob += letter == '{' || letter == '}' || letter == '\\' ? '?' : letter;
+            // In a glob, a backslash separates folders.
+            glob += letter == '\\' ? '?' : letter;
         }
     }
     return glob;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <format>
+#include <map>
 #include <sstream>
 
 namespace tw {
@@ -92,6 +93,23 @@ public:
         return text_.substr(start_of(lines.first), start_of(lines.end) - start_of(lines.first));
     }
 
+    /// What is between a list's words: before the first, and after each. It has the brackets and commas too.
+    [[nodiscard]] std::vector<std::string_view> gaps_in(const toml::array& list) const {
+        std::vector<std::string_view> gaps;
+        std::size_t start = offset_of(list.source().begin);
+        for (const toml::node& word : list) {
+            gaps.push_back(text_.substr(start, offset_of(word.source().begin) - start));
+            start = offset_of(word.source().end);
+        }
+        gaps.push_back(text_.substr(start, offset_of(list.source().end) - start));
+        return gaps;
+    }
+
+    [[nodiscard]] std::string_view text_of(const toml::node& node) const {
+        const std::size_t start = offset_of(node.source().begin);
+        return text_.substr(start, offset_of(node.source().end) - start);
+    }
+
     [[nodiscard]] std::string_view indent_of(std::size_t line) const {
         const std::string_view rest = text_.substr(start_of(line));
         return rest.substr(0, rest.find_first_not_of(" \t"));
@@ -110,11 +128,13 @@ public:
         return last;
     }
 
-    /// With the tables under it, and the comments that touch it. One that touches two tables is the lower one's.
+    /// With the tables under it, and the comments that touch it alone.
     [[nodiscard]] Lines lines_of(const toml::table& table) const {
         Lines lines{table.source().begin.line, last_line(table) + 1};
         const std::size_t before = last_line_before(lines.first);
-        while (lines.first - 1 > before && starts_with(lines.first - 1, '#')) --lines.first;
+        std::size_t first = lines.first;
+        while (first - 1 > before && starts_with(first - 1, '#')) --first;
+        if (first - 1 > before) lines.first = first;
         std::size_t end = lines.end;
         while (starts_with(end, '#')) ++end;
         if (!starts_with(end, '[')) lines.end = end;
@@ -148,7 +168,73 @@ private:
     std::vector<std::size_t> starts_{0};  ///< Of each line, and then the text's end.
 };
 
+/// Each on a line of its own.
+std::string comments_in(std::string_view gap, std::string_view indent) {
+    std::string lines;
+    for (std::size_t start = gap.find('#'); start != std::string_view::npos; start = gap.find('#', start)) {
+        const std::size_t end = gap.find('\n', start);
+        lines += std::format("{}{}\n", indent, gap.substr(start, end - start));
+        start = end;
+    }
+    return lines;
+}
+
+/// For each new word, the place of the old one that it is or replaces, if any.
+std::vector<std::optional<std::size_t>> match_words(const toml::array& old, const std::vector<std::string>& words) {
+    std::vector<std::optional<std::size_t>> places(words.size());
+    std::multimap<std::string, std::size_t> unused;
+    for (std::size_t index = 0; index < old.size(); ++index) unused.emplace(old[index].value_or(""), index);
+    std::vector<bool> is_used(old.size());
+    for (std::size_t index = 0; index < words.size(); ++index) {
+        const auto same = unused.lower_bound(words[index]);
+        if (same == unused.end() || same->first != words[index]) continue;
+        is_used[*(places[index] = same->second)] = true;
+        unused.erase(same);
+    }
+    for (std::size_t index = 0; index < words.size() && old.size() == words.size(); ++index) {
+        if (!places[index] && !is_used[index]) places[index] = index;
+    }
+    return places;
+}
+
+/// A list of several lines with other words. Each word keeps the line end and the comments that follow it.
+std::string rewritten(const Layout& layout, const toml::array& old, const std::vector<std::string>& words) {
+    const std::vector<std::string_view> gaps = layout.gaps_in(old);
+    const std::string_view outer = layout.indent_of(old.source().begin.line);
+    const std::size_t last_line = old.empty() ? 0 : old.back().source().begin.line;
+    const std::string indent(last_line > old.source().begin.line ? layout.indent_of(last_line)
+                                                                 : std::string(outer) + "    ");
+    const auto lines_of = [](std::string_view gap) { return std::string(gap.substr(0, gap.rfind('\n') + 1)); };
+
+    std::string text = gaps.front().find('\n') == std::string_view::npos ? "[" : lines_of(gaps.front());
+    std::vector<bool> is_kept(old.size());
+    const std::vector<std::optional<std::size_t>> places = match_words(old, words);
+    for (std::size_t index = 0; index < words.size(); ++index) {
+        const std::optional<std::size_t> place = places[index];
+        const bool starts_line = text.ends_with('\n');
+        text += starts_line ? indent : index == 0 ? "" : " ";
+        text +=
+            place && old[*place].value_or("") == words[index] ? layout.text_of(old[*place]) : toml_text(words[index]);
+        std::string after = place ? lines_of(gaps[*place + 1]) : starts_line ? "\n" : "";
+        if (const std::size_t comma = after.find_first_of(",#"); comma != std::string::npos && after[comma] == ',')
+            after.erase(comma, 1);
+        text += "," + after;
+        if (place) is_kept[*place] = true;
+    }
+    for (std::size_t place = 0; place < old.size(); ++place) {
+        const std::string comments = is_kept[place] ? "" : comments_in(gaps[place + 1], indent);
+        if (!comments.empty()) text += (text.ends_with('\n') ? "" : "\n") + comments;
+    }
+    if (text.ends_with(',')) text.pop_back();
+    return text + std::string(text.ends_with('\n') ? outer : "") + "]";
+}
+
 }  // namespace
+
+bool RecipeText::has_comments(Place place) const {
+    const Layout layout(text_);
+    return layout.text_of(layout.lines_of(layout.table(place))).find('#') != std::string_view::npos;
+}
 
 bool RecipeText::is_blank(std::string_view text) try {
     return toml::parse(text).empty();
@@ -184,14 +270,26 @@ void RecipeText::set_in(std::optional<Place> place, const std::string& key, cons
     const std::size_t end = layout.offset_of(old.end);
     if (value != Value()) {
         const std::size_t start = layout.offset_of(old.begin);
-        text_.replace(start, end - start, toml_text(value));
+        const auto* words = std::get_if<std::vector<std::string>>(&value);
+        const toml::array* list = entry->second.as_array();
+        if (list == nullptr || old.begin.line == old.end.line) {
+            text_.replace(start, end - start, toml_text(value));
+        } else {
+            text_.replace(start, end - start,
+                          rewritten(layout, *list, words != nullptr ? *words : std::vector{to_string(value)}));
+        }
         return;
     }
     const std::size_t line = entry->first.source().begin.line;
     const std::size_t next = text_.find_first_not_of(" \t", end);
     const bool has_comment = text_[next] == '#';
     const std::size_t start = layout.start_of(line) + (has_comment ? layout.indent_of(line).size() : 0);
-    text_.erase(start, next + (has_comment ? 0 : 1) - start);
+    std::string comments;
+    if (const toml::array* list = entry->second.as_array()) {
+        for (const std::string_view gap : layout.gaps_in(*list)) comments += comments_in(gap, layout.indent_of(line));
+    }
+    const std::size_t top = layout.start_of(line);
+    text_.erase(start, next + (has_comment ? 0 : 1) - start).insert(top, comments);
 }
 
 void RecipeText::add_step(const Keys& keys) {

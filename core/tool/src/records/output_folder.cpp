@@ -30,7 +30,7 @@ OutputFolder::OutputFolder(Name real, std::shared_ptr<const void> lock)
 
 void OutputFolder::load_records(Work& work) {
     if (lock_) return records_.load(work);
-    if (has_records(name_)) records_.load_copy(work);
+    if (!std::exchange(has_copy_, true) && has_records(name_)) records_.load_copy(work);
 }
 
 Staging& OutputFolder::open_for_writing() {

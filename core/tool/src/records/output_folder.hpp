@@ -54,6 +54,7 @@ private:
     std::mutex mutex_;
     std::optional<Staging> staging_;
     std::vector<Name> removed_;
+    bool has_copy_ = false;
 };
 
 }  // namespace tw

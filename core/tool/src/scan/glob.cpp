@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include <tickwork/base/text.hpp>
 #include <tickwork/platform/files.hpp>
 #include <tickwork/tool/parameter.hpp>
 
@@ -20,8 +21,10 @@ void expand(const std::string& text, std::vector<std::string>& patterns) {
     if (std::ranges::count(patterns, text) > 0) return;
     if (patterns.size() == most_patterns) throw UsageError("the glob '" + patterns.front() + "' has too many braces");
     patterns.push_back(text);
-    const std::size_t close = text.find('}');
-    const std::size_t open = text.rfind('{', close);
+    // "[{]" and "[}]" stand for the braces themselves.
+    const std::string plain = replace_all(replace_all(text, "[{]", "[_]"), "[}]", "[_]");
+    const std::size_t close = plain.find('}');
+    const std::size_t open = plain.rfind('{', close);
     if (close == std::string::npos || open == std::string::npos) return;
     for (std::size_t start = open + 1; start <= close;) {
         const std::size_t end = std::min(text.find(',', start), close);

@@ -7,6 +7,7 @@
 #include <tickwork/tool/folder_watch.hpp>
 #include <tickwork/tool/with_work.hpp>
 
+#include "plan/prune.hpp"
 #include "run/build_run.hpp"
 #include "run/freshness.hpp"
 #include "watch/watch.hpp"
@@ -83,19 +84,35 @@ StepStatus status_of_step(Plan& plan, const PlanStep& step, const Batch& batch) 
         state.freshness = freshness_of(result, step);
         state.reason = result.status == ItemStatus::skipped ? result.reason : result.message;
     }
+    for (const PlanItem& file : step.disabled)
+        status.items.push_back({file.name, {file.name}, {}, Freshness::disabled, {}, file.settings->overrides});
+    if (!step.disabled.empty()) std::ranges::stable_sort(status.items, {}, &ItemState::name);
     status.index();
     return status;
+}
+
+std::vector<Name> stale_outputs_of(Plan& plan, Work& work) {
+    std::vector<StaleOutput> found;
+    if (std::ranges::all_of(plan.steps(), &PlanStep::is_planned)) prune(plan, PruneScope::all, found, work);
+    std::vector<Name> names;
+    for (const StaleOutput& output : found) {
+        if (!output.is_edited) names.push_back(output.folder / output.name);
+    }
+    std::ranges::sort(names);
+    return names;
 }
 
 Task<> look(Engine::Shared& engine, std::shared_ptr<const BuildRequest> build, Reads& reads, BuildStatus& status) {
     Round round{.build = build, .run = {.dry_run = true}, .listener = &reads};
     round.steps = co_await load_steps(engine, *build);
-    co_await with_work([&](Work& work) {
+    Work work((co_await this_job()).stop_token());
+    co_await on_worker([&] {
         for (const BatchRequest& step : round.steps.enabled) reads.follow_folders_of(step, work);
     });
     std::vector<std::shared_ptr<Batch>> batches(round.steps.enabled.size());
     round.onlooker = [&](const std::shared_ptr<Batch>& batch) { batches[batch->step()] = batch; };
     round.inspect = [&](Plan& plan) {
+        status.stale_outputs = stale_outputs_of(plan, work);
         for (const PlanStep& step : plan.steps()) {
             status.steps.push_back(status_of_step(plan, step, *batches[status.steps.size()]));
             reads.follow_outputs_of(status.steps.back());

@@ -17,9 +17,10 @@ namespace tw {
 enum class Freshness : std::uint8_t {
     fresh,
     stale,
-    failed,   ///< It can't be built as things stand.
-    skipped,  ///< Its tool passed over it last time, or a later step makes its outputs.
-    checked,  ///< Its tool writes nothing, so every build looks at it.
+    failed,    ///< It can't be built as things stand.
+    skipped,   ///< Its tool passed over it last time, or a later step makes its outputs.
+    checked,   ///< Its tool writes nothing, so every build looks at it.
+    disabled,  ///< An override leaves it out.
 };
 
 struct ItemState {
@@ -55,13 +56,14 @@ struct StepStatus {
     using Index = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
     Index by_input;
     Index by_output;
-    std::array<std::size_t, 5> counts{};
+    std::array<std::size_t, 6> counts{};
     std::size_t first_failed = 0;  ///< Its place, if there is one.
 };
 
 struct BuildStatus {
-    std::string error;              ///< Why nothing can be built.
-    std::vector<StepStatus> steps;  ///< The enabled ones.
+    std::string error;                ///< Why nothing can be built.
+    std::vector<StepStatus> steps;    ///< The enabled ones.
+    std::vector<Name> stale_outputs;  ///< What pruning would remove, by real name, sorted.
 };
 
 }  // namespace tw

@@ -12,7 +12,7 @@
 namespace tw {
 
 /// Changes a recipe's text, and leaves every other byte of it as it was. Line ends are "\n", as an `Edit` gives them.
-/// The comments that touch a step or an override, above or below, count as part of it.
+/// The comments that touch a step or an override count as part of it, unless they touch another too.
 ///
 /// It knows the shape of a recipe and not its tools, so check the result with `parse_recipe`.
 /// Each member throws `UsageError` if the text is no TOML, or has the table in question inline, between braces.
@@ -34,8 +34,9 @@ public:
     /// A blank text gets the format's line.
     explicit RecipeText(std::string text);
     [[nodiscard]] const std::string& text() const { return text_; }
+    [[nodiscard]] bool has_comments(Place place) const;
 
-    /// An unset value removes the key, and keeps a comment that follows it.
+    /// An unset value removes the key. Its comments stay, and those in a list stay with their words.
     void set(Place place, const std::string& key, const Value& value);
     void set_profiles(const std::vector<std::string>& names);
 
