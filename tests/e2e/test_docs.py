@@ -39,3 +39,18 @@ def test_links_lead_to_files():
         prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
         for target in re.findall(r"\]\((?!https:)([^)#]+)", prose):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_help_lists_every_key_that_a_pane_reads():
+    listed = set()
+    for page in DOCS.rglob("*.md"):
+        for table in re.findall(r"^\| To \|(?:.*\|)? Keys \|\n((?:\|.*\n)+)", page.read_text(), re.MULTILINE):
+            keys = " ".join(row.split("|")[-2] for row in table.splitlines())
+            listed |= set(re.findall(r"\w+|(?<=`)\S(?=`)", keys.replace("Page ", "Page")))
+    written = {"Equal": "+", "Add": "+", "Minus": "-", "Subtract": "-", "Comma": ",", "Period": "."}
+    # These are the menus' own keys, which Help takes from the entries, and lists of keys in general.
+    others = {"menus.cpp", "shortcut.cpp", "input_pacer.cpp"}
+    for source in (CHECKOUT / "ui/src").rglob("*.cpp"):
+        for key in re.findall(r"ImGuiKey_(?!Mouse|None)(?:Keypad)?(\w+)", source.read_text()):
+            name = "Arrows" if key.endswith("Arrow") else written.get(key, key)
+            assert source.name in others or name in listed, f"{source.name} reads {key}: add it to a table of keys"
