@@ -31,7 +31,8 @@ def test_no_script_of_a_project_runs_until_it_is_trusted_and_that_is_remembered(
     with open_window(tickwork, display, tmp_path / "game") as window:
         window.click("Trust/Show them")
         window.until_shown("Scripts/mine.py/Not loaded")
-        window.press("ctrl+b")
+        for keys in ("ctrl+8", "Return", "ctrl+b"):
+            window.press(keys)
         window.until_shown("Jobs/Build all/Failed")
         window.until_shown("run only once you trust it")
         assert not ran.exists()

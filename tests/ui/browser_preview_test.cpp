@@ -196,6 +196,34 @@ TEST_F(LivePreview, PrefersTheSelectedFileIfTheRequestCoversIt) {
     ui.until_shown("Nothing to preview");
 }
 
+TEST_F(LivePreview, ShowsOnlyAFileThatTheBatchWouldTake) {
+    add_images({"a.png", "b.png", "build/0.png", "c.png", "d.png"});
+    open();
+    ui.click("Assets/a.png");
+    request.output = project / "build";
+    show_form();
+    ui.until_shown("Preview of a.png");
+    request.exclude = {"a.png", "b.png"};
+    ui.until_shown("Preview of c.png");
+    request.overrides = {{.files = {"c.png"}, .keys = {{"enabled", false}}}};
+    ui.until_shown("Preview of d.png");
+    request.include = {"*.tga"};
+    ui.until_shown("Nothing to preview");
+    request = {.tool = request.tool, .input = project / "b.png"};
+    ui.until_shown("Preview of b.png");
+}
+
+TEST_F(LivePreview, ANarrowFormHasItsWholeFiguresAboveThePicture) {
+    add_images({"a.png"});
+    instead = [this] {
+        ImGui::BeginChild("Form", {15 * ImGui::GetFontSize(), 0});
+        browser.draw_tool_preview(request, 400);
+        ImGui::EndChild();
+    };
+    const ui::Widget figures = ui.wait_for("GPU: 16 kB → 256 bytes");
+    EXPECT_LT(figures.max.y, ui.wait_for("Picture").min.y);
+}
+
 TEST_F(LivePreview, LeavesNothingBehindWhenTheFormCloses) {
     add_images({"a.png"});
     show_form();

@@ -78,7 +78,7 @@ void EditorTest::launch(const std::function<void(ui::ShellOptions&)>& adjust) {
                                          .working_folder = home.path(),
                                          .sample_folder = project,
                                          .log_folder = home / "logs",
-                                         .show_folder = std::bind_front(note, std::ref(shown_folders)),
+                                         .open_outside = std::bind_front(note, std::ref(opened_outside)),
                                          .export_trace = std::bind_front(note, std::ref(traces))},
                              .settings = ui::load_settings(settings_file)};
     if (adjust) adjust(options);

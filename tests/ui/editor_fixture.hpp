@@ -45,7 +45,7 @@ protected:
     std::filesystem::path settings_file = home / "settings.json";
     Event<> gate;
     std::string clipboard;
-    std::vector<std::filesystem::path> shown_folders;
+    std::vector<std::filesystem::path> opened_outside;
     std::vector<std::filesystem::path> traces;
     Registry tools;
     ui::LogBook log;

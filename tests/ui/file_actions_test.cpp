@@ -62,7 +62,8 @@ TEST_F(FileActionsTest, ANameThatWontDoIsRefusedAsItIsTyped) {
     user.click("Assets/a.txt");
     begin_rename();
     for (const auto& [name, cause] : {std::pair{"B.TXT", "already has b.txt"}, std::pair{"../a.txt", "can't hold"},
-                                      std::pair{".a.txt", "would be hidden"}, std::pair{"a.", "end with a dot"}}) {
+                                      std::pair{".a.txt", "would be hidden"}, std::pair{"a.", "end with a dot"},
+                                      std::pair{"Aux.txt", "Windows can't open"}}) {
         user.fill("Rename/New name", name);
         user.until_shown(cause);
         user.press(ImGuiKey_Enter);
@@ -157,8 +158,28 @@ TEST_F(FileActionsTest, AFileOpensInItsOwnProgram) {
     user.press(ImGuiMod_Shift | ImGuiKey_Enter);
     user.right_click("Assets/b.txt");
     user.click("Menu/Open in its own program");
-    user.until([&] { return shown_folders.size() == 2; });
-    EXPECT_THAT(shown_folders, testing::ElementsAre(project / "a.txt", project / "b.txt"));
+    user.until([&] { return opened_outside.size() == 2; });
+    EXPECT_THAT(opened_outside, testing::ElementsAre(project / "a.txt", project / "b.txt"));
+}
+
+TEST_F(FileActionsTest, HeldKeysOpenAFileOnce) {
+    user.click("Assets/a.txt");
+    for (const bool down : {true, false}) {
+        for (const ImGuiKey key : {ImGuiMod_Shift, ImGuiKey_Enter}) ImGui::GetIO().AddKeyEvent(key, down);
+        user.frames(60);
+    }
+    EXPECT_THAT(opened_outside, testing::ElementsAre(project / "a.txt"));
+}
+
+TEST_F(FileActionsTest, SideFilesGoAlongInAnyLetterCase) {
+    write("c.txt.META", "id");
+    user.click("Assets/c.txt");
+    begin_rename();
+    user.type("z");
+    user.press(ImGuiKey_Enter);
+    until_selected("z.txt");
+    EXPECT_EQ(read("z.txt.META"), "id");
+    EXPECT_FALSE(exists(project / "c.txt.META"));
 }
 
 TEST_F(FileActionsTest, OutputsAreMarkedAndThePalettePutsThemAfterTheirSources) {

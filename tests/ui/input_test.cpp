@@ -69,5 +69,45 @@ TEST_F(Bursts, AClickOnARowNeedsNoHoverFirst) {
     EXPECT_EQ(second.state(), State::waiting);
 }
 
+TEST_F(Bursts, ADoubleClickOutlastsSlowFramesAndAShakyHand) {
+    write("in/a.txt", "one");
+    open_project();
+    ui::Widget folder = user.wait_for("Assets/in");
+    ImGui::GetIO().DeltaTime = 0.25F;
+    click(folder);
+    folder.max.x += 4;
+    click(folder);
+    user.frames();
+    ImGui::GetIO().DeltaTime = 1.0F / 60;
+    user.until_shown("Assets/a.txt");
+}
+
+TEST_F(Bursts, TwoSlowClicksAreNoDoubleClick) {
+    write("in/a.txt", "one");
+    open_project();
+    const ui::Widget folder = user.wait_for("Assets/in");
+    for (int time = 0; time < 2; ++time) {
+        click(folder);
+        user.frames(30);
+    }
+    EXPECT_EQ(shell->selection(), std::vector{project / "in"});
+}
+
+TEST_F(Bursts, AKeyThatIsLetGoAfterTheNextIsPressedDoesNotRepeat) {
+    write("a.txt", "one");
+    for (const char* name : {"b.txt", "c.txt", "d.txt"}) write(name, "");
+    open_project();
+    user.click("Assets/a.txt");
+    user.frames(5);
+    ImGuiIO& io = ImGui::GetIO();
+    io.DeltaTime = 0.25F;
+    io.AddKeyEvent(ImGuiKey_RightArrow, true);
+    io.AddKeyEvent(ImGuiKey_F9, true);
+    io.AddKeyEvent(ImGuiKey_RightArrow, false);
+    io.AddKeyEvent(ImGuiKey_F9, false);
+    user.frames();
+    EXPECT_EQ(shell->selection(), std::vector{project / "b.txt"});
+}
+
 }  // namespace
 }  // namespace tw::test

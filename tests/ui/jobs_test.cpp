@@ -134,6 +134,17 @@ TEST_F(Jobs, DetailsShowTheAwaitStackAndOnlyTheJobsOwnLog) {
     user.until_shown("Details/Phase");
 }
 
+TEST_F(Jobs, AFailuresStackShowsOnlyForProgrammers) {
+    shell->show_job(runner.start("Bake", []() -> Task<> {
+        co_await next_frame();
+        throw std::runtime_error("no light");
+    }));
+    user.until_shown("Details/Log/Bake failed: no light");
+    EXPECT_FALSE(user.shows("jobs_test.cpp:"));
+    user.click("Details/For programmers");
+    EXPECT_TRUE(user.shows("jobs_test.cpp:"));
+}
+
 TEST_F(Jobs, AFailureStaysUntilClearedWhileOldSuccessesGo) {
     runner.start("Broken %s ## {} \xff", []() -> Task<> {
         co_await next_frame();
@@ -173,7 +184,7 @@ TEST_F(Jobs, AFinishedBatchShowsItsFolderAndRunsAgain) {
     write("in/a.txt", "hello");
     run_shout();
     user.click("Jobs/Shout/Show output folder");
-    EXPECT_THAT(shown_folders, ElementsAre(project / "out"));
+    EXPECT_THAT(opened_outside, ElementsAre(project / "out"));
     user.click("Jobs/Shout/Run again");
     user.until_shown("Jobs/Shout/1 fresh");
 }

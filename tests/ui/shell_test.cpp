@@ -71,6 +71,18 @@ TEST_F(Shell, AToastHasRoomForTheCauseOfAProblem) {
     EXPECT_GT(cause.max.y - cause.min.y, 1.5F * ImGui::GetStyle().FontSizeBase);
 }
 
+TEST_F(Shell, ToastsInALowWindowStayOffTheMenus) {
+    user.context().set_look(ui::Theme::dark, 2);
+    for (const std::string name : {"first", "second", "third"}) {
+        shell->drop(home / (name + " folder with a long name that has gone"));
+        user.until_shown(name + " folder");
+    }
+    const float menus = user.wait_for("Menu/File").max.y;
+    for (const ui::Widget& widget : user.context().widgets())
+        EXPECT_TRUE(!widget.path.starts_with("Toast") || widget.min.y > menus + ImGui::GetFontSize()) << widget.path;
+    EXPECT_FALSE(user.shows("Toast/" + (home / "first").string()));
+}
+
 TEST_F(Shell, OneEscapeClosesThePicker) {
     user.press(ImGuiMod_Ctrl | ImGuiKey_O);
     user.fill("Picker/Path", "~/game");
@@ -174,7 +186,7 @@ TEST_F(Shell, TheTimelineNamesJobsSetsTheBudgetAndExports) {
     user.click("Export trace");
     ASSERT_EQ(traces.size(), 1);
     user.click("Toast/Exported a trace");
-    EXPECT_THAT(shown_folders, ElementsAre(traces.front().parent_path()));
+    EXPECT_THAT(opened_outside, ElementsAre(traces.front().parent_path()));
 }
 
 TEST_F(Shell, AToastGoesByItself) {

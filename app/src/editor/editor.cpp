@@ -49,8 +49,8 @@ Task<> start_other_program(std::function<void()> start) {
     if (const std::exception_ptr error = co_await ended) std::rethrow_exception(error);
 }
 
-Task<> show_in_file_manager(std::filesystem::path folder) {
-    return start_other_program([folder = std::move(folder)] { open_with_desktop(folder); });
+Task<> open_outside(std::filesystem::path path) {
+    return start_other_program([path = std::move(path)] { open_with_desktop(path); });
 }
 
 Task<> edit_text(std::filesystem::path file, std::uint32_t line, std::vector<std::string> editor) {
@@ -159,7 +159,7 @@ ui::ShellOptions Editor::shell_options() {
                                          .working_folder = gone ? folders_.home : here,
                                          .sample_folder = folders_.data / "Sample project",
                                          .log_folder = folders_.state,
-                                         .show_folder = show_in_file_manager,
+                                         .open_outside = open_outside,
                                          .edit_text = edit_text},
                              .settings = stored_,
                              .listeners = launch_.listeners,

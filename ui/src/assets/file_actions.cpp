@@ -144,7 +144,8 @@ void FileActions::draw_delete_dialog() {
     for (const Name& name : targets_ | std::views::take(most_names_listed)) text(name.leaf());
     if (targets_.size() > most_names_listed) text("and " + with_commas(targets_.size() - most_names_listed) + " more");
     paragraph(std::string(has_folder_ ? "A folder goes with all that it holds. " : "") +
-                  "Any .meta, .import and .uid files go along. Edit > Undo brings it all back.",
+                  "Any .meta, .import and .uid files go along. Edit > Undo brings it all back, until later edits push "
+                  "it out of the history.",
               palette().muted);
     // Until the keyboard's cursor shows, no button would take Enter.
     const bool is_entered = is_enter_pressed() && !ImGui::GetCurrentContext()->NavCursorVisible;

@@ -120,14 +120,6 @@ std::vector<std::string> list_subfolders(const fs::path& folder, const Work& wor
     return names;
 }
 
-void visit_files(const fs::path& folder, const Work& work, const std::function<bool(Name file)>& visit) {
-    try {
-        walk(folder, {.on_file = visit}, work);
-    } catch (const FileError&) {
-        return;  // A maze of links: what was found so far will do.
-    }
-}
-
 Filter::Filter(std::string_view text) {
     const std::string folded = fold_case(text);
     for (const auto word : std::views::split(folded, ' ')) words_.emplace_back(word.begin(), word.end());

@@ -56,9 +56,6 @@ struct Listing {
 [[nodiscard]] std::vector<std::string> list_subfolders(const fs::path& folder, const Work& work,
                                                        std::vector<std::string>* files = nullptr);
 
-/// Gives the files under a folder that a batch would see, in no order, until `visit` returns false.
-void visit_files(const fs::path& folder, const Work& work, const std::function<bool(Name file)>& visit);
-
 /// Words that a name must all hold, in any order and letter case.
 class Filter {
 public:

@@ -32,7 +32,9 @@ bool Surface::shows_cursor() const { return focused_ && ImGui::GetCurrentContext
 bool Surface::pressed(ImGuiKey key) const {
     if (!focused_) return false;
     ImGui::SetKeyOwner(key, id_);
-    return takes_keys_ && ImGui::IsKeyPressed(key, ImGuiInputFlags_Repeat, id_);
+    // A held Enter would open one thing after another, or one file in many programs.
+    const ImGuiInputFlags repeats = key == ImGuiKey_Enter ? ImGuiInputFlags_None : ImGuiInputFlags_Repeat;
+    return takes_keys_ && ImGui::IsKeyPressed(key, repeats, id_);
 }
 
 bool Surface::pressed_unless_taken(ImGuiKey key) const {

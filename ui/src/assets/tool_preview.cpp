@@ -1,12 +1,12 @@
 #include "tool_preview.hpp"
 
-#include <algorithm>
+#include <format>
 
+#include <tickwork/base/text.hpp>
+#include <tickwork/tool/input_count.hpp>
 #include <tickwork/tool/recipe.hpp>
 #include <tickwork/tool/with_work.hpp>
 #include <tickwork/ui/widgets.hpp>
-
-#include "listing.hpp"
 
 namespace tw::ui::browser {
 namespace {
@@ -16,17 +16,23 @@ using namespace std::chrono_literals;
 /// So that typing "1024" doesn't first make the file at 1, 10 and 102.
 constexpr Duration typing_pause = 120ms;
 
-/// The first by name, of as many files as can be looked at without a wait.
-fs::path first_file(const Tool& tool, const fs::path& input, const Work& work) {
-    std::error_code error;
-    if (fs::is_regular_file(input, error)) return tool.takes(input) ? input : fs::path();
-    Name first;
-    int looks_left = 5000;
-    visit_files(input, work, [&](Name file) {
-        if ((first.empty() || file < first) && tool.takes_name(file.leaf())) first = std::move(file);
-        return --looks_left > 0 || first.empty();
-    });
-    return first.empty() ? fs::path() : input / path_of(first);
+fs::path file_to_show(const BatchRequest& request, const fs::path& preferred, Work& work) try {
+    return choose_input(request, preferred, work);
+} catch (const UsageError&) {
+    return {};  // The form gives the cause.
+} catch (const FileError&) {
+    return {};
+}
+
+/// For a form that is too narrow for a caption on each side. They stand above the picture, since such a form is low
+/// too.
+void draw_short_captions(const Preview& before, const Preview& after) {
+    const auto size_of = [&](const Preview& each) {
+        return size_text(after.is_cooked ? each.gpu_bytes : each.file_size);
+    };
+    text(std::format("{}: {} → {}", after.is_cooked ? "GPU" : "File", size_of(before), size_of(after)));
+    const PixelSize pixels = after.mips.front()->size(0);
+    muted(std::format("{} × {}, {}", pixels.width, pixels.height, after.format));
 }
 
 }  // namespace
@@ -39,27 +45,11 @@ ToolPreview::ToolPreview(Runner& runner, Engine& engine, Previews& previews, con
       finding_job_(runner),
       result_job_(runner) {}
 
-void ToolPreview::choose_file(const BatchRequest& request) {
-    finding_job_.cancel();
-    const fs::path& file = files_.preferred;
-    const auto holds_file = [&](const Name& selected) { return is_within(file, request.input / path_of(selected)); };
-    const bool is_covered = !file.empty() && is_within(file, request.input) && request.tool->takes(file) &&
-                            (request.only.empty() || std::ranges::any_of(request.only, holds_file));
-    if (is_covered) {
-        source_.show(file);
-    } else if (request.input.empty()) {
-        source_.show({});
-    } else {
-        finding_job_.start("Find a file to preview", find_first_file(), Priority::normal);
-    }
-}
-
-Task<> ToolPreview::find_first_file() {
-    if (!source_.file().empty()) co_await delay(typing_pause);
-    auto find = [tool = files_.tool, input = tidy(files_.input / path_of(files_.only_first))](Work& work) {
-        return first_file(*tool, input, work);
-    };
-    source_.show(co_await with_work(std::move(find)));
+Task<> ToolPreview::choose_file(BatchRequest request, Duration pause) {
+    if (request.input.empty()) co_return source_.show({});
+    co_await delay(pause);
+    const fs::path preferred = files_.preferred;
+    source_.show(co_await with_work([&](Work& work) { return file_to_show(request, preferred, work); }));
 }
 
 void ToolPreview::restart(Duration pause) {
@@ -84,12 +74,15 @@ Task<> ToolPreview::make_result(Duration pause) {
 
 void ToolPreview::draw(const BatchRequest& request, const fs::path& preferred, float height) {
     is_drawn_ = true;
-    Files files{request.tool, request.input, preferred, request.only.size(),
-                request.only.empty() ? Name() : request.only.front()};
+    Files files{request.tool,    request.input,       request.output,
+                request.include, request.exclude,     request.overrides,
+                preferred,       request.only.size(), request.only.empty() ? Name() : request.only.front()};
     if (files.tool != files_.tool) result_source_ = nullptr;
     if (files != files_) {
+        const bool is_typed = files.tool == files_.tool && files.preferred == files_.preferred;
         files_ = std::move(files);
-        choose_file(request);
+        finding_job_.start("Find a file to preview", choose_file(request, is_typed ? typing_pause : Duration()),
+                           Priority::normal);
     }
     const SharedPreview source = source_.is_loading() ? nullptr : source_.shown().preview;
     const bool has_new_values = request.values != settings_.values || request.overrides != settings_.overrides;
@@ -117,7 +110,7 @@ void ToolPreview::draw(const BatchRequest& request, const fs::path& preferred, f
 
 void ToolPreview::draw_state() {
     if (source_.file().empty()) {
-        if (!finding_job_.is_busy()) empty_state("Nothing to preview", "The input has no image for this tool.");
+        if (!finding_job_.is_busy()) empty_state("Nothing to preview", "The batch would take no image.");
         return;
     }
     const bool is_updating = result_job_.is_busy() && !result_.is_pending();
@@ -126,6 +119,10 @@ void ToolPreview::draw_state() {
         draw_preview(source_.shown(), views_, false);
     } else if (!result_.error.empty()) {
         empty_state("No preview with these settings", result_.name + ": " + result_.error);
+    } else if (source_.shown().has_picture() && result_.has_picture() && ImGui::GetWindowWidth() < em(19)) {
+        draw_short_captions(*source_.shown().preview, *result_.preview);
+        views_.canvas.draw_controls(*result_.preview);
+        views_.canvas.draw(result_.preview, source_.shown().preview, ImGui::GetContentRegionAvail(), false);
     } else {
         if (result_.has_picture()) views_.canvas.draw_controls(*result_.preview);
         draw_comparison(source_.shown(), result_, views_, false);

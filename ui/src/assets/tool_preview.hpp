@@ -22,6 +22,10 @@ private:
     struct Files {
         ToolRef tool;
         fs::path input;
+        fs::path output;
+        std::vector<std::string> include;
+        std::vector<std::string> exclude;
+        std::vector<Override> overrides;
         fs::path preferred;
         std::size_t only_count = 0;
         Name only_first;
@@ -29,8 +33,7 @@ private:
         bool operator==(const Files&) const = default;
     };
 
-    void choose_file(const BatchRequest& request);
-    Task<> find_first_file();
+    Task<> choose_file(BatchRequest request, Duration pause);
     void restart(Duration pause);
     Task<> make_result(Duration pause);
     void draw_state();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <vector>
 
 #include <imgui_internal.h>
@@ -28,10 +29,12 @@ public:
         frame_ = {
             .number = context.FrameCount + 1, .modifiers = context.IO.KeyMods, .is_in_text = context.IO.WantTextInput};
         ImVector<ImGuiInputEvent>& queue = context.InputEventsQueue;
+        stop_double_click_time(context);
         auto* first = queue.begin();
         while (first != queue.end() && admit(*first)) ++first;
         held_.assign(first, queue.end());
         queue.resize(static_cast<int>(first - queue.begin()));
+        let_keys_go(context);
     }
 
     void put_back(ImGuiContext& context) {
@@ -71,6 +74,36 @@ private:
         if (!event.Key.Down) return Kind::release;
         const bool is_chord = (frame_.modifiers & ~ImGuiMod_Shift) != 0;
         return is_chord || is_action(key, frame_.is_in_text) ? Kind::action : Kind::typing;
+    }
+
+    /// Dear ImGui times a click by the frame that takes it. The time for which a press waits in the queue, or for a
+    /// slow frame to end, is not the user's, so it doesn't count against a double click.
+    void stop_double_click_time(ImGuiContext& context) const {
+        for (const ImGuiInputEvent& event : context.InputEventsQueue) {
+            const Kind kind = kind_of(event);
+            if (kind == Kind::typing || kind == Kind::action) return;
+            if (kind != Kind::button || !event.MouseButton.Down) continue;
+            context.IO.MouseClickedTime[event.MouseButton.Button] += context.IO.DeltaTime;
+            return;
+        }
+    }
+
+    /// A key whose release waited behind other input would repeat.
+    void let_keys_go(ImGuiContext& context) {
+        ImVector<ImGuiInputEvent>& queue = context.InputEventsQueue;
+        std::set<ImGuiKey> met;
+        const auto is_first_of_key = [&](const ImGuiInputEvent& event) {
+            return event.Type == ImGuiInputEventType_Key && met.insert(event.Key.Key).second;
+        };
+        std::ranges::for_each(queue, is_first_of_key);
+        for (auto event = held_.begin(); event != held_.end();) {
+            if (is_first_of_key(*event) && kind_of(*event) == Kind::release) {
+                queue.push_front(*event);
+                event = held_.erase(event);
+            } else {
+                ++event;
+            }
+        }
     }
 
     bool admit(const ImGuiInputEvent& event) {

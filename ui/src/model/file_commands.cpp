@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <functional>
+#include <map>
 #include <memory>
 #include <utility>
 
@@ -23,8 +24,31 @@ constexpr std::size_t longest_name = 248;
 /// Stages the change of one file. `ending` is what a side file adds to its asset's name, and empty for the asset.
 using Stage = std::function<void(Edit& edit, const fs::path& file, std::string_view ending)>;
 
+/// By the name of their asset. Their endings may be in any letter case.
+using SideFiles = std::multimap<std::string, std::string>;
+
+SideFiles side_files_in(const Name& folder, const Work& work) {
+    SideFiles found;
+    list_folder(path_of(folder), [&](std::string_view leaf, FileKind /*kind*/) {
+        work.check();
+        if (!is_side_file(leaf) || status_of(folder.joined(leaf)).kind != FileKind::file) return;
+        const std::size_t dot = leaf.rfind('.');
+        found.emplace(leaf.substr(0, dot), leaf.substr(dot));
+    });
+    return found;
+}
+
+/// Windows takes these for devices, whatever follows the first dot.
+bool is_device_name(std::string_view name) {
+    const std::string stem = ascii_lower(name.substr(0, name.find('.')));
+    const bool is_port =
+        stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) && stem[3] >= '1' && stem[3] <= '9';
+    return is_port || stem == "con" || stem == "prn" || stem == "aux" || stem == "nul";
+}
+
 void stage_selection(const CommandRequest& request, Edit& edit, const Stage& stage, const Work& work) {
     MadeFiles made;
+    std::map<Name, SideFiles> folders;
     for (const Name& name : request.selection) {
         work.check();
         if (entry_status(name).kind == FileKind::folder && made.output_folder_of(name) == name) {
@@ -32,10 +56,10 @@ void stage_selection(const CommandRequest& request, Edit& edit, const Stage& sta
                             "is an output folder, and an edit leaves its records alone: use your file manager");
         }
         stage(edit, path_of(name), {});
-        for (const std::string_view ending : side_extensions) {
-            const Name side = name.text() + std::string(ending);
-            if (status_of(side).kind == FileKind::file) stage(edit, path_of(side), ending);
-        }
+        const auto [folder, is_new] = folders.try_emplace(name.parent());
+        if (is_new) folder->second = side_files_in(name.parent(), work);
+        for (auto [side, end] = folder->second.equal_range(std::string(name.leaf())); side != end; ++side)
+            stage(edit, path_of(Name(name.text() + side->second)), side->second);
     }
 }
 
@@ -62,6 +86,7 @@ std::string_view problem_with_name(std::string_view name) {
         return "A name can't hold any of / \\ < > : \" | ? *";
     if (name.starts_with(' ') || name.ends_with(' ') || name.ends_with('.'))
         return "A name can't start or end with a space, or end with a dot.";
+    if (is_device_name(name)) return "Windows can't open a file of that name.";
     return is_passed_over(name) ? "With that name it would be hidden from this pane and from batches." : "";
 }
 

@@ -142,11 +142,11 @@ AnyJob JobControl::chore(std::string name, std::string failure, std::function<Ta
 }
 
 void JobControl::show_folder(const std::filesystem::path& folder) {
-    chore("Show a folder", "Can't show the folder", [this, folder] { return host_.desktop.show_folder(folder); });
+    chore("Show a folder", "Can't show the folder", [this, folder] { return host_.desktop.open_outside(folder); });
 }
 
 void JobControl::open_outside(const std::filesystem::path& path) {
-    chore("Open a file", "Can't open the file", [this, path] { return host_.desktop.show_folder(path); });
+    chore("Open a file", "Can't open the file", [this, path] { return host_.desktop.open_outside(path); });
 }
 
 void JobControl::begin_batch(const AnyJob& job, const std::shared_ptr<Batch>& batch) {

@@ -162,10 +162,12 @@ void draw_await_stack(const AnyJob& job) {
     }
 }
 
+/// Leaves out the await stack that follows a failure, which has its place under "For programmers".
 void draw_log(const LogBook& log, JobId root) {
     std::vector<const LogLine*> latest;
     for (const LogLine& line : log.lines() | std::views::reverse) {
-        if (line.job == root) latest.push_back(&line);
+        const bool is_await_point = line.level == LogLevel::error && line.text.starts_with("    in ");
+        if (line.job == root && !is_await_point) latest.push_back(&line);
         if (latest.size() == log_lines_shown) break;
     }
     if (latest.empty()) return;

@@ -50,7 +50,8 @@ bool is_low_form() { return ImGui::GetWindowHeight() < em(38); }
 
 void draw_form_preview(AssetBrowser& assets, const BatchRequest& request, bool is_usable) {
     if (request.input.empty() || !assets.can_preview(*request.tool)) return;
-    const float height = std::clamp(ImGui::GetWindowHeight() * 0.36F, em(13.5F), em(20));
+    const float room = ImGui::GetWindowHeight();
+    const float height = std::min(std::clamp(room * 0.36F, em(13.5F), em(20)), std::max(room, em(11)));
     // Its room is kept while a value is half typed, so that the fields stay where they are.
     if (is_usable) return assets.draw_tool_preview(request, height);
     if (ImGui::BeginChild("No preview", {0, height}, 0, ImGuiWindowFlags_NoNav)) {

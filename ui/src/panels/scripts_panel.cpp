@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include <imgui_internal.h>
+
 #include <tickwork/base/text.hpp>
 #include <tickwork/ui/widgets.hpp>
 
@@ -67,9 +69,14 @@ void draw_file(Workspace& workspace, const ScriptFile& file) {
 
 void draw_trust(Workspace& workspace) {
     const bool is_trusted = workspace.scripts.is_trusted();
+    // The tab's keyboard focus lands here, so that a stray Enter gives or takes no trust.
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const std::string_view state =
+        is_trusted ? "This project is trusted." : "This project is not trusted, so its scripts don't run.";
+    const ImRect line(corner, corner + ImVec2(text_width(state), ImGui::GetFrameHeight()));
+    if (const ImGuiID id = ImGui::GetID("Trust"); ImGui::ItemAdd(line, id)) ImGui::RenderNavCursor(line, id);
     ImGui::AlignTextToFramePadding();
-    text(is_trusted ? "This project is trusted." : "This project is not trusted, so its scripts don't run.",
-         is_trusted ? 0 : palette().warning);
+    text(state, is_trusted ? 0 : palette().warning);
     const char* label = is_trusted ? "Stop trusting it" : "Trust it";
     same_line_if_fits(button_width(label));
     if (button(label)) workspace.scripts.set_trusted(!is_trusted);

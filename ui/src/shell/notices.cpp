@@ -106,6 +106,20 @@ float body_height(const Toast& toast, float toast_width) {
     return std::min(ImGui::CalcTextSize(toast.body.c_str(), nullptr, false, words_width(toast_width)).y, em(3));
 }
 
+ImVec2 size_of(const Toast& toast, float width) {
+    return {width, toast.body.empty() ? em(2) : em(2.2F) + body_height(toast, width)};
+}
+
+/// The oldest give way to those that fit in the room, so that none covers the menus. The newest always shows.
+std::size_t first_that_fits(Toasts& toasts, float width, float room) {
+    std::size_t first = toasts.all().size();
+    for (; first > 0; --first) {
+        room -= size_of(toasts.all()[first - 1], width).y + em(0.5F);
+        if (room < 0 && first < toasts.all().size()) break;
+    }
+    return first;
+}
+
 void draw_body(const Toast& toast, ImVec2 corner, float toast_width) {
     const ImVec2 size(words_width(toast_width), body_height(toast, toast_width));
     if (size.y < em(1.5F)) {
@@ -174,10 +188,11 @@ void draw_toasts(Workspace& workspace, ImVec2 min, ImVec2 max) {
     std::erase_if(workspace.toasts.all(),
                   [&](const Toast& toast) { return toast.shown_at && now >= *toast.shown_at + seconds_shown(toast); });
     std::optional<std::size_t> clicked;
-    for (std::size_t index = 0; index < workspace.toasts.all().size(); ++index) {
+    const float width = std::min(em(20), max.x - min.x - em());
+    for (std::size_t index = first_that_fits(workspace.toasts, width, max.y - min.y);
+         index < workspace.toasts.all().size(); ++index) {
         Toast& toast = workspace.toasts.all()[index];
-        const float width = std::min(em(20), max.x - min.x - em());
-        const ImVec2 size(width, toast.body.empty() ? em(2) : em(2.2F) + body_height(toast, width));
+        const ImVec2 size = size_of(toast, width);
         max.y -= size.y + em(0.5F);
         const ImVec2 corner(std::round((min.x + max.x - size.x) / 2), max.y);
         ImGui::SetNextWindowPos(corner);

@@ -21,8 +21,8 @@ struct Desktop {
     std::filesystem::path working_folder;  ///< Where relative paths start while no project is open.
     std::filesystem::path sample_folder;
     std::filesystem::path log_folder;
-    /// Opens a folder in the file manager.
-    std::function<Task<>(std::filesystem::path folder)> show_folder;
+    /// Opens a folder in the file manager, or a file in the user's own program for it.
+    std::function<Task<>(std::filesystem::path path)> open_outside;
     /// Writes the recent frames, steps and worker calls as a trace.
     std::function<Task<>(std::filesystem::path file)> export_trace;
     /// As `open_in_text_editor`.
