@@ -1,5 +1,7 @@
 """Models in a real window, judged by the pixels on the screen."""
 
+import json
+
 import numpy as np
 from model_files import OBJ, Builder, fbx, picture
 from PIL import Image, ImageGrab
@@ -10,17 +12,17 @@ ORANGE, BLUE = (230, 120, 20), (20, 60, 240)
 SQUARE = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, -1, 0], [1, 1, 0], [-1, 1, 0]], "f4")
 
 
-def save_sign(file, texture):
-    """An unlit square with one side, which an animation moves far away."""
+def save_sign(file, texture, path="rotation", values=((0, 0, 0, 1), (0, 1, 0, 0))):
+    """An unlit square with one side, which an animation turns away."""
     model = Builder()
     model.mesh(SQUARE, material=model.material(texture))
     model.json["materials"][0] |= {"name": "Paint", "extensions": {"KHR_materials_unlit": {}}}
     keys = {
         "input": model.accessor(np.array([0, 900], "f4")),
-        "output": model.accessor(np.array([[0, 0, 0], [0, 50, 0]], "f4")),
+        "output": model.accessor(np.array(values, "f4")),
         "interpolation": "STEP",
     }
-    channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
+    channel = {"sampler": 0, "target": {"node": 0, "path": path}}
     model.add("animations", name="Leave", samplers=[keys], channels=[channel])
     model.save(file)
 
@@ -116,3 +118,39 @@ def test_a_result_is_shown_beside_its_source_with_one_camera(tickwork, display, 
         window.click("Before and after/Model")
         window.press("minus")
         window.until(lambda: 0 < (sides := orange_in_each())[0] == sides[1] < 0.8 * fitted)
+
+
+def test_a_model_that_faces_away_or_leaves_is_in_sight_and_one_of_no_size_says_so(tickwork, display, tmp_path):
+    project = tmp_path / "art"
+    save_sign(project / "a.gltf", "paint.png", "translation", [[0, 0, 0], [0, 1, 0]])
+    (project / "paint.png").write_bytes(picture(ORANGE))
+    model = json.loads((project / "a.gltf").read_text())
+    model["nodes"][0] |= {"rotation": [0, 1, 0, 0], "translation": [900, 0, 0], "scale": [50, 50, 50]}
+    (project / "a.gltf").write_text(json.dumps(model))
+    model |= {"nodes": [{"mesh": 0, "scale": [0, 0, 0]}] * 3, "animations": []}
+    (project / "b.gltf").write_text(json.dumps(model))
+    with open_window(tickwork, display, project) as window:
+        until_colour(window, "a.gltf/Thumbnail", ORANGE)
+        window.click("Assets/a.gltf", times=2)
+        until_colour(window, "Viewer/Model picture", ORANGE)
+        window.press("space")
+        window.press("End")
+        window.until_shown("900.00 of 900.00 s")
+        until_colour(window, "Viewer/Model picture", ORANGE)
+        window.press("Next")
+        window.until_shown("its scene shows nothing")
+        assert window.paths("6 in the scene")
+
+
+def test_a_toast_keeps_off_the_controls(tickwork, display, tmp_path):
+    project = tmp_path / "art"
+    save_sign(project / "in/sign.gltf", "paint.png")
+    with open_window(tickwork, display, project) as window:
+        window.click("Assets/in", button=3)
+        window.click("Menu/Optimize models…")
+        window.fill("Form/output", "out")
+        window.click("Assets/in", times=2)
+        window.click("Assets/sign.gltf", times=2)
+        bounds = window.until(lambda: window.find("Viewer/Bounds"))
+        window.click("Form/Run")
+        window.until(lambda: (toast := window.find("Toast/Toast")) and toast.x > bounds.x)

@@ -138,5 +138,18 @@ TEST_F(Sounds, AResultThatWasPaddedBeginsBeforeItsSource) {
     EXPECT_THAT(extent_of("After/Waveform"), spans(0, 1));
 }
 
+class SoundsInASmallPane : public BrowserTest {
+protected:
+    SoundsInASmallPane() : BrowserTest({380, 180}) {}
+};
+
+TEST_F(SoundsInASmallPane, BeforeAndAfterStillGiveTheirSizesAndLevels) {
+    browser.compare(project.write("a.wav", "10"), project.write("b.wav", "5"));
+    const ui::Widget levels = ui.wait_for("-9 LUFS, -1 dBTP");
+    EXPECT_GE(levels.min.y, ui.wait_for("After/Waveform").max.y);
+    EXPECT_LE(levels.max.y, 180);
+    EXPECT_TRUE(ui.shows("Before: 2 bytes"));
+}
+
 }  // namespace
 }  // namespace tw::test

@@ -19,7 +19,7 @@ TEST_F(Texts, ASelectedFileShowsItsFirstLinesWithTheirNumbers) {
     ui.click("Assets/a.txt");
     ui.wait_for("Preview/1/words 1 ##%s");
     EXPECT_TRUE(ui.find("Preview/2/2"));
-    EXPECT_TRUE(ui.shows("500 lines"));
+    EXPECT_TRUE(ui.shows("500 lines; UTF-8, 7.4 kB"));
     EXPECT_FALSE(ui.shows("words 100"));
     EXPECT_FALSE(ui.shows("Marked"));
 

@@ -36,9 +36,10 @@ private:
     std::weak_ptr<const std::uint64_t> texture_;
 };
 
-Task<ModelPicture> after_a_frame(ModelPicture picture) {
+template <class T>
+Task<T> after_a_frame(T result) {
     co_await next_frame();
-    co_return picture;
+    co_return result;
 }
 
 class FakeModel final : public DrawableModel {
@@ -53,7 +54,10 @@ public:
 
     [[nodiscard]] Task<ModelPicture> draw(const ModelShot& shot) const override {
         record_->shots.push_back(shot);
-        return after_a_frame({{texture_.lock(), shot.size}, {1, 2.5, 3}});
+        return after_a_frame(ModelPicture{{texture_.lock(), shot.size}, {1, 2.5, 3}});
+    }
+    [[nodiscard]] Task<ModelCamera> fit(std::size_t animation) const override {
+        return after_a_frame(animations[animation].name == "leap" ? ModelCamera{.radius = 50} : fitted_camera);
     }
 
 private:
@@ -82,10 +86,11 @@ Preview parse_sound(const fs::path& file, const std::string& content, int step, 
     if (sound.seconds <= 0) sound.seconds = 2;
     if (loop.end > 0) sound.loop = loop;
     sound.measured = static_cast<double>(step) / steps;
-    Preview preview{.name = file.filename().string(),
-                    .file_size = content.size(),
-                    .facts = {{"Measured", "Step " + std::to_string(step)}},
-                    .sound = std::move(sound)};
+    Preview preview{
+        .name = file.filename().string(),
+        .file_size = content.size(),
+        .facts = {{"Measured", "Step " + std::to_string(step)}, {"Loudness", "-9 LUFS"}, {"True peak", "-1 dBTP"}},
+        .sound = std::move(sound)};
     if (step < steps) preview.read_more = std::bind_front(parse_sound, file, content, step + 1);
     return preview;
 }
@@ -128,6 +133,7 @@ SharedPreview FakePreviews::parse(const fs::path& file, const std::string& conte
         preview.facts = {{"Triangles", "0"}};
         preview.model = std::make_shared<FakeModel>(content, record_, texture_);
     } else if (file.extension() == ".txt") {
+        preview.format = "UTF-8";
         preview.text = {.marked_line = line};
         std::istringstream lines(content);
         for (std::string each; std::getline(lines, each);) preview.text->lines.push_back(each);

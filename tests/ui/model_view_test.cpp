@@ -94,6 +94,15 @@ TEST_F(ModelPane, AnAnimationIsChosenPlayedPausedAndScrubbed) {
     EXPECT_TRUE(ui.find("Play (Space)"));
 }
 
+TEST_F(ModelPane, TheCameraIsFittedToTheChosenAnimation) {
+    view("2 leap 5");
+    ui.press(ImGuiKey_A);
+    ui.press(ImGuiKey_End);
+    EXPECT_EQ(shot().camera.radius, 50);
+    ui.press(ImGuiKey_A);
+    EXPECT_EQ(shot().camera.radius, 2);
+}
+
 TEST_F(ModelPane, TheKeysPassFromAnImageToTheModelAfterIt) {
     project.write("a.png", "8 8");
     project.write("b.glb", "4");

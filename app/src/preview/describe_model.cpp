@@ -40,8 +40,12 @@ std::vector<std::string> texture_names(const Model& model, const Scene& scene) {
     return names;
 }
 
-std::vector<Fact> list_facts(const ModelFacts& model, const std::vector<std::string>& textures) {
-    std::vector<Fact> facts{{"Triangles", with_commas(model.triangles)},
+std::vector<Fact> list_facts(const ModelFacts& model, const Scene& scene, const std::vector<std::string>& textures) {
+    std::string triangles = with_commas(model.triangles);
+    if (scene.triangles != 0 && scene.triangles != model.triangles) {
+        triangles += std::format("\n{} in the scene", with_commas(scene.triangles));
+    }
+    std::vector<Fact> facts{{"Triangles", triangles},
                             {"Vertices", with_commas(model.vertices)},
                             {"Geometry", size_text(model.geometry_bytes)}};
     if (!model.materials.empty()) facts.push_back({"Materials", listed(model.materials)});
@@ -115,7 +119,7 @@ Preview describe_model(const OpenedModel& opened, const Workers& workers, const 
     }
     preview.warnings.insert(preview.warnings.end(), scene.warnings.begin(), scene.warnings.end());
     for (std::string& warning : preview.warnings) warning = std::format("{:.500}", warning);
-    preview.facts = list_facts(facts, texture_names(opened.model, scene));
+    preview.facts = list_facts(facts, scene, texture_names(opened.model, scene));
     follow_files(opened.tried, preview);
     return preview;
 }
@@ -127,7 +131,7 @@ Image model_thumbnail(Model& model, int side, Work& work) {
         const Scene scene =
             make_scene(model, {.texture_side = std::max(4 * side, 512), .with_animations = false}, work);
         const Pose pose = pose_scene(scene, std::nullopt, 0, work);
-        if (pose.is_empty) return {};
+        if (pose.radius == 0) return {};
         return draw_pose(pose, close_camera(pose, work), {.size = {side, side}}, work);
     } catch (const UndrawableModel&) {
         return {};

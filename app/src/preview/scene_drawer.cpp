@@ -23,6 +23,8 @@ public:
         return pose;
     }
 
+    [[nodiscard]] const Scene& scene() const { return scene_; }
+
 private:
     using Moment = std::pair<std::optional<std::size_t>, double>;
 
@@ -38,6 +40,10 @@ Rgba8 to_rgba(std::uint32_t color) {
     return std::bit_cast<Rgba8>(color);
 }
 
+OrbitCamera to_orbit(const ModelCamera& camera) { return {camera.target, camera.radius, camera.yaw, camera.pitch}; }
+
+ModelCamera from_orbit(const OrbitCamera& camera) { return {camera.target, camera.radius, camera.yaw, camera.pitch}; }
+
 DrawOptions options_of(const ModelShot& shot) {
     return {.size = {shot.size.width, shot.size.height},
             .antialias = shot.antialias,
@@ -52,12 +58,15 @@ Task<ModelPicture> draw_shot(Workers workers, Uploader upload, SharedScene scene
     const Held<Image> image = co_await with_work([&](Work& work) {
         const Pose pose = (*scene)->at(shot.animation, shot.seconds, work);
         for (std::size_t axis = 0; axis < 3; ++axis) picture.extent[axis] = pose.high[axis] - pose.low[axis];
-        const ModelCamera& camera = shot.camera;
-        return Held(workers,
-                    draw_pose(pose, {camera.target, camera.radius, camera.yaw, camera.pitch}, options_of(shot), work));
+        return Held(workers, draw_pose(pose, to_orbit(shot.camera), options_of(shot), work));
     });
     picture.image = {upload(image->row(0), shot.size), shot.size};
     co_return picture;
+}
+
+Task<ModelCamera> fit_on_worker(SharedScene scene, std::size_t animation, ModelCamera at_rest) {
+    auto fit = [=](Work& work) { return fit_animation((*scene)->scene(), animation, to_orbit(at_rest), work); };
+    co_return from_orbit(co_await with_work(std::move(fit)));
 }
 
 class SceneDrawer final : public DrawableModel {
@@ -67,6 +76,9 @@ public:
 
     [[nodiscard]] Task<ModelPicture> draw(const ModelShot& shot) const override {
         return draw_shot(workers_, upload_, scene_, shot);
+    }
+    [[nodiscard]] Task<ModelCamera> fit(std::size_t animation) const override {
+        return fit_on_worker(scene_, animation, fitted_camera);
     }
 
 private:
@@ -80,11 +92,12 @@ private:
 std::shared_ptr<const DrawableModel> make_scene_drawer(const Scene& scene, std::uint64_t triangles,
                                                        const Workers& workers, const Uploader& upload, Work& work) {
     const Pose rest = pose_scene(scene, std::nullopt, 0, work);
-    if (rest.is_empty && (scene.animations.empty() || triangles == 0)) return nullptr;
-    const OrbitCamera camera = fit_camera(rest);
+    // Triangles that are scaled to nothing don't show, though a lone point does.
+    const bool shows_nothing = rest.is_empty || (rest.radius == 0 && scene.triangles > 0);
+    if (shows_nothing && (scene.animations.empty() || triangles == 0)) return nullptr;
     auto drawer =
         std::make_shared<SceneDrawer>(workers, upload, share_large(workers, std::make_unique<PosedScene>(scene, rest)));
-    drawer->fitted_camera = {camera.target, camera.radius, camera.yaw, camera.pitch};
+    drawer->fitted_camera = from_orbit(fit_camera(rest));
     for (const SceneAnimation& animation : scene.animations)
         drawer->animations.push_back({std::format("{:.200}", animation.name), animation.seconds});
     drawer->triangles = triangles;

@@ -46,6 +46,13 @@ constexpr std::array<Encoding, 8> encodings{{{"UTF-8 with BOM", "\xEF\xBB\xBF"},
 
 bool is_control(char32_t letter) { return letter < ' ' || (letter >= 0x7F && letter < 0xA0); }
 
+/// It is Latin-1, but for the quotation marks, dashes and others that stand in place of 32 control codes.
+char32_t from_windows_1252(char32_t byte) {
+    constexpr std::u32string_view others = U"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
+    static_assert(others.size() == 32);
+    return byte >= 0x80 && byte < 0xA0 ? others[byte - 0x80] : byte;
+}
+
 /// Text has no zeros, and few control codes. Without a mark, UTF-16 counts only if nearly all of it is ASCII.
 bool is_text_in(const Encoding& encoding, std::string_view head) {
     if (!head.starts_with(encoding.mark)) return false;
@@ -148,7 +155,7 @@ public:
         }
         part.reaches_end = units_.at_end();
         part.encoding =
-            has_stray_bytes_ && units_.encoding.mark.empty() ? "8-bit, read as Latin-1" : units_.encoding.name;
+            has_stray_bytes_ && units_.encoding.mark.empty() ? "8-bit, read as Windows-1252" : units_.encoding.name;
         part.line_ends = line_ends_;
     }
 
@@ -184,7 +191,7 @@ private:
         return is_scalar(letter) ? letter : unknown;
     }
 
-    /// A byte that starts no valid sequence stands for itself.
+    /// A byte that starts no valid sequence is a letter by itself.
     char32_t read_utf8(char32_t lead) {
         constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
         const std::uint64_t after_lead = units_.offset;
@@ -197,7 +204,7 @@ private:
         if (length > 1 && taken == length && letter >= least[length] && is_scalar(letter)) return letter;
         units_.offset = after_lead;
         has_stray_bytes_ = true;
-        return lead;
+        return from_windows_1252(lead);
     }
 
     static bool is_scalar(char32_t letter) { return letter <= 0x10FFFF && letter >> 11 != 0x1B; }

@@ -285,6 +285,21 @@ TEST_F(Drawing, AModelLooksTheSameAtAnySizeAndPlace) {
     }
 }
 
+TEST_F(Drawing, TheCameraFindsTheSideThatIsDrawn) {
+    const auto fitted = [&](const std::string& node, std::string_view more = "") {
+        nodes.clear();
+        add(square(), flat("1, 1, 1, 1", more), node);
+        return fit_camera(rest());
+    };
+    for (const char* turn : {"0, 0, 0, 1", "0, 1, 0, 0", "0, 1, 0, 1", "0, -1, 0, 1", "1, 0, 0, 1", "-1, 0, 0, 1"}) {
+        for (const int mirror : {1, -1}) {
+            camera = fitted(std::format(R"(, "rotation": [{}], "scale": [1, 1, {}])", turn, mirror));
+            EXPECT_EQ(middle(draw()), white) << turn << " " << mirror;
+        }
+    }
+    EXPECT_EQ(fitted(R"(, "rotation": [0, 1, 0, 0])", R"(, "doubleSided": true)").yaw, OrbitCamera().yaw);
+}
+
 TEST_F(Drawing, TheCloseCameraShowsMoreAndCutsNothingOff) {
     add(square());
     const Pose pose = rest();

@@ -48,6 +48,30 @@ protected:
     static constexpr std::string_view translation = R"("node": 0, "path": "translation")";
 };
 
+TEST_F(Posing, TheCameraMovesOnlyForAnAnimationThatLeavesIt) {
+    add(square());
+    const OrbitCamera at_rest = fit_camera(rest());
+    const auto fitted = [&](std::string_view path, const std::vector<float>& values) {
+        animate(std::format(R"("node": 0, "path": "{}")", path), "LINEAR", {0, 1}, accessor("VEC3", values));
+        return fit_animation(scene(), animations.size() - 1, at_rest, work);
+    };
+    EXPECT_EQ(fitted("translation", {0, 0, 0, 0.25, 0, 0}).radius, at_rest.radius);
+    const OrbitCamera away = fitted("translation", {20, 0, 0, 30, 0, 0});
+    EXPECT_THAT(away.target, ElementsAre(25, 0, 0));
+    EXPECT_NEAR(away.radius, 5 + std::sqrt(2), 1e-6);
+    EXPECT_NEAR(fitted("scale", {0, 0, 0, 100, 100, 100}).radius, 100 * std::sqrt(2), 1e-6);
+    EXPECT_NEAR(fitted("scale", {0, 0, 0, 0.01, 0.01, 0.01}).radius, 0.01 * std::sqrt(2), 1e-6);
+    EXPECT_EQ(fitted("scale", {0, 0, 0, 0, 0, 0}).radius, at_rest.radius);
+}
+
+TEST_F(Posing, ASceneCountsItsOwnCopiesAndTellsOfOtherScenes) {
+    add(square());
+    nodes.resize(4, nodes.front());
+    const Scene shown = scene(R"(, "scene": 1, "scenes": [{"nodes": [0]}, {"nodes": [1, 2, 3]}])");
+    EXPECT_EQ(shown.triangles, 6U);
+    EXPECT_THAT(shown.warnings, ElementsAre("of its 2 scenes, only the default one is drawn"));
+}
+
 TEST_F(Posing, NodesScaleThenTurnThenMoveInsideTheirParents) {
     add_point(R"(, "scale": [2, 1, 1], "rotation": [0, 0, 0.7071068, 0.7071068], "translation": [0, 0, 3])");
     nodes.emplace_back(R"({"children": [0], "matrix": [1, 0, 0, 0, 0, 5, 0, 0, 0, 0, 1, 0, 7, 0, 0, 1]})");

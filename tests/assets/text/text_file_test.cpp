@@ -73,8 +73,9 @@ TEST_F(TextFiles, EveryEncodingGivesTheSameLetters) {
         EXPECT_THAT(part.lines, ElementsAre("plain words come first", "    Ċé😀")) << name;
     }
     const TextPart old = read("caf\xE9 \xC0\xAF \xED\xA0\x80");
-    EXPECT_EQ(old.encoding, "8-bit, read as Latin-1");
-    EXPECT_THAT(old.lines, ElementsAre("café À¯ í\u00A0\uFFFD"));
+    EXPECT_EQ(old.encoding, "8-bit, read as Windows-1252");
+    EXPECT_THAT(old.lines, ElementsAre("café À¯ í\u00A0€"));
+    EXPECT_THAT(read("\x93so\x94 \x97 \x81\x9F").lines, ElementsAre("“so” — \uFFFDŸ"));
 }
 
 TEST_F(TextFiles, BinaryFilesAndLfsPointersAreNotText) {

@@ -69,6 +69,8 @@ void AssetBrowser::end_frame() {
     parts_->finder.end_frame();
 }
 
+bool AssetBrowser::is_viewing() const { return parts_->pane.is_viewing(); }
+
 AssetSelection AssetBrowser::selection() const {
     const browser::OpenFolder& folder = parts_->pane.folder();
     return {folder.path(), folder.selected_count(), folder.current_file()};

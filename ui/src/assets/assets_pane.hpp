@@ -28,6 +28,7 @@ public:
     void end_frame();
     void open_form_on_selection(const Tool& tool);
 
+    [[nodiscard]] bool is_viewing() const { return mode_ != Mode::browsing; }
     [[nodiscard]] const OpenFolder& folder() const { return folder_; }
     [[nodiscard]] Thumbnails& thumbnails() { return thumbnails_; }
     [[nodiscard]] AssetLayout& layout() { return layout_; }

@@ -56,7 +56,11 @@ void ModelView::follow(const SharedPreview& leader) {
     if (is_same_file && animation_) animation_ = matching_animation(*leader->model, *leader_->model, *animation_);
     leader_ = leader;
     if (!is_same_file) orbit_ = {};
-    if (!is_same_file || !animation_) choose(std::nullopt);
+    if (is_same_file && animation_) {
+        refit();
+    } else {
+        choose(std::nullopt);
+    }
     choices_ = {"Rest pose"};
     for (const ModelAnimation& animation : leader->model->animations) choices_.push_back(animation.name);
 }
@@ -64,11 +68,12 @@ void ModelView::follow(const SharedPreview& leader) {
 void ModelView::end_frame() {
     if (std::exchange(was_drawn_, false)) return;
     pictures_.clear();
+    fitting_.cancel();
     leader_.reset();
 }
 
 ModelCamera ModelView::camera() const {
-    ModelCamera camera = leader_->model->fitted_camera;
+    ModelCamera camera = fitted_;
     for (std::size_t axis = 0; axis < 3; ++axis) camera.target[axis] += orbit_.pan[axis] * camera.radius;
     camera.radius /= orbit_.zoom;
     camera.yaw += orbit_.turn;
@@ -77,7 +82,7 @@ ModelCamera ModelView::camera() const {
 }
 
 void ModelView::turn_by(ImVec2 angles) {
-    const double pitch = leader_->model->fitted_camera.pitch;
+    const double pitch = fitted_.pitch;
     orbit_.turn -= angles.x;
     orbit_.tilt = std::clamp<double>(orbit_.tilt + angles.y, -pi / 2 - pitch, pi / 2 - pitch);
 }
@@ -153,7 +158,16 @@ void ModelView::choose(std::optional<std::size_t> animation) {
     animation_ = animation;
     seconds_ = 0;
     played_until_ = length() > 0 ? std::optional(runner_.now()) : std::nullopt;
+    refit();
 }
+
+void ModelView::refit() {
+    fitting_.cancel();
+    if (animation_) return fitting_.start("Fit the animation", fit(*animation_));
+    fitted_ = leader_->model->fitted_camera;
+}
+
+Task<> ModelView::fit(std::size_t animation) { fitted_ = co_await leader_->model->fit(animation); }
 
 void ModelView::toggle_playing() {
     if (!animation_) return choose(0);
@@ -266,7 +280,7 @@ void ModelView::draw(const SharedPreview& subject, const SharedPreview& before, 
             draw_notes(*preview, pictures[index], place, fills_window);
         }
         ImGui::PopClipRect();
-        if (pictures_.is_finished()) mark("Model picture", place.Min, place.Max);
+        if (pictures_.is_finished() && !fitting_.is_busy()) mark("Model picture", place.Min, place.Max);
     }
     if (!pictures_.error().empty()) draw_badge(area, 0, "Can't draw it: " + pictures_.error(), palette().danger);
     if (surface.shows_cursor()) ImGui::GetWindowDrawList()->AddRect(area.Min, area.Max, palette().accent);

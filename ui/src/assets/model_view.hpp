@@ -19,7 +19,7 @@ namespace tw::ui::browser {
 /// A model to turn, zoom and animate, or two side by side with one camera and one time. Its controls are below it.
 class ModelView {
 public:
-    explicit ModelView(Runner& runner) : runner_(runner), pictures_(runner) {}
+    explicit ModelView(Runner& runner) : runner_(runner), pictures_(runner), fitting_(runner) {}
 
     /// `subject` has a model. `before`, if it is not null, has one too. It is on the left, and the camera is fitted
     /// to it and the animations are its own.
@@ -47,6 +47,8 @@ private:
     void zoom_about(ImVec2 place, double factor);
     void turn_by(ImVec2 angles);
     void choose(std::optional<std::size_t> animation);
+    void refit();
+    Task<> fit(std::size_t animation);
     void toggle_playing();
     [[nodiscard]] double length() const;
     [[nodiscard]] ModelCamera camera() const;
@@ -61,12 +63,14 @@ private:
     std::vector<std::string> choices_;  ///< The rest pose, and then the leader's animations.
     bool was_drawn_ = false;
 
+    ModelCamera fitted_;  ///< To the rest pose, or to the animation.
     Orbit orbit_;
     bool shows_wireframe_ = false;
     bool shows_bounds_ = false;
     std::optional<std::size_t> animation_;
     double seconds_ = 0;
     std::optional<TimePoint> played_until_;  ///< Set while it plays.
+    JobSlot fitting_;
 };
 
 }  // namespace tw::ui::browser

@@ -42,7 +42,16 @@ float facts_height(const Preview& preview) {
     return (em() + em(0.2F)) * (preview.facts.size() + preview.warnings.size() + 1) + ImGui::GetStyle().ItemSpacing.y;
 }
 
+std::string levels_of(const Preview& sound) {
+    std::string levels;
+    for (const Fact& each : sound.facts) {
+        if (each.name == "Loudness" || each.name == "True peak") levels += (levels.empty() ? "" : ", ") + each.value;
+    }
+    return levels;
+}
+
 std::string summary_of(const Preview& preview) {
+    if (preview.sound) return levels_of(preview);
     if (preview.model) return std::format("{}, {}", counted(preview.model->triangles, "triangle"), preview.format);
     const PixelSize size = preview.mips.front()->size(0);
     return std::format("{} × {}, {}", size.width, size.height, preview.format);
@@ -95,9 +104,11 @@ void draw_sides(const Shown& before, const Shown& after, Draw draw) {
     draw_side("After", after, 0);
 }
 
+float captions_height() { return em(2.15F) + ImGui::GetStyle().ItemSpacing.y; }
+
 template <class View>
 void compare_in(View& view, const Shown& before, const Shown& after, bool take_focus) {
-    const ImVec2 captions(0, em(2.15F) + ImGui::GetStyle().ItemSpacing.y);
+    const ImVec2 captions(0, captions_height());
     view.draw(after.preview, before.preview, ImGui::GetContentRegionAvail() - captions, take_focus);
     draw_captions(*before.preview, *after.preview);
 }
@@ -105,8 +116,10 @@ void compare_in(View& view, const Shown& before, const Shown& after, bool take_f
 void compare_sounds(const Shown& before, const Shown& after, SoundView& view, bool take_focus) {
     const ImVec2 room = ImGui::GetContentRegionAvail();
     const float facts = std::max(facts_height(*before.preview), facts_height(*after.preview)) + em(1.7F);
-    const float height = std::max(room.y - facts, std::min(room.y, em(8)));
+    const bool has_room = room.y - facts >= em(7);
+    const float height = room.y - (has_room ? facts : captions_height());
     view.draw(*after.preview->sound, &*before.preview->sound, {room.x, std::floor(height)}, take_focus);
+    if (!has_room) return draw_captions(*before.preview, *after.preview);
     draw_sides(before, after, [](const Shown& file) { draw_facts(*file.preview); });
 }
 

@@ -20,6 +20,7 @@ float line_height() { return em(1.25F); }
 
 std::string extent_text(const TextPreview& text) {
     if (text.first_line == 1 && text.reaches_end) return counted(text.lines.size(), "line");
+    if (text.lines.size() == 1) return "The start of line " + with_commas(text.first_line);
     return std::format("Lines {} to {}{}", with_commas(text.first_line),
                        with_commas(text.first_line + text.lines.size() - 1), text.reaches_end ? "" : ", and more");
 }

@@ -217,7 +217,10 @@ void Shell::Parts::draw_panes(ImVec2 min, ImVec2 max) {
         results_have_room_ = false;
         layout.bottom = std::clamp((max.y - y - pull) / size.y, 0.0F, 1.0F);
     }
-    draw_toasts(workspace, min, {x, y});
+    // A file that is shown large has its controls at the lower edge, and so has a form.
+    if (main_pane_.front() != Tab::assets || !assets.is_viewing()) return draw_toasts(workspace, min, {x, y});
+    if (side_pane_.front() == Tab::details) return draw_toasts(workspace, {x, min.y}, max);
+    draw_toasts(workspace, min, {x, max.y});
 }
 
 std::vector<Page> Shell::Parts::main_pages() {

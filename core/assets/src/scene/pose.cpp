@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cassert>
 #include <limits>
+#include <numbers>
 
 #include "scene/camera.hpp"
 #include "scene/content.hpp"
@@ -171,6 +172,43 @@ void measure(Pose& pose, Work& work) {
     pose.radius = std::sqrt(std::ranges::max(gather<double>(parts, runs, work, reach)));
 }
 
+Vec3d to_vector(const ScenePoint& point) { return {point[0], point[1], point[2]}; }
+
+/// How large the faces that are drawn look from a camera's side. Of a large scene, only some are counted.
+double facing_area(std::span<const Part> parts, const OrbitCamera& camera) {
+    constexpr std::size_t most_counted = 50'000;
+    const Transform rotation = view_rotation(camera);
+    std::size_t corners = 0;
+    for (const Part& part : parts) corners += part.primitive->indices.size();
+    const std::size_t step = 3 * (corners / 3 / most_counted + 1);
+    double sum = 0;
+    for (const Part& part : parts) {
+        const Primitive& primitive = *part.primitive;
+        if (primitive.corners != 3) continue;
+        const Transform to_view = rotation * part.transform;
+        const auto corner = [&](std::size_t at) {
+            return to_view.direction(part.geometry.positions.vector(primitive.indices[at]).as<double>());
+        };
+        for (std::size_t at = 0; at + 2 < primitive.indices.size(); at += step) {
+            const double area = cross(corner(at + 1) - corner(at), corner(at + 2) - corner(at)).z;
+            const bool is_drawn = primitive.material->double_sided || (area > 0) != part.is_mirrored;
+            if (is_drawn && std::isfinite(area)) sum += std::abs(area);
+        }
+    }
+    return sum;
+}
+
+/// The first side from which a fair share of the faces show: the camera's own, behind, below, or both.
+OrbitCamera turned_to_faces(const OrbitCamera& camera, std::span<const Part> parts) {
+    std::array sides{camera, camera, camera, camera};
+    sides[1].yaw = sides[3].yaw = camera.yaw + std::numbers::pi;
+    sides[2].pitch = sides[3].pitch = -camera.pitch;
+    std::array<double, 4> areas{};
+    std::ranges::transform(sides, areas.begin(), [&](const OrbitCamera& side) { return facing_area(parts, side); });
+    const double enough = std::ranges::max(areas) / 20;
+    return sides[std::ranges::find_if(areas, [&](double area) { return area >= enough; }) - areas.begin()];
+}
+
 }  // namespace
 
 std::vector<Run> vertex_runs(std::span<const Part> parts) {
@@ -206,7 +244,32 @@ OrbitCamera fit_camera(const Pose& pose) {
     constexpr double margin = 1.04;
     OrbitCamera camera{.radius = pose.radius > 0 ? pose.radius * margin : 1};
     for (std::size_t axis = 0; axis < 3; ++axis) camera.target[axis] = (pose.low[axis] + pose.high[axis]) / 2;
-    return camera;
+    return scene::turned_to_faces(camera, pose.content->parts);
+}
+
+OrbitCamera fit_animation(const Scene& scene, std::size_t animation, const OrbitCamera& at_rest, Work& work) {
+    constexpr int steps = 12;
+    scene::Extent way;
+    std::vector<std::pair<scene::Vec3d, double>> spheres;
+    for (int step = 0; step <= steps; ++step) {
+        const Pose pose = pose_scene(scene, animation, scene.animations[animation].seconds * step / steps, work);
+        if (pose.radius == 0) continue;
+        way.add(scene::to_vector(pose.low), scene::to_vector(pose.high));
+        spheres.emplace_back((scene::to_vector(pose.low) + scene::to_vector(pose.high)) * 0.5, pose.radius);
+    }
+    const auto reach_from = [&](scene::Vec3d target) {
+        double reach = 0;
+        for (const auto& [centre, radius] : spheres) {
+            reach = std::max(reach, std::sqrt(dot(centre - target, centre - target)) + radius);
+        }
+        return reach;
+    };
+    if (spheres.empty()) return at_rest;
+    const scene::Vec3d centre = (way.low + way.high) * 0.5;
+    // Limbs that swing out a little are no reason to move the camera between one animation and the next.
+    const bool stays = reach_from(scene::to_vector(at_rest.target)) < 1.5 * at_rest.radius;
+    if (stays && reach_from(centre) > at_rest.radius / 4) return at_rest;
+    return {{centre.x, centre.y, centre.z}, reach_from(centre), at_rest.yaw, at_rest.pitch};
 }
 
 OrbitCamera close_camera(const Pose& pose, Work& work) {
@@ -214,7 +277,7 @@ OrbitCamera close_camera(const Pose& pose, Work& work) {
     OrbitCamera camera = fit_camera(pose);
     if (pose.radius == 0) return camera;
     const scene::Transform rotation = scene::view_rotation(camera);
-    const scene::Vec3d target{camera.target[0], camera.target[1], camera.target[2]};
+    const scene::Vec3d target = scene::to_vector(camera.target);
     const double slope = std::tan(scene::half_view_angle);
     const auto keep_in_sight = [&](double& distance, scene::Vec3d point) {
         const scene::Vec3d seen = rotation.direction(point - target);

@@ -142,6 +142,9 @@ void read_meshes(Reader& reader) {
         Node& node = reader.content.nodes[index];
         node.mesh = mesh;
         node.instances = read_instances(reader, json, *mesh, size);
+        for (const Primitive& primitive : mesh->primitives) {
+            if (primitive.corners == 3) reader.scene.triangles += primitive.indices.size() / 3 * node.instances.size();
+        }
         node.skin = gltf::optional_number(json, "skin");
         if (node.skin) check_joints(*mesh, reader.content.skins[*node.skin]);
         const Json::array_t& weights = gltf::list(json.contains("weights") ? json : mesh_json, "weights");
@@ -209,6 +212,9 @@ Scene make_scene(Model& model, const SceneOptions& options, Work& work) {
         if (options.with_animations) read_animations(reader);
         decode_images(reader, options.texture_side);
         scene::warn_of_extensions(reader);
+        if (const std::size_t scenes = gltf::list(document.json, "scenes").size(); scenes > 1) {
+            reader.warn(std::format("of its {} scenes, only the default one is drawn", scenes));
+        }
     });
     return made;
 }

@@ -76,6 +76,8 @@ public:
     /// Call it once in each frame, after drawing. It cancels and frees whatever was not drawn.
     void end_frame();
 
+    /// Whether one file, or a before and after, fills the pane.
+    [[nodiscard]] bool is_viewing() const;
     [[nodiscard]] AssetSelection selection() const;
     /// The full names of the selected files and folders.
     [[nodiscard]] std::vector<Name> selected_names() const;

@@ -54,6 +54,8 @@ public:
 
     /// The task may outlive this object.
     [[nodiscard]] virtual Task<ModelPicture> draw(const ModelShot& shot) const = 0;
+    /// A camera for all of an animation, which is `fitted_camera` unless it leaves that. The task may outlive this too.
+    [[nodiscard]] virtual Task<ModelCamera> fit(std::size_t animation) const = 0;
 
     ModelCamera fitted_camera;  ///< It shows all of the model at rest.
     std::vector<ModelAnimation> animations;

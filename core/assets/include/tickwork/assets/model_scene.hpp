@@ -49,6 +49,7 @@ struct SceneTexture {
 
 /// A model's default scene, decoded. It doesn't need the model any more.
 struct Scene {
+    std::uint64_t triangles = 0;  ///< A mesh counts once for each copy that the scene has.
     std::vector<SceneAnimation> animations;
     std::vector<SceneTexture> textures;
     /// What is drawn otherwise than the file says, as sentences. Missing files are in `Model::references()`.
@@ -85,9 +86,13 @@ struct OrbitCamera {
 };
 
 /// Looks from the front and a little from the side and above, and shows all of the pose however it is then turned.
+/// If nearly all faces are turned away from there, it looks from behind or from below.
 [[nodiscard]] OrbitCamera fit_camera(const Pose& pose);
 /// The same, but as near as shows all of the pose from that one side, for a small picture.
 [[nodiscard]] OrbitCamera close_camera(const Pose& pose, Work& work);
+/// `at_rest` if an animation stays about where that looks, and else a camera that shows the whole of its way.
+[[nodiscard]] OrbitCamera fit_animation(const Scene& scene, std::size_t animation, const OrbitCamera& at_rest,
+                                        Work& work);
 
 using Rgba8 = std::array<std::uint8_t, 4>;
 

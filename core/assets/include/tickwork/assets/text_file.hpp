@@ -17,7 +17,7 @@ inline constexpr std::size_t longest_text_line = 1000;
 
 /// Some lines of a text file, fit to show.
 struct TextPart {
-    std::string encoding;   ///< "UTF-8", "UTF-8 with BOM", "UTF-16 LE", "8-bit, read as Latin-1".
+    std::string encoding;   ///< "UTF-8", "UTF-8 with BOM", "UTF-16 LE", "8-bit, read as Windows-1252".
     std::string line_ends;  ///< Of these lines: "LF", "CRLF", "CR", "Mixed", or empty if there is none.
     std::uint64_t first_line = 1;
     /// In UTF-8, with spaces for tabs and U+FFFD for what can't be shown. One that was cut ends in an ellipsis.
