@@ -150,7 +150,8 @@ def test_a_toast_keeps_off_the_controls(tickwork, display, tmp_path):
         window.click("Menu/Optimize models…")
         window.fill("Form/output", "out")
         window.click("Assets/in", times=2)
-        window.click("Assets/sign.gltf", times=2)
+        window.click("Assets/sign.gltf")
+        window.press("Return")
         bounds = window.until(lambda: window.find("Viewer/Bounds"))
         window.click("Form/Run")
-        window.until(lambda: (toast := window.find("Toast/Toast")) and toast.x > bounds.x)
+        assert window.until(lambda: window.find("Toast/Optimize models failed")).x > bounds.x
