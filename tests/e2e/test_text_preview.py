@@ -24,7 +24,7 @@ def test_a_file_is_shown_as_text_by_its_content(tickwork, display, tmp_path):
         for name, shown in {
             "LICENCE": ["2/Zoë %s ##", "2 lines; UTF-16 LE, CRLF"],
             "data.txt": ["No preview"],
-            "packed.json": ["1/[1,1,1,", "Lines 1 to 1, and more"],
+            "packed.json": ["1/[1,1,1,", "The start of line 1;"],
             "stub.blend": ["No preview"],
             "stub.png": ["stub.png: is a Git LFS pointer"],
         }.items():
