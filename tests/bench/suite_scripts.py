@@ -177,9 +177,28 @@ def worst(at: Desk) -> None:
     )
 
 
+def first_frame(at: Desk) -> None:
+    homes = {"none": at.folder / "bare", "50": at.folder / "scripted"}
+    scripts = homes["50"] / ".config/tickwork/editor-scripts"
+    scripts.mkdir(parents=True)
+    homes["none"].mkdir()
+    for number in range(49):
+        (scripts / f"copy_{number}.py").write_text(COPY.replace("def copy", f"def copy_{number}"))
+    (scripts / "hang.py").write_text("import tickwork\nwhile True: pass\n")
+    times: dict[str, list[float]] = {name: [] for name in homes}
+    for _ in range(11):
+        for name, home in homes.items():
+            with at.open(TICKWORK, HOME=str(home)) as window:
+                window.until_shown("Welcome")
+                times[name].append((time.perf_counter() - window.started) * 1000)
+    medians = "; ".join(f"{statistics.median(each):.0f} ms" for each in times.values())
+    row("To the first frame with no script of the user's; with 50, of which one hangs", medians, "the same")
+
+
 def main() -> None:
     with scratch() as folder:
         items(folder)
     with desk() as at:
+        first_frame(at)
         answers(at)
         worst(at)

@@ -127,11 +127,12 @@ def cancel(at: Desk) -> None:
         )
 
 
-def idle(at: Desk) -> None:
-    def cpu_seconds() -> float:
-        threads = Path(f"/proc/{window.process.pid}/task").iterdir()
-        return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
+def processor_seconds(window: Window) -> float:
+    threads = Path(f"/proc/{window.process.pid}/task").iterdir()
+    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
 
+
+def idle(at: Desk) -> None:
     make_image(at.folder / "idle/in/a.png", "testsrc2=size=64x64")
     (at.folder / "idle/tickwork.toml").write_text(
         'format = 1\n[[step]]\ntool = "convert-images"\ninput = "in"\noutput = "out"\n'
@@ -140,9 +141,11 @@ def idle(at: Desk) -> None:
         window.menu("Tools", "Watch")
         window.click("Toast/Convert images: in")
         time.sleep(2)
-        before = cpu_seconds()
+        before = processor_seconds(window)
         time.sleep(3)
-        row("Idle, with a project open and Watch on", f"{(cpu_seconds() - before) / 3:.2%} of a core", "1 %")
+        row(
+            "Idle, with a project open and Watch on", f"{(processor_seconds(window) - before) / 3:.2%} of a core", "1 %"
+        )
 
 
 def throughput(at: Desk) -> None:

@@ -8,3 +8,5 @@ foreach(script IN LISTS scripts)
         ENVIRONMENT "TICKWORK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tickwork"
         SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
 endforeach()
+# It builds three programs against an install, and shares the cores with other tests meanwhile.
+set_tests_properties(e2e.test_install PROPERTIES TIMEOUT 900)

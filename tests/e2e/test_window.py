@@ -38,20 +38,13 @@ def items_shown(window):
     return {path.split("/")[1] for path in window.paths(".png/Running") if path.startswith("Jobs/")}
 
 
-def choose_tool(window, *names):
-    """The standard scripts join the menu soon after the start, which moves its entries."""
-    window.menu("Tools")
-    window.until_shown("Menu/Examples")
-    window.menu(*names)
-
-
 def log_of(tickwork):
     return (tickwork.home / ".local/state/tickwork/tickwork.log").read_text()
 
 
 def test_a_batch_from_the_menu_advances_and_its_cancel_leaves_only_whole_files(tickwork, display, art):
     with open_window(tickwork, display, art) as window:
-        choose_tool(window, "Images", "Convert images…")
+        window.menu("Tools", "Images", "Convert images…")
         window.fill("Form/input", "in")
         window.fill("Form/output", "out")
         window.click("Form/Run")
@@ -70,7 +63,7 @@ def test_a_batch_from_the_menu_advances_and_its_cancel_leaves_only_whole_files(t
 
 def test_one_click_starts_the_sample_batch_and_quitting_asks_first(tickwork, display):
     with open_window(tickwork, display) as window:
-        choose_tool(window, "Run the sample batch")
+        window.menu("Tools", "Run the sample batch")
         window.until_shown("Details/build/")
         window.until(lambda: items_shown(window))
         window.press("F6")

@@ -43,7 +43,8 @@ protected:
     /// Gives the first status that meets the condition.
     const BuildStatus& status_once(const std::function<bool(const BuildStatus&)>& condition) {
         if (!follower_) {
-            follower_ = runner.start("Follow", engine.follow(recipe(), [this](auto told) { status_ = told; }));
+            follower_ =
+                runner.start("Follow", engine.follow(recipe(), [this](auto told) { status_ = std::move(told); }));
         }
         update_until([&] { return status_ && condition(*status_); });
         return *status_;

@@ -4,6 +4,7 @@ namespace tw::test {
 namespace {
 
 using Help = EditorTest;
+using Menus = EditorTest;
 
 TEST_F(Help, TheManualFollowsLinksGoesBackAndIsSearched) {
     menu({"Help", "Manual"});
@@ -18,6 +19,22 @@ TEST_F(Help, TheManualFollowsLinksGoesBackAndIsSearched) {
     user.click("Match/cook-textures: The report");
     user.until_shown("Manual/source_width, source_height");
     EXPECT_FALSE(user.shows("`"));
+}
+
+TEST_F(Menus, AToolThatComesWhileItsMenuIsOpenMovesNoOtherEntry) {
+    menu({"Tools"});
+    user.frames(2);
+    const float before = user.wait_for("Menu/Text").min.y;
+    tools.add(
+        ToolOf<>({.name = "late", .menu = "Aardvark/Late"}).each([](Item&, const NoOptions&) -> Task<> { co_return; }));
+    user.frames(2);
+    EXPECT_EQ(user.wait_for("Menu/Text").min.y, before);
+    EXPECT_GT(user.wait_for("Menu/Aardvark").min.y, before);
+    user.press(ImGuiKey_Escape);
+    user.click("Status/Ready");
+    menu({"Tools"});
+    user.frames(2);
+    EXPECT_EQ(user.wait_for("Menu/Aardvark").min.y, before);
 }
 
 TEST_F(Help, TheKeysAreThoseOfTheMenusTheCommandsAndThePanes) {

@@ -164,7 +164,7 @@ std::optional<std::size_t> deciding_override(const RecipeStep& step, const std::
     return std::nullopt;
 }
 
-RecipeChange add_step(ToolRef tool, Values keys) {
+RecipeChange add_step(const ToolRef& tool, Values keys) {
     keys["tool"] = tool->info.name;
     return {std::format("Add a step of {}", tool->title()), [tool, keys = std::move(keys)](RecipeDraft& draft) {
                 const Recipe recipe = draft.read();

@@ -54,7 +54,7 @@ struct RecipeTable {
 /// The last override that has a say in whether the step runs in that profile, if any has.
 [[nodiscard]] std::optional<std::size_t> deciding_override(const RecipeStep& step, const std::string& profile);
 
-[[nodiscard]] RecipeChange add_step(ToolRef tool, Values keys);
+[[nodiscard]] RecipeChange add_step(const ToolRef& tool, Values keys);
 [[nodiscard]] RecipeChange add_override(RecipeStep step, Values keys);
 /// Writes only the keys that differ from the table's.
 [[nodiscard]] RecipeChange set_keys(RecipeTable table, Values keys);

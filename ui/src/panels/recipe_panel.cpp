@@ -5,7 +5,6 @@
 #include <charconv>
 #include <cmath>
 #include <format>
-#include <numeric>
 #include <ranges>
 
 #include <tickwork/base/text.hpp>
@@ -207,12 +206,11 @@ void RecipePanel::draw_stale_outputs() {
     const std::string label = "Prune " + counted(stale.size(), "stale output");
     same_line_if_fits(button_width(label));
     if (button(label)) recipe_.build_and_prune();
-    std::vector<std::string> names;
-    for (const Name& name : stale | std::views::take(10))
-        names.push_back("\n" + workspace_.paths.abbreviate(path_of(name)));
-    tooltip(std::accumulate(names.begin(), names.end(),
-                            std::string("Builds all, and removes the unedited files that no step makes any more:")) +
-            (stale.size() > names.size() ? "\n…" : ""));
+    constexpr std::size_t most_named = 10;
+    std::string help = "Builds all, and removes the unedited files that no step makes any more:";
+    for (const Name& name : stale | std::views::take(most_named))
+        help += "\n" + workspace_.paths.abbreviate(path_of(name));
+    tooltip(stale.size() > most_named ? help + "\n…" : help);
 }
 
 void RecipePanel::draw_step(const RecipeStep& step, const BatchRequest& request, const RecipeStatus::Step& known) {
@@ -239,6 +237,7 @@ void RecipePanel::draw_step(const RecipeStep& step, const BatchRequest& request,
     paragraph(std::format("{}:  {}{}", step.tool->title(), paths.abbreviate(request.input), output), palette().muted);
     const StepStatus* status = known.status;
     std::vector<std::string> sources;
+    sources.reserve(known.sources.size());
     for (const std::size_t source : known.sources) sources.push_back(recipe_.steps()[source].name);
     if (!sources.empty()) muted("Reads from " + listed(sources));
     if (!state.cause.empty()) paragraph(state.cause, palette().danger);

@@ -51,18 +51,32 @@ const MenuEntry* by_shortcut(std::span<const MenuEntry> entries) {
     return chosen;
 }
 
+/// A label may change, as Undo's does, while its shortcut stays.
+std::string key_of(const MenuEntry& entry) {
+    if (entry.shortcut != 0) return std::to_string(entry.shortcut);
+    std::string key = entry.label;
+    for (const std::string& menu : entry.menu) key += '\n' + menu;
+    return key;
+}
+
 }  // namespace
 
-MenuBarResult draw_menu_bar(std::span<const MenuEntry> entries) {
+MenuBarResult MenuBar::draw(std::span<const MenuEntry> entries) {
     MenuBarResult result{.chosen = by_shortcut(entries)};
     if (!ImGui::BeginMenuBar()) return result;
     {
         const Group group("Menu");
         std::vector<const MenuEntry*> all;
         for (const MenuEntry& entry : entries) all.push_back(&entry);
+        if (!ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) when_opened_.clear();
+        if (!when_opened_.empty())
+            std::ranges::stable_partition(
+                all, [&](const MenuEntry* entry) { return when_opened_.contains(key_of(*entry)); });
         ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2(em(0.9F), em(0.5F)));
         draw_entries(std::move(all), 0, result);
         ImGui::PopStyleVar();
+        if (!result.opened.empty() && when_opened_.empty())
+            std::ranges::transform(entries, std::inserter(when_opened_, when_opened_.end()), key_of);
 
         constexpr std::string_view search = "Search   Ctrl+P";
         ImGui::SetCursorPosX(

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <set>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "shell/menu_entry.hpp"
@@ -14,6 +16,13 @@ struct MenuBarResult {
 };
 
 /// Draws the entries as the current window's menu bar, and listens for their shortcuts.
-[[nodiscard]] MenuBarResult draw_menu_bar(std::span<const MenuEntry> entries);
+/// Entries that come while a menu is open, as scripts' do, go last, so that none moves under the pointer.
+class MenuBar {
+public:
+    [[nodiscard]] MenuBarResult draw(std::span<const MenuEntry> entries);
+
+private:
+    std::set<std::string> when_opened_;  ///< The entries that there were then. It is empty while no menu is open.
+};
 
 }  // namespace tw::ui

@@ -103,6 +103,7 @@ private:
     TourPanel tour_{workspace};
     HelpPanel help_{workspace, [this] { return list_menu_entries(targets_); }};
     CommandPalette palette_{workspace, assets};
+    MenuBar menu_bar_;
     Pane main_pane_{"Main tabs"};
     Pane beside_pane_{"Beside tabs"};
     Pane lower_pane_{"Lower tabs"};
@@ -157,7 +158,7 @@ void Shell::Parts::draw() {
 
     const ImVec2 top = ImGui::GetCursorScreenPos();
     const std::vector<MenuEntry> entries = list_menu_entries(targets_);
-    const MenuBarResult menus = draw_menu_bar(entries);
+    const MenuBarResult menus = menu_bar_.draw(entries);
     if (menus.opened == "Tools") workspace.recipe.refresh();
     if (menus.opened == "Edit") workspace.commands.refresh_history();
     warn_of_shortcuts(entries);
