@@ -142,7 +142,7 @@ Task<> RecipeControl::apply(RecipeChange change, fs::path recipe_file, std::func
     std::string failure;
     try {
         co_await with_work(make);
-    } catch (const std::runtime_error& error) {
+    } catch (const std::exception& error) {
         failure = without_folder(error.what(), recipe_file);
     }
     --changes_under_way_;
