@@ -45,7 +45,11 @@ public:
             for (;;) {
                 work_.check();
                 take_output(false);
-                if (std::optional<Message> last = serve_messages()) return std::move(*last);
+                if (std::optional<Message> last = serve_messages()) {
+                    // Its last message may have crossed a pause, and the process goes on to other calls.
+                    if (is_paused_) link_.set_paused(false);
+                    return std::move(*last);
+                }
                 if (link_.heard.has_hung_up) throw_death();
                 follow_job();
                 link_.listen(&bell_);
@@ -224,8 +228,6 @@ Message converse(Call& call, std::unique_ptr<Process>& process, const Doorbell& 
         kill();
         throw;
     }
-    // Its last message may have crossed a pause.
-    if (call.is_paused) process->link.set_paused(false);
     if (last.front() == "done") return {std::make_move_iterator(last.begin() + 1), std::make_move_iterator(last.end())};
     if (last.at(3) == "1") kill();
     throw ScriptError(last.at(1), std::move(last.at(2)));
