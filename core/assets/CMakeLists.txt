@@ -2,7 +2,7 @@ tickwork_library(assets)
 target_link_libraries(tickwork_assets
     PUBLIC tickwork::base
     PRIVATE tickwork::platform hwy::hwy nlohmann_json::nlohmann_json lib::xxhash
-            lib::png16 lib::z-ng lib::jpeg lib::webp lib::tiff lib::lcms2 lib::exif
+            lib::png16 lib::z-ng lib::jpeg lib::webp lib::tiff lib::lcms2 lib::exif OpenEXR::OpenEXR lib::zstd
             lib::meshoptimizer lib::sndfile lib::FLAC lib::vorbisenc lib::vorbis lib::ogg lib::soxr)
 target_precompile_headers(tickwork_assets PRIVATE ${tickwork_standard_headers})
 
