@@ -1,5 +1,7 @@
 """Programs that aren't ours, to check outputs with. A test skips where one is absent, except in CI."""
 
+import contextlib
+import fcntl
 import json
 import os
 import re
@@ -11,7 +13,13 @@ import numpy as np
 import pytest
 from sound_files import ogg_frames
 
-PREFIX = Path(__file__).resolve().parents[2] / "build/validator"
+NPM_PACKAGES = {
+    "gltf-validator": "2.0.0-dev.3.10",
+    "phaser": "4.3.0",
+    "pixi.js": "8.23.0",
+    "playwright-core": "1.66.1",
+    "three": "0.188.0",
+}
 
 VALIDATE = """
 const validator = require("gltf-validator"), fs = require("fs");
@@ -29,13 +37,30 @@ def program(name):
     return shutil.which(name) or absent(f"{name} is not installed")
 
 
+def npm_packages():
+    """The folder whose node_modules holds NPM_PACKAGES. The first caller installs them, and any others wait for it."""
+    folder = Path(__file__).resolve().parents[2] / "build/npm"
+    folder.mkdir(parents=True, exist_ok=True)
+    wanted = json.dumps({"private": True, "dependencies": NPM_PACKAGES})
+    with open(folder / "installed.json", "a+") as installed:
+        fcntl.flock(installed, fcntl.LOCK_EX)
+        installed.seek(0)
+        if installed.read() != wanted:
+            installed.truncate(0)
+            shutil.rmtree(folder / "node_modules", ignore_errors=True)
+            (folder / "package.json").write_text(wanted)
+            options = ["--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"]
+            result = subprocess.run([program("npm"), "install", *options], capture_output=True, text=True, check=False)
+            if result.returncode != 0:
+                absent(f"npm could not install {', '.join(NPM_PACKAGES)}:\n{result.stderr}")
+            installed.write(wanted)
+    return folder
+
+
 def khronos_errors(files):
     """The Khronos validator's first errors, by file. Valid files are left out."""
-    if not (PREFIX / "node_modules/gltf-validator").exists():
-        command = [program("npm"), "install", "--silent", "--prefix", PREFIX, "gltf-validator"]
-        if subprocess.run(command, check=False, timeout=120).returncode != 0:
-            absent("npm could not install gltf-validator")
-    result = subprocess.run([program("node"), "-e", VALIDATE, *files], cwd=PREFIX, capture_output=True, check=True)
+    command = [program("node"), "-e", VALIDATE, *files]
+    result = subprocess.run(command, cwd=npm_packages(), capture_output=True, check=True)
     return {str(file): errors for file, errors in zip(files, json.loads(result.stdout), strict=True) if errors}
 
 
@@ -61,3 +86,9 @@ def ebur128(files):
     summaries = re.findall(r"Parsed_ebur128_(\d+) @ \w+\] Summary:.*? I: +(\S+) LUFS.*? Peak: +(\S+) dBFS", log, re.S)
     levels = {int(index) // 3: (float(loudness), float(peak)) for index, loudness, peak in summaries}
     return [levels[index] for index in range(len(files))]
+
+
+if __name__ == "__main__":
+    # CTest runs this before the tests. If it fails, only the tests that need the packages fail or skip.
+    with contextlib.suppress(pytest.fail.Exception, pytest.skip.Exception):
+        npm_packages()
