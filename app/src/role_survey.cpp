@@ -45,7 +45,7 @@ std::optional<MapKind> kind_in(std::span<const Detail> details) {
 std::string variant_of(const Texture& texture) {
     if (texture.role == Role::color) return !texture.alpha_is_opacity && texture.image.has_alpha() ? "solid" : "";
     if (texture.role == Role::data && texture.has_normal_y) return "xy";
-    return texture.may_be_height && texture.image.depth() == 16 ? "height" : "";
+    return texture.may_be_height && texture.image.sample_type() != ImageSample::uint8 ? "height" : "";
 }
 
 SurveyReach reach_of_evidence(std::string_view leaf) {

@@ -66,7 +66,7 @@ ImageSize output_size(const ImageInfo& info, const ConvertOptions& options, cons
 std::uint64_t estimate_memory(const ConvertOptions& options, std::span<const std::filesystem::path> inputs) {
     const ImageInfo input = read_image_info(inputs.front());
     const auto [width, height] = output_size(input, options, inputs.front());
-    const ImageInfo output{.width = width, .height = height, .channels = 4, .depth = input.depth};
+    const ImageInfo output{.width = width, .height = height, .channels = 4, .sample_type = input.sample_type};
     // libwebp works on several copies of the image.
     const int copies = options.format == ImageFormat::webp ? 3 : 1;
     return std::max(image_memory(input), input.decoded_size() + copies * image_memory(output));
@@ -90,7 +90,7 @@ std::optional<int> webp_quality(Item& item, const Texture& texture, const Conver
 
 void write_texture(Item& item, Texture& texture, const ConvertOptions& options, Sink& sink, Work& work) {
     if (options.format == ImageFormat::png) return write_png(texture.image, sink, work);
-    if (texture.image.depth() == 16) {
+    if (texture.image.sample_type() == ImageSample::uint16) {
         item.note(std::format("{} holds 8 bits a channel, so 16 were rounded.", format_name(options.format)));
     }
     if (options.format == ImageFormat::webp)

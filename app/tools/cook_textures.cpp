@@ -6,7 +6,7 @@
 
 #include <tickwork/assets/blocks.hpp>
 #include <tickwork/assets/codec_choice.hpp>
-#include <tickwork/assets/dds.hpp>
+#include <tickwork/assets/gpu_texture.hpp>
 #include <tickwork/assets/hidden_color.hpp>
 #include <tickwork/assets/libraries.hpp>
 #include <tickwork/assets/resample.hpp>
@@ -40,13 +40,12 @@ struct Cooking {
     Codec codec = Codec::bc7;
     MipOptions mips;
     CompressOptions compression;
-    Dds dds;
+    GpuTexture dds;
 };
 
 int longest_side(const Image& image) { return std::max(image.width(), image.height()); }
 
 bool is_wide(Codec codec) { return codec == Codec::r16 || codec == Codec::rgba16; }
-bool can_be_srgb(Codec codec) { return codec != Codec::bc4 && codec != Codec::bc5 && !is_wide(codec); }
 
 /// Says what a codec that was asked for leaves out.
 void note_losses(Item& item, const Texture& texture, Codec codec, bool opaque, Work& work) {
@@ -99,7 +98,8 @@ Cooking read_source(Item& item, const CookOptions& options, Work& work) {
     if (options.alpha_cutoff) texture.alpha_is_opacity = texture.role == Role::color;
     const bool opaque = is_opaque(texture.image, work);
     const Codec codec = settle_codec(item, texture, options, opaque, work);
-    if (texture.image.depth() == 16 && !is_wide(codec)) item.note("Its 16 bits a channel were rounded to 8.");
+    if (texture.image.sample_type() == ImageSample::uint16 && !is_wide(codec))
+        item.note("Its 16 bits a channel were rounded to 8.");
     if (texture.role == Role::normal && codec == Codec::bc5) prepare_for_bc5(item, texture.image, work);
     if (texture.alpha_is_opacity && !opaque) fill_hidden_color(texture.image, work);
     item.detail("codec", ascii_lower(codec_name(codec)));
@@ -136,7 +136,7 @@ void resize_top(Item& item, Cooking& cooking, ImageSize size, int max_size, Work
 }
 
 void compress_level(Cooking& cooking, Work& work) {
-    cooking.dds.levels.push_back(compress(cooking.level, cooking.codec, cooking.compression, work));
+    cooking.dds.levels.emplace_back().push_back(compress(cooking.level, cooking.codec, cooking.compression, work));
 }
 
 /// Adds the next level, and after it all that are too small to be worth a stage of their own.
@@ -149,7 +149,7 @@ void add_mips(Cooking& cooking, Work& work) {
 
 void report_psnr(Item& item, const Cooking& cooking, Work& work) {
     constexpr double lossless = 100;  // JSON has no infinity.
-    const double psnr = std::min(measure_psnr(cooking.level, cooking.dds.levels.front(), work), lossless);
+    const double psnr = std::min(measure_psnr(cooking.level, cooking.dds.top(), work), lossless);
     item.detail("psnr", std::round(psnr * 100) / 100);
     item.note(psnr == lossless ? "Nothing was lost to compression." : std::format("PSNR {:.2f} dB.", psnr));
 }
@@ -170,7 +170,8 @@ Task<> cook(Item& item, const CookOptions& options) {
     item.detail("height", size.height);
     item.detail("levels", static_cast<std::int64_t>(cooking->dds.levels.size()));
     item.detail("srgb", cooking->dds.srgb);
-    co_await item.write(".dds", [&](Sink& sink, Work& work) { write_dds(cooking->dds, sink, work); });
+    co_await item.write(".dds",
+                        [&](Sink& sink, Work& work) { write_gpu_texture(cooking->dds, TextureFile::dds, sink, work); });
 }
 
 }  // namespace

@@ -64,7 +64,8 @@ Sprite read_sprite(const std::filesystem::path& file, std::string name, const Ro
     notes = std::move(texture.notes);
     if (!texture.converted_from.empty())
         notes.push_back(std::format("Converted to sRGB from {}.", texture.converted_from));
-    if (texture.image.depth() == 16) notes.emplace_back("A page holds 8 bits a channel, so 16 were rounded.");
+    if (texture.image.sample_type() == ImageSample::uint16)
+        notes.emplace_back("A page holds 8 bits a channel, so 16 were rounded.");
     // Solid colour shows under zero alpha too, so none of it may be trimmed or filled.
     const bool is_whole = texture.role == Role::color && !texture.alpha_is_opacity;
     Sprite sprite = make_sprite(std::move(name), std::move(texture.image), is_whole ? Role::data : texture.role,

@@ -152,9 +152,9 @@ ImageInfo common_shape(std::span<const fs::path> maps) {
     ImageInfo shape;
     for (const fs::path& map : maps) {
         const ImageInfo info = read_image_info(map);
-        const int depth = std::max(shape.depth, info.depth);
+        const ImageSample type = std::max(shape.sample_type, info.sample_type);
         if (info.pixels() > shape.pixels()) shape = info;
-        shape.depth = depth;
+        shape.sample_type = type;
     }
     return shape;
 }
@@ -172,7 +172,7 @@ Image take_channel(const Image& map, const ChannelSource& source, const fs::path
             file,
             std::format("has transparency, so say which channel to take: {0}:r for its grey, or {0}:a", source.suffix));
     }
-    Image plane(map.width(), map.height(), 1, map.depth());
+    Image plane(map.width(), map.height(), 1, map.sample_type());
     if (source.channel != 3) {
         copy_channel(map, map.channels() < 3 ? 0 : source.channel.value_or(0), plane, 0, work);
     } else if (map.has_alpha()) {
@@ -196,7 +196,7 @@ void add_map(Item& item, const fs::path& file, const std::vector<ChannelSource>&
     for (int channel = 0; channel < packed.channels(); ++channel) {
         if (sources[channel].suffix != suffix_of(file, sources)) continue;
         Image plane = take_channel(map, sources[channel], file, work);
-        if (plane.depth() != packed.depth()) plane = convert_pixels(plane, 1, packed.depth(), work);
+        if (plane.sample_type() != packed.sample_type()) plane = convert_pixels(plane, 1, packed.sample_type(), work);
         if (plane.size() != packed.size()) plane = resize(plane, packed.size(), {.role = Role::data}, work);
         copy_channel(plane, 0, packed, channel, work);
     }
@@ -206,7 +206,7 @@ Image start_packed(std::span<const fs::path> maps, const PackOptions& options, W
     const std::vector<ChannelSource> sources = sources_of(options);
     const ImageInfo shape = common_shape(maps);
     const ImageSize size = fit_within({shape.width, shape.height}, options.max_size.value_or(max_image_side));
-    Image packed(size.width, size.height, static_cast<int>(sources.size()), shape.depth);
+    Image packed(size.width, size.height, static_cast<int>(sources.size()), shape.sample_type);
     for (int channel = 0; channel < packed.channels(); ++channel) {
         if (sources[channel].suffix.empty()) fill_channel(packed, channel, sources[channel].constant, work);
     }

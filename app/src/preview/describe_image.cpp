@@ -2,15 +2,14 @@
 #include <format>
 
 #include <tickwork/assets/atlas_frames.hpp>
-#include <tickwork/assets/dds.hpp>
 #include <tickwork/assets/kind.hpp>
-#include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture.hpp>
 #include <tickwork/assets/texture_size.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/platform/files.hpp>
 
 #include "describe.hpp"
+#include "describe_gpu_texture.hpp"
 #include "pyramid.hpp"
 
 namespace tw {
@@ -18,45 +17,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string pixels_text(ImageSize size) { return std::format("{} × {}", size.width, size.height); }
-
-Role role_of(const Dds& dds) {
-    if (dds.levels.front().codec() == Codec::bc5) return Role::normal;
-    return dds.srgb ? Role::color : Role::data;
-}
-
-/// As a shader would see it.
-Image decode_level(const EncodedImage& level, Work& work) {
-    Image image = decompress(level, work);
-    if (level.codec() == Codec::bc5) rebuild_normal_z(image, work);
-    return image;
-}
-
-Preview describe_dds(const Dds& dds, const Uploader& upload, Work& work) {
-    const EncodedImage& top = dds.levels.front();
-    Preview preview{.format = std::format("DDS {}", codec_name(top.codec()))};
-    preview.is_cooked = true;
-    for (const EncodedImage& level : dds.levels) {
-        preview.mips.push_back(make_pyramid(decode_level(level, work), role_of(dds), upload, work));
-        preview.gpu_bytes += level.bytes().size();
-    }
-    preview.facts = {{"Pixels", pixels_text(top.size())},
-                     {"Values", dds.srgb ? "sRGB" : "Linear"},
-                     {"Mip levels", std::to_string(dds.levels.size())},
-                     {"On the GPU", size_text(preview.gpu_bytes)}};
-    if (top.codec() == Codec::bc5) preview.facts.push_back({"Blue", "Rebuilt from red and green"});
-    return preview;
-}
-
 Preview describe_texture(Texture texture, bool with_reason, const Uploader& upload, Work& work) {
     constexpr const char* layouts[] = {"Grey", "Grey and alpha", "RGB", "RGBA"};
     constexpr const char* roles[] = {"Colour", "Data", "Normal map"};
     const ImageInfo& info = texture.info;
     Preview preview{.format = std::string(format_name(info.format))};
     preview.gpu_bytes = texture_size_of(info).gpu_bytes.value_or(0);
-    preview.facts = {{"Pixels", pixels_text(texture.image.size())},
-                     {"Channels", std::format("{}, {} bits", layouts[info.channels - 1], info.depth)},
-                     {"Role", roles[static_cast<int>(texture.role)]}};
+    preview.facts = {
+        {"Pixels", pixels_text(texture.image.size())},
+        {"Channels", std::format("{}, {} bits", layouts[info.channels - 1], 8 * sample_size(info.sample_type))},
+        {"Role", roles[static_cast<int>(texture.role)]}};
     if (with_reason) preview.facts.push_back({"Because", texture.role_reason});
     if (!texture.converted_from.empty())
         preview.facts.push_back({"Profile", texture.converted_from + ", shown as sRGB"});
@@ -98,8 +68,9 @@ Preview describe_page(const fs::path& file, std::vector<SpriteOutline> sprites, 
     if (const std::uint64_t bytes = decoded_size(file); bytes > largest_preview_bytes) {
         throw FileError(file, "is too large to preview: decoded, it takes " + size_text(bytes));
     }
-    Preview preview = kind_by_name(file) == ContentKind::dds ? describe_dds(read_dds(file, work), upload, work)
-                                                             : describe_by_role(file, roles, upload, work);
+    Preview preview = kind_by_name(file) == ContentKind::gpu_texture
+                          ? describe_gpu_texture(read_file(file, work), file, upload, work)
+                          : describe_by_role(file, roles, upload, work);
     if (!sprites.empty()) preview.facts.push_back({"Sprites", with_commas(sprites.size())});
     preview.sprites = std::move(sprites);
     return preview;
@@ -108,11 +79,8 @@ Preview describe_page(const fs::path& file, std::vector<SpriteOutline> sprites, 
 }  // namespace
 
 std::uint64_t decoded_size(const fs::path& file) {
-    if (kind_by_name(file) != ContentKind::dds) return read_image_info(file).decoded_size();
-    // BC7, the usual codec, stores a byte for each pixel.
-    std::error_code error;
-    const std::uintmax_t bytes = fs::file_size(file, error);
-    return error ? 0 : 4 * bytes;
+    return kind_by_name(file) == ContentKind::gpu_texture ? decoded_gpu_size(file)
+                                                          : read_image_info(file).decoded_size();
 }
 
 Preview describe_image(const fs::path& file, const RoleCache& roles, const Uploader& upload, Work& work) {
@@ -121,7 +89,7 @@ Preview describe_image(const fs::path& file, const RoleCache& roles, const Uploa
 
 Preview describe_image(Bytes bytes, const fs::path& name, std::optional<Role> role, const Uploader& upload,
                        Work& work) {
-    if (kind_by_name(name) == ContentKind::dds) return describe_dds(read_dds(bytes, name, work), upload, work);
+    if (kind_by_name(name) == ContentKind::gpu_texture) return describe_gpu_texture(bytes, name, upload, work);
     return describe_texture(to_texture(read_image(bytes, name, work), name, role, work), false, upload, work);
 }
 
@@ -137,14 +105,8 @@ Preview describe_atlas_frames(const fs::path& file, const RoleCache& roles, cons
 }
 
 Image image_thumbnail(const fs::path& file, int side, SharedSearch& roles, Work& work) {
-    if (kind_by_name(file) != ContentKind::dds)
-        return read_thumbnail(file, side, work, roles.evidence(file, work)).image;
-    const Dds dds = read_dds(file, work);
-    const ImageSize size = fit_within(dds.levels.front().size(), side);
-    const auto too_small = std::ranges::find_if(dds.levels, [&](const EncodedImage& level) {
-        return level.size().width < size.width || level.size().height < size.height;
-    });
-    return to_rgba8(resize(decode_level(*std::prev(too_small), work), size, {.role = role_of(dds)}, work), work);
+    if (kind_by_name(file) == ContentKind::gpu_texture) return gpu_texture_thumbnail(file, side, work);
+    return read_thumbnail(file, side, work, roles.evidence(file, work)).image;
 }
 
 }  // namespace tw

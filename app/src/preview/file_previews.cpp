@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 
 AssetKind classify(std::string_view name) {
     const ContentKind kind = kind_by_name(name);
-    if (kind == ContentKind::image || kind == ContentKind::dds) return AssetKind::image;
+    if (kind == ContentKind::image || kind == ContentKind::gpu_texture) return AssetKind::image;
     if (kind == ContentKind::sound) return AssetKind::sound;
     return kind == ContentKind::model ? AssetKind::model : AssetKind::other;
 }

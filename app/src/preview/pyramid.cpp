@@ -11,14 +11,6 @@ namespace {
 
 constexpr int smallest_side = 128;
 
-Image cut_out(const Image& image, PixelArea part) {
-    Image cut(part.width, part.height, image.channels(), image.depth());
-    for (int y = 0; y < part.height; ++y) {
-        std::memcpy(cut.row(y), image.row(part.y + y) + part.x * image.pixel_size(), cut.row_size());
-    }
-    return cut;
-}
-
 void isolate(Image& rgba, Channels channels) {
     const auto bytes = rgba.bytes();
     const int channel = static_cast<int>(channels) - static_cast<int>(Channels::red);
@@ -45,11 +37,13 @@ public:
         return {levels_[reduction].width(), levels_[reduction].height()};
     }
     [[nodiscard]] bool is_opaque() const override { return opaque_; }
-    [[nodiscard]] int full_scale() const override { return (1 << levels_.front().depth()) - 1; }
+    [[nodiscard]] int full_scale() const override {
+        return levels_.front().sample_type() == ImageSample::uint8 ? 255 : 65535;
+    }
 
     [[nodiscard]] std::array<int, 4> pixel(int x, int y) const override {
         Work work;
-        const Image wide = convert_pixels(cut_out(levels_.front(), {x, y, 1, 1}), 4, 16, work);
+        const Image wide = convert_pixels(crop(levels_.front(), {x, y, 1, 1}, work), 4, ImageSample::uint16, work);
         std::array<std::uint16_t, 4> values{};
         std::memcpy(values.data(), wide.row(0), sizeof values);
         const int step = 65535 / full_scale();
@@ -58,7 +52,7 @@ public:
 
     [[nodiscard]] GpuImage upload(int reduction, PixelArea part, Channels channels) const override {
         Work work;
-        Image rgba = to_rgba8(cut_out(levels_[reduction], part), work);
+        Image rgba = to_rgba8(crop(levels_[reduction], {part.x, part.y, part.width, part.height}, work), work);
         if (channels != Channels::all) isolate(rgba, channels);
         const PixelSize size{part.width, part.height};
         return {upload_(rgba.row(0), size), size, opaque_ || channels != Channels::all};

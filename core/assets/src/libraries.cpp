@@ -15,15 +15,16 @@
 #include <vorbis/codec.h>
 #include <webp/encode.h>
 #include <zlib-ng.h>
+#include <zstd.h>
 #include <nlohmann/json_fwd.hpp>
 
 namespace tw {
 
 std::string image_libraries() {
-    return std::format("libpng {}, zlib-ng {}, libjpeg-turbo {}, libwebp {:x}, libtiff {}, lcms {}, Highway {}.{}.{}",
-                       png_access_version_number(), zlibng_version(), LIBJPEG_TURBO_VERSION_NUMBER,
-                       WebPGetEncoderVersion(), TIFFLIB_VERSION, cmsGetEncodedCMMversion(), HWY_MAJOR, HWY_MINOR,
-                       HWY_PATCH);
+    return std::format(
+        "libpng {}, zlib-ng {}, libjpeg-turbo {}, libwebp {:x}, libtiff {}, lcms {}, zstd {}, Highway {}.{}.{}",
+        png_access_version_number(), zlibng_version(), LIBJPEG_TURBO_VERSION_NUMBER, WebPGetEncoderVersion(),
+        TIFFLIB_VERSION, cmsGetEncodedCMMversion(), ZSTD_versionNumber(), HWY_MAJOR, HWY_MINOR, HWY_PATCH);
 }
 
 std::string model_libraries() {

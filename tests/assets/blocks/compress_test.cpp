@@ -119,14 +119,14 @@ TEST(Compress, StopsAtTheNextBandOnceCancelled) {
     EXPECT_LT(work.reached, 0.01);
 }
 
-TEST(Compress, TakesAnyChannelsAndDepth) {
+TEST(Compress, TakesAnyChannelsAndSampleType) {
     Work work;
     const Image rgba = medley(71, 9);
     for (int channels = 1; channels <= 4; ++channels) {
-        for (const int depth : {8, 16}) {
-            const Image image = convert_pixels(rgba, channels, depth, work);
+        for (const ImageSample type : {ImageSample::uint8, ImageSample::uint16, ImageSample::float32}) {
+            const Image image = convert_pixels(rgba, channels, type, work);
             for (const Codec codec : {Codec::bc3, Codec::rgba8}) {
-                EXPECT_EQ(bytes_of(image, codec), bytes_of(convert_pixels(image, 4, 8, work), codec));
+                EXPECT_EQ(bytes_of(image, codec), bytes_of(convert_pixels(image, 4, ImageSample::uint8, work), codec));
             }
         }
     }

@@ -191,8 +191,8 @@ TEST(Reading, TheHeaderForetellsTheImage) {
         const ImageInfo info = read_image_info(to_bytes(file), name);
         const Image image = decode(file);
         EXPECT_THAT(name, HasSubstr(format_name(info.format)));
-        EXPECT_THAT((std::array{info.width, info.height, info.channels, info.depth}),
-                    ElementsAre(image.width(), image.height(), image.channels(), image.depth()))
+        EXPECT_THAT((std::array{info.width, info.height, info.channels, sample_size(info.sample_type)}),
+                    ElementsAre(image.width(), image.height(), image.channels(), sample_size(image.sample_type())))
             << name;
     }
 }
@@ -266,11 +266,11 @@ TEST(Reading, EveryFormatStopsPartWay) {
 TEST(Writing, PngKeepsEveryShapeOfPixel) {
     Work work;
     for (int variant = 0; variant < 8; ++variant) {
-        const Image image = noise(67, 19, variant % 4 + 1, variant < 4 ? 8 : 16);
+        const Image image = noise(67, 19, variant % 4 + 1, variant < 4 ? ImageSample::uint8 : ImageSample::uint16);
         EXPECT_TRUE(same(decode(written(ImageFormat::png, image, work)), image)) << variant;
         const Image art = draw(
             300, 20, [&](int x, int y) { return pixel_at(image, (x / 7 * x + y * y) % 11 == 0 ? x % 3 : 3, 0); },
-            image.depth());
+            image.sample_type());
         EXPECT_TRUE(same(decode(written(ImageFormat::png, art, work)), art)) << variant;
     }
 }
@@ -278,7 +278,7 @@ TEST(Writing, PngKeepsEveryShapeOfPixel) {
 TEST(Writing, PngInStripsIsTheSameOnEveryInstructionSetAndWithThreads) {
     Work work;
     ThreadedWork threaded;
-    const Image image = resize(noise(90, 90, 4, 16), {401, 400}, {}, work);
+    const Image image = resize(noise(90, 90, 4, ImageSample::uint16), {401, 400}, {}, work);
     const std::string expected = written(ImageFormat::png, image, work);
     EXPECT_TRUE(same(decode(expected), image));
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {

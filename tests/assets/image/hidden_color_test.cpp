@@ -29,7 +29,7 @@ TEST(HiddenColor, FlatIsFilledFromTheNearestEdge) {
 TEST(HiddenColor, NeighboursCountByTheirAlpha) {
     Work work;
     const std::vector<Pixel> row{{60000, 30000}, {0, 0}, {20000, 10000}};
-    Image image = draw(3, 1, [&](int x, int) { return row[x]; }, 16);
+    Image image = draw(3, 1, [&](int x, int) { return row[x]; }, ImageSample::uint16);
     fill_hidden_color(image, work);
     EXPECT_THAT(pixel_at(image, 1, 0), ElementsAre(50000, 0));
 }

@@ -58,11 +58,11 @@ TEST_F(Resample, FlatNormalsStayFlatAndOthersHaveUnitLength) {
 }
 
 TEST_F(Resample, EveryColourValueSurvivesLinearLight) {
-    for (const int depth : {8, 16}) {
-        const int side = 1 << depth / 2;
+    for (const ImageSample type : {ImageSample::uint8, ImageSample::uint16}) {
+        const int side = 1 << 4 * sample_size(type);
         const auto value = [&](int x, int y) { return Pixel{y * side + x}; };
-        const Image doubled = draw(2 * side, side, [&](int x, int y) { return value(x / 2, y); }, depth);
-        EXPECT_TRUE(same(resize(doubled, {side, side}, {.filter = Filter::box}, work), draw(side, side, value, depth)));
+        const Image doubled = draw(2 * side, side, [&](int x, int y) { return value(x / 2, y); }, type);
+        EXPECT_TRUE(same(resize(doubled, {side, side}, {.filter = Filter::box}, work), draw(side, side, value, type)));
     }
 }
 
@@ -109,9 +109,10 @@ TEST_F(Resample, WrappingGivesTheMiddleOfATiledImage) {
 }
 
 TEST_F(Resample, NearestCopiesPixels) {
-    const Image art = noise(5, 3, 4, 16);
+    const Image art = noise(5, 3, 4, ImageSample::uint16);
     const Image large = resize(art, {15, 9}, {.filter = Filter::nearest}, work);
-    EXPECT_TRUE(same(large, draw(15, 9, [&](int x, int y) { return pixel_at(art, x / 3, y / 3); }, 16)));
+    EXPECT_TRUE(
+        same(large, draw(15, 9, [&](int x, int y) { return pixel_at(art, x / 3, y / 3); }, ImageSample::uint16)));
     EXPECT_TRUE(same(resize(large, {5, 3}, {.filter = Filter::nearest}, work), art));
 }
 
@@ -156,7 +157,8 @@ TEST_F(Resample, FittingKeepsProportionsAndNeverEnlarges) {
 TEST_F(Resample, GivesTheSameBytesOnEveryInstructionSetAndWithThreads) {
     ThreadedWork threaded;
     for (int variant = 0; variant < 24; ++variant) {
-        const Image image = noise(431, 45, variant % 4 + 1, variant / 4 % 2 == 0 ? 8 : 16);
+        const Image image =
+            noise(431, 45, variant % 4 + 1, variant / 4 % 2 == 0 ? ImageSample::uint8 : ImageSample::uint16);
         const ResizeOptions options{.role = static_cast<Role>(variant / 8)};
         const Image expected = resize(image, {203, 37}, options, work);
         for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {

@@ -18,8 +18,8 @@ Role role_of(const char* name, const Image& image, Siblings siblings = Siblings:
     return detect_role(name, image, {.siblings = siblings}).role;
 }
 
-Role role_of(const char* name, std::initializer_list<int> pixel, int depth = 8) {
-    return role_of(name, flat(8, 8, pixel, depth));
+Role role_of(const char* name, std::initializer_list<int> pixel, ImageSample type = ImageSample::uint8) {
+    return role_of(name, flat(8, 8, pixel, type));
 }
 
 /// Ripples whose normals lean up to `tilt` radians, and have this length.
@@ -51,7 +51,7 @@ TEST(Roles, ANormalWordCountsAnywhereIfThePixelsAgree) {
           "rock_normal copy 2.png", "rock_nrm_unity.png", "rocknormalmap.png", "hull_Normal_Tangent.png",
           "normal_metal_plate.png", "grass_normal_height.png", "normal_body.png"}) {
         EXPECT_EQ(role_of(name, normals), Role::normal) << name;
-        EXPECT_EQ(role_of(name, {32768, 32768, 65535}, 16), Role::normal) << name;
+        EXPECT_EQ(role_of(name, {32768, 32768, 65535}, ImageSample::uint16), Role::normal) << name;
         EXPECT_NE(role_of(name, picture()), Role::normal) << name;
     }
     for (const char* name : {"sky.png", "wall_n/albedo.png", "rock_n_roll.png", "1.png", "_.png", ""}) {

@@ -14,26 +14,27 @@ namespace tw::test {
 using Pixel = std::vector<int>;
 
 /// An image with as many channels as `pixel` returns values.
-inline Image draw(int width, int height, const std::function<Pixel(int, int)>& pixel, int depth = 8) {
-    Image image(width, height, static_cast<int>(pixel(0, 0).size()), depth);
+inline Image draw(int width, int height, const std::function<Pixel(int, int)>& pixel,
+                  ImageSample type = ImageSample::uint8) {
+    Image image(width, height, static_cast<int>(pixel(0, 0).size()), type);
     std::size_t index = 0;
     for (int y = 0; y < height; ++y) {
         for (int x = 0; x < width; ++x) {
             for (const int value : pixel(x, y)) {
-                if (depth == 8) image.row(0)[index++] = static_cast<std::uint8_t>(value);
-                if (depth == 16) reinterpret_cast<std::uint16_t*>(image.row(0))[index++] = value;
+                if (type == ImageSample::uint8) image.row(0)[index++] = static_cast<std::uint8_t>(value);
+                if (type == ImageSample::uint16) image.values<std::uint16_t>(0)[index++] = value;
             }
         }
     }
     return image;
 }
 
-inline Image flat(int width, int height, const Pixel& pixel, int depth = 8) {
-    return draw(width, height, [&](int, int) { return pixel; }, depth);
+inline Image flat(int width, int height, const Pixel& pixel, ImageSample type = ImageSample::uint8) {
+    return draw(width, height, [&](int, int) { return pixel; }, type);
 }
 
-inline Image noise(int width, int height, int channels, int depth = 8) {
-    Image image(width, height, channels, depth);
+inline Image noise(int width, int height, int channels, ImageSample type = ImageSample::uint8) {
+    Image image(width, height, channels, type);
     std::ranges::generate(image.bytes(), [random = std::minstd_rand(7)]() mutable { return random() >> 8; });
     return image;
 }
@@ -41,7 +42,8 @@ inline Image noise(int width, int height, int channels, int depth = 8) {
 inline Pixel pixel_at(const Image& image, int x, int y) {
     const std::uint8_t* narrow = image.row(y) + x * image.pixel_size();
     const auto* wide = reinterpret_cast<const std::uint16_t*>(narrow);
-    return image.depth() == 8 ? Pixel(narrow, narrow + image.channels()) : Pixel(wide, wide + image.channels());
+    return image.sample_type() == ImageSample::uint8 ? Pixel(narrow, narrow + image.channels())
+                                                     : Pixel(wide, wide + image.channels());
 }
 
 inline std::vector<Pixel> pixels_of(const Image& image) {

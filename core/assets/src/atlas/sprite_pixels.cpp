@@ -66,15 +66,6 @@ void color_padding(const PixelRect& rect, int extrude, int reach, Image& page) {
     }
 }
 
-Image crop(const Image& rgba, const PixelRect& part, Work& work) {
-    Image cropped(part.width, part.height, 4);
-    for (int y = 0; y < part.height; ++y) {
-        work.check();
-        std::memcpy(cropped.row(y), rgba.row(part.y + y) + part.x * pixel_size, cropped.row_size());
-    }
-    return cropped;
-}
-
 }  // namespace
 
 Sprite make_sprite(std::string name, Image image, Role role, bool trim, Work& work) {

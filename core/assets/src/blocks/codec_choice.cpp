@@ -21,17 +21,6 @@ constexpr int pixel_art_sheet = 1024 * 1024;
 constexpr int small_pixel_art = 128 * 128;
 constexpr std::size_t pixel_art_colors = 64;
 
-/// Calls `body(pixel)` for each pixel of some rows, with a pointer to its 8- or 16-bit values.
-template <class F>
-void read_rows(const Image& image, int top, int bottom, F body) {
-    const auto visit = [&, channels = image.channels()]<class T>(const T* pixel) {
-        const T* const end = pixel + static_cast<std::size_t>(bottom - top) * image.width() * channels;
-        for (; pixel != end; pixel += channels) body(pixel);
-    };
-    if (image.depth() == 8) return visit(image.row(top));
-    visit(reinterpret_cast<const std::uint16_t*>(image.row(top)));
-}
-
 /// Lossy formats tint a grey map a little, so this is more lenient than `is_grey`.
 bool holds_one_map(const Image& image, Work& work) {
     if (image.channels() < 3) return true;
@@ -40,8 +29,9 @@ bool holds_one_map(const Image& image, Work& work) {
     int widest = 0;
     for (int y = 0; y < image.height(); ++y) {
         work.check();
-        read_rows(image, y, y + 1, [&](const auto* pixel) {
-            const int gap = std::max({pixel[0], pixel[1], pixel[2]}) - std::min({pixel[0], pixel[1], pixel[2]});
+        for_row_pixels(image, y, y + 1, [&]<class T>(const T* pixel) {
+            const T spread = std::max({pixel[0], pixel[1], pixel[2]}) - std::min({pixel[0], pixel[1], pixel[2]});
+            const int gap = convert_sample<WholeSample<T>>(spread);
             total += gap;
             widest = std::max(widest, gap);
         });
@@ -56,7 +46,7 @@ bool is_pixel_art(const Texture& texture, Work& work) {
     std::set<std::string_view> colors;
     for (int y = 0; y < image.height() && colors.size() <= pixel_art_colors; ++y) {
         work.check();
-        read_rows(image, y, y + 1, [&](const auto* pixel) {
+        for_row_pixels(image, y, y + 1, [&](const auto* pixel) {
             if (image.has_alpha() && pixel[image.channels() - 1] == 0) return;
             colors.emplace(reinterpret_cast<const char*>(pixel), image.pixel_size());
         });
@@ -102,7 +92,7 @@ NormalFlaws measure_normals(const Image& normals, Work& work) {
     std::atomic<std::int64_t> too_short = 0;
     for_strips(normals, work, [&](int top, int bottom) {
         std::array<int, 3> counts{};
-        read_rows(normals, top, bottom, [&](const auto* pixel) {
+        for_row_pixels(normals, top, bottom, [&](const auto* pixel) {
             const Normal normal(pixel);
             if (normal.is_padding()) return;
             ++counts[0];
@@ -124,14 +114,13 @@ void normalize_normals(Image& normals, Work& work) {
         const Normal normal(pixel);
         if (normal.is_padding()) return;
         const float scale = 0.5F / std::sqrt(normal.square);
-        for (int c = 0; c < 3; ++c)
-            pixel[c] = static_cast<T>(std::lround((normal.xyz[c] * scale + 0.5F) * full_scale<T>));
+        for (int c = 0; c < 3; ++c) pixel[c] = convert_sample<T>(normal.xyz[c] * scale + 0.5F);
     });
 }
 
 CodecChoice choose_codec(const Texture& texture, bool is_shrunk, Work& work) {
     const Image& image = texture.image;
-    if (texture.may_be_height && image.depth() == 16) {
+    if (texture.may_be_height && image.sample_type() == ImageSample::uint16) {
         const Codec codec = holds_one_map(image, work) && is_opaque(image, work) ? Codec::r16 : Codec::rgba16;
         return {codec, "It is uncompressed, to keep its 16 bits."};
     }

@@ -17,6 +17,17 @@ struct BlockRow {
     std::uint32_t* output;
 };
 
+/// The same with four finite half floats for each pixel.
+struct HalfBlockRow {
+    const std::uint16_t* pixels;
+    std::size_t stride;  ///< In pixels.
+    int blocks;
+    std::uint32_t* output;
+};
+
+/// Rounds `count` values, and clamps those beyond the largest half float.
+void floats_to_halves(const float* floats, std::uint16_t* halves, std::size_t count);
+
 /// Adds an opaque alpha to `count` RGB pixels.
 void rgb_to_rgba(const std::uint8_t* rgb, std::uint32_t* rgba, std::size_t count);
 
@@ -31,8 +42,10 @@ void encode_bc7(const BlockRow& row, bool pin_alpha);
 using Rgba = std::array<std::uint8_t, 4>;
 /// A block's pixels in reading order.
 using Tile = std::array<Rgba, 16>;
+using HalfTile = std::array<std::array<std::uint16_t, 4>, 16>;
 
 [[nodiscard]] Tile decode_bc1(const std::uint8_t* block);
+[[nodiscard]] Tile decode_bc2(const std::uint8_t* block);
 [[nodiscard]] Tile decode_bc3(const std::uint8_t* block);
 [[nodiscard]] Tile decode_bc4(const std::uint8_t* block);
 [[nodiscard]] Tile decode_bc5(const std::uint8_t* block);

@@ -91,6 +91,13 @@ std::array<int, 16> read_weights(BitReader& reader, int bits, int anchors) {
 
 Tile decode_bc1(const std::uint8_t* block) { return decode_colors(block, true); }
 
+Tile decode_bc2(const std::uint8_t* block) {
+    Tile tile = decode_colors(block + 8, false);
+    BitReader alphas(block, 8);
+    for (Rgba& pixel : tile) pixel[3] = expand(alphas.take(4), 4);
+    return tile;
+}
+
 Tile decode_bc3(const std::uint8_t* block) {
     Tile tile = decode_colors(block + 8, false);
     decode_channel(block, 3, tile);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <format>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -73,7 +74,7 @@ std::optional<Block> find_block(std::span<const Run> runs, std::uint32_t number)
 }
 
 void read_extension(Source& source, DdsHeader& header, std::uint32_t depth) {
-    constexpr std::uint32_t line = 2, volume = 4, is_cube = 0x4;
+    constexpr std::uint32_t line = 2, volume = 4, is_cube = 0x4, alpha_mode = 0x7, premultiplied = 2;
     header.dxgi = source.little(4);
     const std::uint64_t dimension = source.little(4);
     if (header.dxgi == 0 || dimension < line || dimension > volume) source.fail("has a damaged DX10 header");
@@ -81,7 +82,32 @@ void read_extension(Source& source, DdsHeader& header, std::uint32_t depth) {
     header.shape.layers = std::max<std::uint32_t>(1, source.little(4));
     header.shape.depth = dimension == volume ? depth : 1;
     if (dimension == line) header.shape.height = 1;
-    source.skip(4);
+    header.is_premultiplied = (source.little(4) & alpha_mode) == premultiplied;
+}
+
+/// None for a pixel format that is not known.
+std::optional<Block> block_of(const DdsHeader& header) {
+    if (const std::uint32_t astc = (header.dxgi - first_astc) / 4; astc < astc_sides.size()) {
+        return Block{16, astc_sides[astc].first, astc_sides[astc].second};
+    }
+    if (header.dxgi != 0) return find_block(dxgi_formats, header.dxgi);
+    const std::uint32_t bits = header.pixel_bits;
+    if (header.code.empty()) return bits < 8 ? Block{1, 8 / bits} : Block{(bits + 7) / 8};
+    if (header.code.ends_with("\0\0\0"sv)) {
+        return find_block(direct3d9_formats, static_cast<std::uint8_t>(header.code.front()));
+    }
+    for (const auto& [codes, block] : lettered_formats) {
+        if (codes.find(header.code + ',') != std::string_view::npos) return block;
+    }
+    return std::nullopt;
+}
+
+/// For a format that has no decoder here.
+std::string name_of(const DdsHeader& header) {
+    if (header.dxgi != 0) return std::format("DXGI format {}", header.dxgi);
+    if (header.code.empty()) return std::format("{}-bit indexed, signed or YUV", header.pixel_bits);
+    const bool is_text = std::ranges::all_of(header.code, [](char letter) { return letter >= ' ' && letter <= '~'; });
+    return is_text ? header.code : std::format("Direct3D format {}", static_cast<std::uint8_t>(header.code.front()));
 }
 
 }  // namespace
@@ -89,6 +115,7 @@ void read_extension(Source& source, DdsHeader& header, std::uint32_t depth) {
 DdsHeader read_dds_header(Source& source) {
     constexpr std::uint32_t has_depth = 0x800000;
     constexpr std::uint32_t has_code = 0x4, has_small_palette = 0x8, has_palette = 0x20;
+    constexpr std::uint32_t has_alpha = 0x3, has_plain_values = 0x20042;
     constexpr std::uint32_t is_cube = 0x200, cube_faces = 0xFC00, is_volume = 0x200000;
     const auto next = [&] { return static_cast<std::uint32_t>(source.little(4)); };
 
@@ -107,6 +134,9 @@ DdsHeader read_dds_header(Source& source) {
     if ((format_flags & has_code) != 0 && code != "\0\0\0\0"sv) header.code = code;
     header.pixel_bits = next();
     for (std::uint32_t& mask : header.channel_masks) mask = next();
+    if ((format_flags & has_alpha) == 0) header.channel_masks[3] = 0;
+    header.has_plain_masks = (format_flags & has_plain_values) != 0 && (format_flags & has_palette) == 0;
+    header.is_premultiplied = header.code == "DXT2" || header.code == "DXT4";
     source.skip(4);
     const std::uint32_t caps = next();
     source.seek(128);
@@ -128,31 +158,27 @@ DdsHeader read_dds_header(Source& source) {
     return header;
 }
 
-std::optional<Block> block_of(const DdsHeader& header) {
-    if (const std::uint32_t astc = (header.dxgi - first_astc) / 4; astc < astc_sides.size()) {
-        return Block{16, astc_sides[astc].first, astc_sides[astc].second};
-    }
-    if (header.dxgi != 0) return find_block(dxgi_formats, header.dxgi);
-    const std::uint32_t bits = header.pixel_bits;
-    if (header.code.empty()) return bits < 8 ? Block{1, 8 / bits} : Block{(bits + 7) / 8};
-    if (header.code.ends_with("\0\0\0"sv)) {
-        return find_block(direct3d9_formats, static_cast<std::uint8_t>(header.code.front()));
-    }
-    for (const auto& [codes, block] : lettered_formats) {
-        if (codes.find(header.code + ',') != std::string_view::npos) return block;
-    }
-    return std::nullopt;
+std::optional<PixelFormat> pixel_format_of(const DdsHeader& header) {
+    if (header.dxgi != 0) return dxgi_format(header.dxgi);
+    if (!header.code.empty()) return older_format(header.code);
+    if (!header.has_plain_masks) return std::nullopt;
+    return masked_format(static_cast<int>(header.pixel_bits), header.channel_masks);
 }
 
 ContainerInfo check_dds(Source& source) {
     const DdsHeader header = read_dds_header(source);
+    const std::optional<PixelFormat> format = pixel_format_of(header);
+    ContainerInfo info{
+        .shape = header.shape, .pixel_format = format ? format->name : name_of(header), .srgb = format && format->srgb};
+    if (format) info.decoded_as = sample_type_of(format->codec);
     const std::optional<Block> block = block_of(header);
-    if (!block) return {.shape = header.shape};
+    if (!block) return info;
     std::uint64_t bytes = 0;
     for (std::uint32_t level = 0; level < header.shape.levels; ++level)
         bytes += level_bytes(header.shape, *block, level);
     source.require(bytes);
-    return {.shape = header.shape, .gpu_bytes = bytes};
+    info.gpu_bytes = bytes;
+    return info;
 }
 
 }  // namespace tw::container

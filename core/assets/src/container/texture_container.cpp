@@ -10,6 +10,7 @@
 #include <tickwork/base/text.hpp>
 
 #include "container/checks.hpp"
+#include "container/ktx_header.hpp"
 
 namespace tw {
 namespace {
@@ -25,7 +26,7 @@ struct Checker {
 constexpr std::array<Checker, 5> checkers{{
     {"DDS", ".dds", {"DDS "}, container::check_dds},
     {"KTX", ".ktx", {"\xABKTX 11\xBB\r\n\x1A\n"}, container::check_ktx},
-    {"KTX2", ".ktx2", {"\xABKTX 20\xBB\r\n\x1A\n"}, container::check_ktx2},
+    {"KTX2", ".ktx2", {container::ktx2_signature}, container::check_ktx2},
     {"Radiance HDR", ".hdr", {"#?RADIANCE", "#?RGBE"}, container::check_radiance},
     {"OpenEXR", ".exr", {"v/1\x01"}, container::check_exr},
 }};

@@ -5,7 +5,8 @@
 namespace tw {
 
 TextureSize texture_size_of(const ImageInfo& info) {
-    return {{info.width, info.height}, bytes_with_mips(info.width, info.height, info.channels, info.depth / 8)};
+    return {{info.width, info.height},
+            bytes_with_mips(info.width, info.height, info.channels, sample_size(info.sample_type))};
 }
 
 TextureSize texture_size_of(const ContainerInfo& info) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cmath>
 #include <memory>
 
@@ -53,14 +54,14 @@ bool is_srgb(const Profile& profile) {
 cmsUInt32Number pixel_format(const Image& image) {
     const bool grey = image.channels() < 3;
     return COLORSPACE_SH(grey ? PT_GRAY : PT_RGB) | CHANNELS_SH(grey ? 1 : 3) | EXTRA_SH(image.has_alpha() ? 1 : 0) |
-           BYTES_SH(image.depth() / 8);
+           BYTES_SH(sample_size(image.sample_type())) | FLOAT_SH(image.is_float() ? 1 : 0);
 }
 
 /// Converts the colours of `from` into `to`, which may be the same image. Returns whether the profile was usable.
 bool transform(const Image& from, cmsUInt32Number format, const Profile& profile, Image& to, Work& work) {
     const Profile srgb = srgb_profile(to.channels() < 3);
     // Except for 8-bit RGB, the optimised tables are too coarse for the darks of a linear profile.
-    const bool exact = T_COLORSPACE(format) != PT_CMYK && (to.depth() == 16 || to.channels() < 3);
+    const bool exact = T_COLORSPACE(format) != PT_CMYK && (to.sample_type() != ImageSample::uint8 || to.channels() < 3);
     const Transform transform(
         cmsCreateTransform(profile.get(), format, srgb.get(), pixel_format(to), INTENT_RELATIVE_COLORIMETRIC,
                            cmsFLAGS_BLACKPOINTCOMPENSATION | (exact ? cmsFLAGS_NOOPTIMIZE : 0)),
@@ -83,18 +84,20 @@ void filter_light(const T* inks, const T* end, Ink ink, T* rgb) {
 }  // namespace
 
 Image cmyk_to_srgb(const Image& inks, Ink ink, Bytes profile_bytes, const Source& source) {
-    Image rgb(inks.width(), inks.height(), 3, inks.depth());
+    assert(!inks.is_float() && "no file has inks as floats");
+    Image rgb(inks.width(), inks.height(), 3, inks.sample_type());
     const Profile profile = profile_bytes.empty() ? Profile(nullptr, cmsCloseProfile) : open_profile(profile_bytes);
     if (profile_bytes.empty() || (profile && cmsGetColorSpace(profile.get()) != cmsSigCmykData)) {
         for_strips(rgb, source.work(), [&](int top, int bottom) {
-            if (rgb.depth() == 8) return filter_light(inks.row(top), inks.row(bottom), ink, rgb.row(top));
-            filter_light(reinterpret_cast<const std::uint16_t*>(inks.row(top)),
-                         reinterpret_cast<const std::uint16_t*>(inks.row(bottom)), ink,
-                         reinterpret_cast<std::uint16_t*>(rgb.row(top)));
+            with_sample_type(rgb.sample_type(), [&]<class T> {
+                if constexpr (std::is_integral_v<T>) {
+                    filter_light(inks.values<T>(top), inks.values<T>(bottom), ink, rgb.values<T>(top));
+                }
+            });
         });
         return rgb;
     }
-    const cmsUInt32Number format = COLORSPACE_SH(PT_CMYK) | CHANNELS_SH(4) | BYTES_SH(inks.depth() / 8) |
+    const cmsUInt32Number format = COLORSPACE_SH(PT_CMYK) | CHANNELS_SH(4) | BYTES_SH(sample_size(inks.sample_type())) |
                                    FLAVOR_SH(ink == Ink::zero_is_full ? 1 : 0);
     if (!profile || !transform(inks, format, profile, rgb, source.work())) source.fail("has a damaged colour profile");
     return rgb;
@@ -108,7 +111,7 @@ std::string convert_to_srgb(Image& image, Bytes profile_bytes, const std::filesy
     const bool grey = image.channels() < 3;
     if ((space != cmsSigRgbData && !(space == cmsSigGrayData && grey)) || is_srgb(profile)) return {};
 
-    if (space == cmsSigRgbData && grey) image = convert_pixels(image, image.channels() + 2, image.depth(), work);
+    if (space == cmsSigRgbData && grey) image = convert_pixels(image, image.channels() + 2, image.sample_type(), work);
     if (!transform(image, pixel_format(image), profile, image, work)) {
         throw FileError(name, "has a damaged colour profile");
     }

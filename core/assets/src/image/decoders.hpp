@@ -37,10 +37,10 @@ struct Decoded : StoredImage {
 
 /// Fails unless each side is from 1 to `max_image_side`.
 [[nodiscard]] ImageInfo checked_info(const Source& source, std::int64_t width, std::int64_t height, int channels,
-                                     int depth = 8);
+                                     ImageSample type = ImageSample::uint8);
 
 [[nodiscard]] inline Image allocate(const ImageInfo& info) {
-    return {info.width, info.height, info.channels, info.depth};
+    return {info.width, info.height, info.channels, info.sample_type};
 }
 
 /// Reports that `done` rows of `all` are decoded, and notices a cancel.

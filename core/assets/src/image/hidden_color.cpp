@@ -182,7 +182,7 @@ bool hides_one_color(const Image& image, Work& work) {
 /// Calls `body.operator()<T, Colors>()` for an image that has alpha.
 template <class F>
 auto for_layout(const Image& image, F body) {
-    if (image.depth() == 8) {
+    if (image.sample_type() == ImageSample::uint8) {
         return image.channels() == 4 ? body.template operator()<std::uint8_t, 3>()
                                      : body.template operator()<std::uint8_t, 1>();
     }

@@ -19,8 +19,8 @@ void look_up(const std::uint8_t* index, const std::uint8_t* end, const Palette& 
 Image expand_with_alpha(const Image& pairs, const Palette& palette, const Source& source) {
     Image indices(pairs.width(), pairs.height(), 1);
     copy_channel(pairs, 0, indices, 0, source.work());
-    Image image =
-        convert_pixels(expand_palette(indices, palette, source), channels_of(palette, true), 8, source.work());
+    Image image = convert_pixels(expand_palette(indices, palette, source), channels_of(palette, true),
+                                 ImageSample::uint8, source.work());
     copy_channel(pairs, 1, image, image.channels() - 1, source.work());
     return image;
 }

@@ -79,7 +79,7 @@ std::vector<std::uint8_t> filter_rows(const Image& image, int top, int bottom) {
     for (int y = std::max(top - 1, 0); y < bottom; ++y) {
         current.swap(above);
         std::memcpy(&current[margin], image.row(y), size);
-        if (image.depth() == 16) swap_big_endian({&current[margin], size});
+        swap_big_endian({&current[margin], size}, image.sample_type());
         if (y < top) continue;
 
         std::uint64_t least = UINT64_MAX;
@@ -115,7 +115,7 @@ std::vector<std::uint8_t> unfiltered_png_rows(const Image& image, int top, int b
     for (int y = top; y < bottom; ++y) {
         std::uint8_t* values = &rows[(1 + size) * (y - top) + 1];
         std::memcpy(values, image.row(y), size);
-        if (image.depth() == 16) swap_big_endian({values, size});
+        swap_big_endian({values, size}, image.sample_type());
     }
     return rows;
 }

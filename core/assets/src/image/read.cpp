@@ -55,13 +55,16 @@ ImageFormat sniff(Source& source) {
 
 }  // namespace
 
-ImageInfo checked_info(const Source& source, std::int64_t width, std::int64_t height, int channels, int depth) {
+ImageInfo checked_info(const Source& source, std::int64_t width, std::int64_t height, int channels, ImageSample type) {
     if (width < 1 || height < 1) source.fail(std::format("is damaged: its size is {}×{}", width, height));
     if (width > max_image_side || height > max_image_side) {
         source.fail(
             std::format("is {}×{} pixels, over the limit of {} a side", width, height, with_commas(max_image_side)));
     }
-    return {.width = static_cast<int>(width), .height = static_cast<int>(height), .channels = channels, .depth = depth};
+    return {.width = static_cast<int>(width),
+            .height = static_cast<int>(height),
+            .channels = channels,
+            .sample_type = type};
 }
 
 void rows_done(const Source& source, int done, int all) {

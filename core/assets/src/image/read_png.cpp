@@ -7,6 +7,7 @@
 #include "image/decoders.hpp"
 #include "image/jump_guard.hpp"
 #include "image/packed_pixels.hpp"
+#include "image/pixels.hpp"
 #include "image/png_tags.hpp"
 
 namespace tw {
@@ -29,7 +30,7 @@ public:
         Decoded decoded;
         decoded.info = checked_info(source_, png_get_image_width(png_, info_), png_get_image_height(png_, info_),
                                     palette.empty() ? stored_channels + (keyed ? 1 : 0) : channels_of(palette),
-                                    bits == 16 ? 16 : 8);
+                                    integer_sample(bits));
         read_png_tags(source_, decoded);
         if (request.header_only) return decoded;
 

@@ -134,7 +134,7 @@ bool unpack_runs(Bytes packed, std::span<std::uint8_t> row) {
 void read_pixels(Source& source, const Document& document, const ImageInfo& info, Decoded& decoded) {
     const std::uint64_t compression = source.big(2);
     if (compression > 1) source.fail("is a PSD whose merged image is neither raw nor run-length coded");
-    const int size = info.depth / 8;
+    const int size = sample_size(info.sample_type);
     const int all_rows = document.channels * info.height;
     std::vector<std::uint8_t> row(info.width * size);
     std::vector<std::uint64_t> packed_sizes;
@@ -158,7 +158,7 @@ void read_pixels(Source& source, const Document& document, const ImageInfo& info
         } else if (!unpack_runs(source.read(packed_sizes[next]), row)) {
             source.fail("is a damaged PSD: a row's runs don't match its width");
         }
-        if (info.depth == 16) swap_big_endian(row);
+        swap_big_endian(row, info.sample_type);
         store.store(i / info.height, 0, i % info.height, row.data(), size, info.width);
     }
     store.finish(decoded, source);
@@ -203,8 +203,8 @@ bool is_placeholder(const Image& image, const Document& document, Work& work) {
 
 Decoded decode_psd(Source& source, const DecodeRequest& request) {
     Document document = read_header(source);
-    ImageInfo stored =
-        checked_info(source, document.width, document.height, std::min(document.colors(), 3), document.depth);
+    ImageInfo stored = checked_info(source, document.width, document.height, std::min(document.colors(), 3),
+                                    integer_sample(document.depth));
     read_palette(source, document);
     read_resources(source, document);
     skip_layers(source, document);

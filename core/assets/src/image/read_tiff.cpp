@@ -288,7 +288,7 @@ private:
             }
             values = unpacked_.data();
         }
-        const int size = info_.depth / 8;
+        const int size = sample_size(info_.sample_type);
         for (int i = 0; i < std::min(layout_.interleaved(), store_.count()); ++i) {
             const int place = layout_.planar ? 0 : store_.place_in_file(i);
             store_.store(plane + i, x, y, values + place * size, layout_.interleaved() * size, pixels);
@@ -311,7 +311,7 @@ Decoded decode_tiff(Source& source, const DecodeRequest& request) {
     const Layout layout = read_layout(file, source);
     const ImageInfo stored = checked_info(
         source, file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH), file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
-        std::min(layout.colors, 3) + (layout.has_alpha() ? 1 : 0), layout.bits == 16 ? 16 : 8);
+        std::min(layout.colors, 3) + (layout.has_alpha() ? 1 : 0), integer_sample(layout.bits));
     Decoded decoded;
     decoded.info = stored;
     if (!layout.palette.empty()) decoded.info.channels = channels_of(layout.palette, layout.has_alpha());

@@ -48,7 +48,7 @@ unsigned least_alpha_shown(const Image& image, double cutoff) {
 }  // namespace
 
 Image resize(const Image& image, ImageSize size, const ResizeOptions& options, Work& work) {
-    Image output(size.width, size.height, image.channels(), image.depth());
+    Image output(size.width, size.height, image.channels(), image.sample_type());
     if (options.filter == Filter::nearest || size == image.size()) {
         copy_nearest(image, output, work);
         return output;
@@ -103,7 +103,10 @@ void restore_cutout(Image& image, const Cutout& cutout, Work& work) {
         moved[alpha] =
             alpha < edge ? alpha * cutoff / edge : cutoff + (alpha - edge) * (solid - cutoff) / (solid - edge);
     }
-    for_pixels(image, work, [&, last = image.channels() - 1](auto* pixel) { pixel[last] = moved[pixel[last]]; });
+    for_pixels(image, work, [&, last = image.channels() - 1]<class T>(T* pixel) {
+        using Whole = WholeSample<T>;
+        pixel[last] = convert_sample<T>(static_cast<Whole>(moved[convert_sample<Whole>(pixel[last])]));
+    });
 }
 
 Image next_mip(const Image& level, Role role, const MipOptions& options, Work& work) {

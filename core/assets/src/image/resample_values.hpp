@@ -152,7 +152,7 @@ class RowCodec {
 public:
     RowCodec(const Image& image, Role role, bool alpha_is_opacity)
         : role_(role), has_opacity_(image.has_alpha() && alpha_is_opacity), colors_(image.channels() < 3 ? 1 : 3) {
-        if (image.depth() == 8) {
+        if (image.sample_type() == ImageSample::uint8) {
             choose<std::uint8_t>(image.channels());
         } else {
             choose<std::uint16_t>(image.channels());

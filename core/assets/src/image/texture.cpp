@@ -65,11 +65,11 @@ Texture read_thumbnail(const std::filesystem::path& file, int max_side, Work& wo
 }
 
 Image flatten(const Image& image, std::array<std::uint8_t, 3> background, Work& work) {
-    Image rgba = convert_pixels(image, 4, 8, work);
+    Image rgba = convert_pixels(image, 4, ImageSample::uint8, work);
     for_pixels(rgba, work, [background](auto* pixel) {
         for (int c = 0; c < 3; ++c) pixel[c] = (pixel[c] * pixel[3] + background[c] * (255 - pixel[3]) + 127) / 255;
     });
-    return convert_pixels(rgba, 3, 8, work);
+    return convert_pixels(rgba, 3, ImageSample::uint8, work);
 }
 
 }  // namespace tw

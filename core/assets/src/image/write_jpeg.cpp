@@ -93,8 +93,9 @@ private:
 }  // namespace
 
 void write_jpeg(const Image& image, Role role, int quality, Sink& sink, Work& work) {
-    if (image.has_alpha() || image.depth() != 8) {
-        return write_jpeg(convert_pixels(image, image.channels() < 3 ? 1 : 3, 8, work), role, quality, sink, work);
+    if (image.has_alpha() || image.sample_type() != ImageSample::uint8) {
+        return write_jpeg(convert_pixels(image, image.channels() < 3 ? 1 : 3, ImageSample::uint8, work), role, quality,
+                          sink, work);
     }
     JpegWriter(sink, work).write(image, role, quality);
 }

@@ -43,7 +43,7 @@ void write_header(const Image& image, Sink& sink) {
     std::vector<std::uint8_t> header;
     append_big_endian(header, image.width());
     append_big_endian(header, image.height());
-    header.push_back(static_cast<std::uint8_t>(image.depth()));
+    header.push_back(static_cast<std::uint8_t>(8 * sample_size(image.sample_type())));
     header.push_back(color_types[image.channels() - 1]);
     header.resize(13);  // Deflate, adaptive filters, no interlacing.
     sink.write("\x89PNG\r\n\x1a\n");

@@ -36,8 +36,8 @@ int on_progress(int percent, const WebPPicture* picture) {
 }
 
 void import_pixels(const Image& image, WebPPicture& picture, Work& work) {
-    if (image.depth() != 8 || image.channels() < 3) {
-        return import_pixels(convert_pixels(image, image.has_alpha() ? 4 : 3, 8, work), picture, work);
+    if (image.sample_type() != ImageSample::uint8 || image.channels() < 3) {
+        return import_pixels(convert_pixels(image, image.has_alpha() ? 4 : 3, ImageSample::uint8, work), picture, work);
     }
     const auto import = image.has_alpha() ? WebPPictureImportRGBA : WebPPictureImportRGB;
     if (import(&picture, image.row(0), static_cast<int>(image.row_size())) == 0) throw std::bad_alloc();

@@ -3,7 +3,7 @@
 #include <format>
 #include <set>
 
-#include <tickwork/assets/dds.hpp>
+#include <tickwork/assets/gpu_texture.hpp>
 #include <tickwork/assets/image_read.hpp>
 #include <tickwork/assets/image_write.hpp>
 #include <tickwork/assets/model_optimize.hpp>
@@ -138,13 +138,8 @@ Image gltf::decode_image(const Document& document, std::size_t image, Work& work
     const Bytes bytes = document.bytes(*document.images[image]);
     Image pixels;
     reading(document, image, [&] {
-        if (!to_text(bytes).starts_with("DDS ")) {
-            pixels = read_image(bytes, document.file, work).image;
-            return;
-        }
-        const Dds dds = read_dds(bytes, document.file, work);
-        pixels = decompress(dds.levels.front(), work);
-        if (dds.levels.front().codec() == Codec::bc5) rebuild_normal_z(pixels, work);
+        pixels = is_gpu_texture(bytes) ? decode_level(read_gpu_texture(bytes, document.file, work), 0, work)
+                                       : read_image(bytes, document.file, work).image;
     });
     return pixels;
 }

@@ -169,7 +169,7 @@ private:
                 if (roughness && roughness->inverted) invert_channel(image, green, work_);
                 copy_channel(metals, blue, image, blue, work_);
                 fill_channel(image, 0, 1, work_);
-                return convert_pixels(image, 3, 8, work_);
+                return convert_pixels(image, 3, ImageSample::uint8, work_);
             });
     }
 

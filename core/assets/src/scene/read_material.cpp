@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <tickwork/assets/dds.hpp>
+#include <tickwork/assets/gpu_texture.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/base/text.hpp>
 
@@ -152,13 +152,11 @@ struct WantedImage {
     MipChain* chain = nullptr;
     ImageInfo info;
     std::string error;
-
-    [[nodiscard]] bool is_dds() const { return to_text(bytes).starts_with("DDS "); }
 };
 
 ImageInfo read_info(const WantedImage& image, Work& work) {
-    if (!image.is_dds()) return read_image_info(image.bytes, image.name);
-    const ImageSize size = read_dds(image.bytes, image.name, work).levels.front().size();
+    if (!is_gpu_texture(image.bytes)) return read_image_info(image.bytes, image.name);
+    const ImageSize size = read_gpu_texture(image.bytes, image.name, work).top().size();
     return {.width = size.width, .height = size.height, .channels = 4};
 }
 
@@ -167,8 +165,8 @@ std::vector<Image> decode_levels(const gltf::Document& document, const WantedIma
     const ResizeOptions how{
         .role = wanted.chain->is_srgb ? Role::color : Role::data, .filter = Filter::box, .alpha_is_opacity = false};
     Source source(wanted.bytes, wanted.name, work);
-    Image top = wanted.is_dds() ? gltf::decode_image(document, wanted.index, work)
-                                : decode_image(source, {.enough_side = side}).image;
+    Image top = is_gpu_texture(wanted.bytes) ? gltf::decode_image(document, wanted.index, work)
+                                             : decode_image(source, {.enough_side = side}).image;
     if (const ImageSize size = fit_within(top.size(), side); size != top.size()) top = resize(top, size, how, work);
     std::vector<Image> levels;
     levels.push_back(to_rgba8(std::move(top), work));

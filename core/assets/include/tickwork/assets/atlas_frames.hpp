@@ -5,16 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include <tickwork/assets/image.hpp>
+
 namespace tw {
-
-struct PixelRect {
-    int x = 0;
-    int y = 0;
-    int width = 0;
-    int height = 0;
-
-    bool operator==(const PixelRect&) const = default;
-};
 
 /// Where a sprite is on its atlas page.
 struct AtlasOutline {

@@ -12,9 +12,10 @@
 
 namespace tw {
 
-/// How a GPU stores a texture. The BC ones work in blocks of 4×4 pixels.
-enum class Codec {
+/// How a GPU stores a texture. The compressed ones work in blocks of 4×4 pixels.
+enum class Codec : std::uint8_t {
     bc1,  ///< RGB, and an alpha that is on or off. 4 bits a pixel.
+    bc2,  ///< RGBA with 16 levels of alpha. It is only read.
     bc3,  ///< RGBA. 8 bits a pixel.
     bc4,  ///< Red alone. 4 bits a pixel.
     bc5,  ///< Red and green. 8 bits a pixel.
@@ -22,9 +23,25 @@ enum class Codec {
     rgba8,
     r16,  ///< Red alone, uncompressed.
     rgba16,
+    rgba16f,  ///< Half floats.
+    r32f,
+    rgba32f,  ///< Keep this one last.
 };
 
+inline constexpr std::size_t codec_count = static_cast<std::size_t>(Codec::rgba32f) + 1;
+
+/// A codec of half floats clamps what lies beyond this.
+inline constexpr float largest_half = 65504;
+
 [[nodiscard]] bool has_blocks(Codec codec);
+[[nodiscard]] bool can_compress(Codec codec);
+[[nodiscard]] bool can_be_srgb(Codec codec);
+
+/// From 1, for red alone, to 4, for RGBA.
+[[nodiscard]] int channels_of(Codec codec);
+
+/// The type that holds its values.
+[[nodiscard]] ImageSample sample_type_of(Codec codec);
 
 /// "BC1", "RGBA8" and so on.
 [[nodiscard]] std::string_view codec_name(Codec codec);
@@ -56,19 +73,22 @@ struct CompressOptions {
     bool alpha_is_opacity = true;
 };
 
-/// Takes an image of any size, channels and depth. The bytes are the same on every processor and with any number of
-/// workers. All channels count alike, also under zero alpha. A block that is all opaque stays so.
+/// Takes an image of any size, channels and sample type. The bytes are the same on every processor and with any number
+/// of workers. All channels count alike, also under zero alpha. A block that is all opaque stays so.
 [[nodiscard]] EncodedImage compress(const Image& image, Codec codec, const CompressOptions& options, Work& work);
 
-/// Returns RGBA, of 8 bits unless the codec has 16. Any bytes are valid. BC4 and R16 come back as grey, and BC5 with a
-/// blue of 0.
+/// Returns RGBA in the codec's sample type. Any bytes are valid. Red alone comes back as grey, and BC5 with a blue of
+/// 0.
 [[nodiscard]] Image decompress(const EncodedImage& encoded, Work& work);
 
-/// Sets the blue of an 8-bit RGBA normal map from its red and green, as a shader does after reading BC5.
+/// Sets the blue of a normal map from its red and green, as a shader does after reading BC5.
 void rebuild_normal_z(Image& normals, Work& work);
 
 /// The peak signal-to-noise ratio of `encoded` against its source, in dB, over the channels that the codec stores.
 /// Alpha counts only if the source has transparency. A perfect copy gives infinity.
 [[nodiscard]] double measure_psnr(const Image& source, const EncodedImage& encoded, Work& work);
+
+/// The same for floats: the mean error in log2(value + 0.01). An error of 0.01 is about 0.7 % of a value.
+[[nodiscard]] double measure_log_error(const Image& source, const EncodedImage& encoded, Work& work);
 
 }  // namespace tw

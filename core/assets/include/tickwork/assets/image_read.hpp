@@ -33,10 +33,10 @@ struct ImageInfo {
     int width = 0;
     int height = 0;
     int channels = 0;
-    int depth = 8;
+    ImageSample sample_type = ImageSample::uint8;
 
     [[nodiscard]] std::uint64_t pixels() const { return static_cast<std::uint64_t>(width) * height; }
-    [[nodiscard]] std::uint64_t decoded_size() const { return pixels() * channels * depth / 8; }
+    [[nodiscard]] std::uint64_t decoded_size() const { return pixels() * channels * sample_size(sample_type); }
 };
 
 /// Reads the header alone, so damage further on goes unseen.

@@ -11,7 +11,7 @@
 
 namespace tw {
 
-/// Keeps the image's channels and depth.
+/// Keeps the image's channels and sample type, which is an integer.
 void write_png(const Image& image, Sink& sink, Work& work);
 
 /// Writes 8 bits a channel, and at most 16,383 pixels a side. `quality` is 1 to 100. Without it the file is

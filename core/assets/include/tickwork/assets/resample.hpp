@@ -6,7 +6,7 @@
 #include <tickwork/base/work.hpp>
 
 // Colour is filtered in linear light, weighted by alpha. Data is filtered channel by channel. Normals are filtered
-// as vectors and brought back to unit length. The result has the source's channels and depth, and is the same on
+// as vectors and brought back to unit length. The result has the source's channels and sample type, and is the same on
 // every processor and with any number of workers.
 
 namespace tw {

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
 
+#include <tickwork/assets/image.hpp>
 #include <tickwork/base/sink.hpp>
 #include <tickwork/base/work.hpp>
 
@@ -39,6 +41,11 @@ struct ContainerInfo {
     /// For DDS and KTX, all that they store, once it is unpacked or transcoded. For the others, the image with all its
     /// mips. There is none for a pixel format that is not known, and then only the header was checked.
     std::optional<std::uint64_t> gpu_bytes;
+    /// Such as "BC7" or "ETC1S".
+    std::string pixel_format = "unknown";
+    bool srgb = false;
+    /// The sample type of the decoded pixels, if `read_gpu_texture` can decode them.
+    std::optional<ImageSample> decoded_as;
 };
 
 /// Throws `FileError` for a file that is cut short, of another kind, or whose structure is damaged.

@@ -1,9 +1,11 @@
 #include <cstring>
 
+#include <tickwork/assets/blocks.hpp>
+
 #include "blocks/codecs.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "blocks/rgb_to_rgba.cpp"
+#define HWY_TARGET_INCLUDE "blocks/convert_rows.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -28,6 +30,17 @@ void add_alpha(const std::uint8_t* rgb, std::uint8_t* rgba, std::size_t count) {
     }
 }
 
+void round_to_halves(const float* values, std::uint16_t* halves, std::size_t count) {
+    const hn::ScalableTag<float> floats;
+    const hn::Rebind<hwy::float16_t, decltype(floats)> narrow;
+    const hn::RebindToUnsigned<decltype(narrow)> bits;
+    const auto largest = hn::Set(floats, largest_half);
+    for (std::size_t done = 0; done < count; done += hn::Lanes(floats)) {
+        const auto clamped = hn::Clamp(hn::LoadN(floats, values + done, count - done), hn::Neg(largest), largest);
+        hn::StoreN(hn::BitCast(bits, hn::DemoteTo(narrow, clamped)), bits, halves + done, count - done);
+    }
+}
+
 }  // namespace tw::blocks::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -35,6 +48,11 @@ HWY_AFTER_NAMESPACE();
 namespace tw::blocks {
 
 HWY_EXPORT(add_alpha);
+HWY_EXPORT(round_to_halves);
+
+void floats_to_halves(const float* floats, std::uint16_t* halves, std::size_t count) {
+    HWY_DYNAMIC_DISPATCH(round_to_halves)(floats, halves, count);
+}
 
 void rgb_to_rgba(const std::uint8_t* rgb, std::uint32_t* rgba, std::size_t count) {
     HWY_DYNAMIC_DISPATCH(add_alpha)(rgb, reinterpret_cast<std::uint8_t*>(rgba), count);

@@ -1,0 +1,72 @@
+#include <tickwork/assets/texture_cooker.hpp>
+
+#include <algorithm>
+#include <cassert>
+#include <utility>
+
+#include <tickwork/assets/hidden_color.hpp>
+#include <tickwork/assets/premultiply.hpp>
+
+namespace tw {
+
+TextureCooker::TextureCooker(std::vector<Image> faces, ImageSize top_size, const CookSettings& settings, Work& work)
+    : settings_(settings), faces_(std::move(faces)) {
+    assert((faces_.size() == 1 || faces_.size() == 6) && "pass one image, or a cube's faces");
+    settings_.alpha_is_opacity = settings.alpha_is_opacity && settings.role == Role::color;
+    texture_.is_cube = faces_.size() == 6;
+    texture_.srgb = settings.tag_srgb && settings.role == Role::color && can_be_srgb(settings.codec);
+    texture_.has_alpha = false;
+    for (Image& face : faces_) {
+        MipOptions& mips = mips_.emplace_back(settings.wrap && !texture_.is_cube, settings_.alpha_is_opacity);
+        const bool has_alpha = !is_opaque(face, work);
+        texture_.has_alpha |= has_alpha;
+        if (has_alpha && mips.alpha_is_opacity) {
+            fill_hidden_color(face, work);
+            if (settings.alpha_cutoff) mips.cutout = measure_cutout(face, *settings.alpha_cutoff, work);
+        }
+        if (face.size() == top_size) continue;
+        const ResizeOptions how{.role = settings.role, .wrap = mips.wrap, .alpha_is_opacity = mips.alpha_is_opacity};
+        face = resize(face, top_size, how, work);
+        if (mips.cutout) restore_cutout(face, *mips.cutout, work);
+    }
+    // BC1 blackens what it cuts out, which only colour can bear.
+    const bool keeps_alpha =
+        settings.codec == Codec::bc1 ? settings_.alpha_is_opacity : channels_of(settings.codec) == 4;
+    texture_.has_alpha &= keeps_alpha;
+    texture_.is_premultiplied = settings.premultiply && settings_.alpha_is_opacity && keeps_alpha;
+}
+
+void TextureCooker::add_level(Work& work) {
+    assert(!has_all_levels() && "there is no level below 1×1");
+    const CompressOptions how{.alpha_cutoff = settings_.alpha_is_opacity ? settings_.alpha_cutoff.value_or(0.5) : 0,
+                              .alpha_is_opacity = settings_.alpha_is_opacity};
+    GpuTexture::Level level;
+    for (std::size_t index = 0; index < faces_.size(); ++index) {
+        Image& face = faces_[index];
+        if (!texture_.levels.empty()) face = next_mip(face, settings_.role, mips_[index], work);
+        level.push_back(multiplies() ? compress(premultiplied(face, texture_.srgb, work), settings_.codec, how, work)
+                                     : compress(face, settings_.codec, how, work));
+    }
+    texture_.levels.push_back(std::move(level));
+}
+
+bool TextureCooker::has_all_levels() const {
+    return !texture_.levels.empty() && faces_.front().size() == ImageSize{1, 1};
+}
+
+double TextureCooker::measure_last_level(Measure measure, Work& work) const {
+    double total = 0;
+    for (std::size_t index = 0; index < faces_.size(); ++index) {
+        const EncodedImage& encoded = texture_.levels.back()[index];
+        total += multiplies() ? measure(premultiplied(faces_[index], texture_.srgb, work), encoded, work)
+                              : measure(faces_[index], encoded, work);
+    }
+    return total / static_cast<double>(faces_.size());
+}
+
+bool TextureCooker::multiplies() const {
+    // BC1's alpha is 0 or 1, and its transparent pixels are black, so it is premultiplied as it is.
+    return texture_.is_premultiplied && texture_.has_alpha && settings_.codec != Codec::bc1;
+}
+
+}  // namespace tw
