@@ -34,12 +34,11 @@ struct Bc7Fields {
     std::array<PackedIndices, 2> indices;
 };
 
-/// Stores lines as the channels from `first_channel` on, and returns their indices. An anchor's index must be in the
-/// lower half, so a line whose anchor isn't is turned round.
-template <std::size_t Channels, std::size_t Count>
-HWY_INLINE PackedIndices store_lines(Bc7Fields& fields, std::size_t first_channel,
-                                     const std::array<Line<Channels>, Count>& lines, const Plane& indices, Float steps,
-                                     const Subsets<Count>& subsets, Word anchors) {
+/// An anchor's index must be in the lower half, so a line whose anchor isn't is turned round. Returns `steps` for such
+/// a line and 0 for another: an index becomes its distance from that.
+template <std::size_t Count>
+HWY_INLINE std::array<Float, Count> mirrors(const Plane& indices, Float steps, const Subsets<Count>& subsets,
+                                            Word anchors) {
     std::array<Float, Count> anchor_index;
     anchor_index.fill(indices[0]);
     for (std::size_t s = 1; s < Count; ++s) {
@@ -48,9 +47,19 @@ HWY_INLINE PackedIndices store_lines(Bc7Fields& fields, std::size_t first_channe
         }
     }
     std::array<Float, Count> mirror;
+    for (std::size_t s = 0; s < Count; ++s)
+        mirror[s] = hn::IfThenElseZero(anchor_index[s] + anchor_index[s] > steps, steps);
+    return mirror;
+}
+
+/// Stores lines as the channels from `first_channel` on, turned round where they must be, and returns their indices.
+template <std::size_t Channels, std::size_t Count>
+HWY_INLINE PackedIndices store_lines(Bc7Fields& fields, std::size_t first_channel,
+                                     const std::array<Line<Channels>, Count>& lines, const Plane& indices, Float steps,
+                                     const Subsets<Count>& subsets, Word anchors) {
+    const std::array<Float, Count> mirror = mirrors(indices, steps, subsets, anchors);
     for (std::size_t s = 0; s < Count; ++s) {
-        const Mask turn = anchor_index[s] + anchor_index[s] > steps;
-        mirror[s] = hn::IfThenElseZero(turn, steps);
+        const Mask turn = mirror[s] > all(0);
         for (std::size_t c = 0; c < Channels; ++c) {
             fields.endpoints[first_channel + c][s] = {to_word(choose(turn, lines[s].to[c], lines[s].from[c])),
                                                       to_word(choose(turn, lines[s].from[c], lines[s].to[c]))};

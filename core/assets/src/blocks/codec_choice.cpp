@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string_view>
 
@@ -54,17 +55,47 @@ bool is_pixel_art(const Texture& texture, Work& work) {
     return colors.size() <= pixel_art_colors;
 }
 
+bool is_whole_blocks(const Image& image) { return image.width() % 4 == 0 && image.height() % 4 == 0; }
+
 /// Why the image should stay uncompressed, or empty.
 std::string why_kept_whole(const Texture& texture, Work& work) {
     const Image& image = texture.image;
     const int pixels = image.width() * image.height();
-    if (image.width() % 4 != 0 || image.height() % 4 != 0) {
+    if (!is_whole_blocks(image)) {
         if (pixels > small_image && (pixels > pixel_art_sheet || !is_pixel_art(texture, work))) return {};
         return "Its sides aren't multiples of 4, so it is RGBA8, which keeps its size and pixels.";
     }
     if (pixels > small_pixel_art || !is_pixel_art(texture, work)) return {};
     if (std::isinf(measure_psnr(image, compress(image, Codec::bc7, {}, work), work))) return {};
     return "It is small and has few colours, so it is RGBA8, which keeps its pixels.";
+}
+
+bool has_negative_values(const Image& floats, Work& work) {
+    for (int y = 0; y < floats.height(); ++y) {
+        work.check();
+        const float* row = floats.values<float>(y);
+        if (std::any_of(row, row + floats.width() * floats.channels(), [](float value) { return value < 0; }))
+            return true;
+    }
+    return false;
+}
+
+/// Gives nothing for a normal map from 0 to 1, which needs no floats. Colour under 0 is an artefact, so it is clamped.
+std::optional<CodecChoice> choose_float_codec(const Texture& texture, bool is_shrunk, Work& work) {
+    const Image& image = texture.image;
+    if (texture.role != Role::color && has_negative_values(image, work)) {
+        return CodecChoice{Codec::rgba16f, "It has negative values, so it is RGBA16F, which keeps them."};
+    }
+    if (texture.has_normal_y) return std::nullopt;
+    if (!is_opaque(image, work))
+        return CodecChoice{Codec::rgba16f, "It has alpha, so it is RGBA16F, which keeps that."};
+    if (texture.may_be_height && is_grey(image, work)) {
+        return CodecChoice{Codec::r32f, "It is uncompressed, to keep its 32 bits."};
+    }
+    if (!is_shrunk && !is_whole_blocks(image) && image.width() * image.height() <= small_image) {
+        return CodecChoice{Codec::rgba16f, "Its sides aren't multiples of 4, so it is RGBA16F, which keeps its size."};
+    }
+    return CodecChoice{Codec::bc6h};
 }
 
 struct Normal {
@@ -120,6 +151,7 @@ void normalize_normals(Image& normals, Work& work) {
 
 CodecChoice choose_codec(const Texture& texture, bool is_shrunk, Work& work) {
     const Image& image = texture.image;
+    if (auto choice = image.is_float() ? choose_float_codec(texture, is_shrunk, work) : std::nullopt) return *choice;
     if (texture.may_be_height && image.sample_type() == ImageSample::uint16) {
         const Codec codec = holds_one_map(image, work) && is_opaque(image, work) ? Codec::r16 : Codec::rgba16;
         return {codec, "It is uncompressed, to keep its 16 bits."};

@@ -36,6 +36,8 @@ void encode_bc1(const BlockRow& row, int least_alpha);
 void encode_bc3(const BlockRow& row);
 void encode_bc4(const BlockRow& row);
 void encode_bc5(const BlockRow& row);
+/// The unsigned format. A negative value counts as 0.
+void encode_bc6h(const HalfBlockRow& row);
 /// With `pin_alpha`, every alpha of 0 or 255 stays exactly that.
 void encode_bc7(const BlockRow& row, bool pin_alpha);
 
@@ -49,6 +51,8 @@ using HalfTile = std::array<std::array<std::uint16_t, 4>, 16>;
 [[nodiscard]] Tile decode_bc3(const std::uint8_t* block);
 [[nodiscard]] Tile decode_bc4(const std::uint8_t* block);
 [[nodiscard]] Tile decode_bc5(const std::uint8_t* block);
+[[nodiscard]] HalfTile decode_bc6h(const std::uint8_t* block);
+[[nodiscard]] HalfTile decode_bc6h_signed(const std::uint8_t* block);
 [[nodiscard]] Tile decode_bc7(const std::uint8_t* block);
 
 }  // namespace tw::blocks

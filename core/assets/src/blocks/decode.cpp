@@ -1,32 +1,14 @@
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <utility>
 
 #include "blocks/bc7_format.hpp"
+#include "blocks/bc7_weights.hpp"
+#include "blocks/bits.hpp"
 #include "blocks/codecs.hpp"
 
 namespace tw::blocks {
 namespace {
-
-static_assert(std::endian::native == std::endian::little, "blocks are read and written as little-endian words");
-
-/// Takes fields from a block, lowest bits first.
-class BitReader {
-public:
-    BitReader(const std::uint8_t* block, std::size_t size) { std::memcpy(halves_.data(), block, size); }
-
-    /// `count` is at most 16.
-    int take(int count) {
-        const auto value = static_cast<int>(halves_[0] & ((1U << count) - 1));
-        halves_[0] = halves_[0] >> count | halves_[1] << 1 << (63 - count);
-        halves_[1] >>= count;
-        return value;
-    }
-
-private:
-    std::array<std::uint64_t, 2> halves_{};
-};
 
 /// Fills a byte by repeating the value's top bits.
 std::uint8_t expand(int value, int bits) { return value << (8 - bits) | value >> (2 * bits - 8); }
@@ -77,14 +59,6 @@ std::array<Rgba, 6> read_endpoints(BitReader& reader, const bc7::Mode& mode) {
         }
     }
     return endpoints;
-}
-
-/// Each pixel's place between its endpoints, in 64ths.
-std::array<int, 16> read_weights(BitReader& reader, int bits, int anchors) {
-    const int step = (64 << 10) / ((1 << bits) - 1);
-    std::array<int, 16> weights;
-    for (int i = 0; i < 16; ++i) weights[i] = (reader.take(bits - (anchors >> i & 1)) * step + 512) >> 10;
-    return weights;
 }
 
 }  // namespace

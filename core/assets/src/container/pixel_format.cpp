@@ -17,6 +17,8 @@ constexpr auto codec_names = std::to_array<CodecNames>({
     {Codec::bc3, {77, 78}, {137, 138}, 130, {"DXT5", "DXT4"}},
     {Codec::bc4, {80}, {139}, 131, {"ATI1", "BC4U"}},
     {Codec::bc5, {83}, {141}, 132, {"ATI2", "BC5U"}},
+    {Codec::bc6h, {95}, {143}, 133, {}},
+    {Codec::bc6h_signed, {96}, {144}, 133, {}},
     {Codec::bc7, {98, 99}, {145, 146}, 134, {}},
     {Codec::rgba8, {28, 29}, {37, 43}, plain, {}},
     {Codec::r16, {56}, {70}, plain, {}},

@@ -14,12 +14,14 @@ namespace tw {
 
 /// How a GPU stores a texture. The compressed ones work in blocks of 4×4 pixels.
 enum class Codec : std::uint8_t {
-    bc1,  ///< RGB, and an alpha that is on or off. 4 bits a pixel.
-    bc2,  ///< RGBA with 16 levels of alpha. It is only read.
-    bc3,  ///< RGBA. 8 bits a pixel.
-    bc4,  ///< Red alone. 4 bits a pixel.
-    bc5,  ///< Red and green. 8 bits a pixel.
-    bc7,  ///< RGBA, much closer to the source than BC3. 8 bits a pixel.
+    bc1,          ///< RGB, and an alpha that is on or off. 4 bits a pixel.
+    bc2,          ///< RGBA with 16 levels of alpha. It is only read.
+    bc3,          ///< RGBA. 8 bits a pixel.
+    bc4,          ///< Red alone. 4 bits a pixel.
+    bc5,          ///< Red and green. 8 bits a pixel.
+    bc6h,         ///< RGB half floats from 0 up, for light. 8 bits a pixel.
+    bc6h_signed,  ///< The same with a sign. It is only read.
+    bc7,          ///< RGBA, much closer to the source than BC3. 8 bits a pixel.
     rgba8,
     r16,  ///< Red alone, uncompressed.
     rgba16,
