@@ -12,10 +12,11 @@
 
 int main(int argc, char** argv) {
     using tw::Codec;
-    constexpr std::array codecs{Codec::bc1, Codec::bc3, Codec::bc4, Codec::bc5, Codec::bc6h, Codec::bc7};
+    constexpr std::array codecs{Codec::bc1,  Codec::bc3, Codec::bc4,  Codec::bc5,
+                                Codec::bc6h, Codec::bc7, Codec::astc, Codec::uastc};
     const auto codec = argc < 3 ? codecs.end() : std::ranges::find(codecs, argv[1], tw::codec_name);
     if (codec == codecs.end()) {
-        std::fputs("usage: blocks_bench BC1|BC3|BC4|BC5|BC6H|BC7 FILE...\n", stderr);
+        std::fputs("usage: blocks_bench BC1|BC3|BC4|BC5|BC6H|BC7|ASTC|UASTC FILE...\n", stderr);
         return 2;
     }
     tw::Work work;

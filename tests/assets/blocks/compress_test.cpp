@@ -14,7 +14,9 @@ using testing::Each;
 using testing::ElementsAre;
 using Pixel = std::array<int, 4>;
 
-constexpr std::array block_codecs{Codec::bc1, Codec::bc3, Codec::bc4, Codec::bc5, Codec::bc7};
+constexpr std::array block_codecs{Codec::bc1, Codec::bc3,  Codec::bc4,  Codec::bc5,
+                                  Codec::bc7, Codec::astc, Codec::uastc};
+constexpr std::array finer_codecs{Codec::bc7, Codec::astc, Codec::uastc};
 
 Image paint(int width, int height, const std::function<Pixel(int, int)>& color, int channels = 4) {
     Image image(width, height, channels);
@@ -145,7 +147,9 @@ Image solid_blocks() {
     return paint(1024, 4, [](int x, int) { return Pixel{x / 4, 255 - x / 4, x / 4 * 7 % 256, x / 4 * 13 % 256}; });
 }
 
-TEST(Bc7, HoldsEverySolidColourExactly) { EXPECT_EQ(psnr(solid_blocks(), Codec::bc7), INFINITY); }
+TEST(Compress, TheFinerCodecsHoldEverySolidColourExactly) {
+    for (const Codec codec : finer_codecs) EXPECT_EQ(psnr(solid_blocks(), codec), INFINITY) << codec_name(codec);
+}
 
 TEST(Bc1, ComesWithinTwoOfEverySolidColour) {
     const Image image = solid_blocks();
@@ -170,7 +174,7 @@ TEST(Compress, KeepsEveryAlphaOfZeroAndFull) {
         pixel[3] = choices[random() / 16 % choices.size()];
         return pixel;
     });
-    for (const Codec codec : {Codec::bc1, Codec::bc3, Codec::bc7}) {
+    for (const Codec codec : {Codec::bc1, Codec::bc3, Codec::bc7, Codec::astc, Codec::uastc}) {
         for (const Image* image : {&colors, &speckled}) {
             const Image decoded = round_trip(*image, codec);
             for (std::size_t i = 3; i < image->bytes().size(); i += 4) {
@@ -181,14 +185,20 @@ TEST(Compress, KeepsEveryAlphaOfZeroAndFull) {
     }
 }
 
-TEST(Bc7, OpaqueBlocksStayOpaqueAndClearOnesClear) {
+TEST(Compress, OpaqueBlocksStayOpaqueAndClearOnesClear) {
     const Image colors = medley(128, 128);
     for (const int alpha : {0, 255}) {
         Image image = paint(128, 128, [&](int x, int y) { return pixel_at(colors, x, y); });
         Work work;
         fill_channel(image, 3, alpha / 255.0, work);
-        const Image decoded = round_trip(image, Codec::bc7);
-        for (std::size_t i = 3; i < image.bytes().size(); i += 4) ASSERT_EQ(decoded.bytes()[i], alpha) << i / 4;
+        for (const Codec codec : finer_codecs) {
+            for (const bool is_opacity : {false, true}) {
+                const Image decoded = round_trip(image, codec, {.alpha_is_opacity = is_opacity});
+                for (std::size_t i = 3; i < image.bytes().size(); i += 4) {
+                    ASSERT_EQ(decoded.bytes()[i], alpha) << codec_name(codec) << " at " << i / 4;
+                }
+            }
+        }
     }
 }
 

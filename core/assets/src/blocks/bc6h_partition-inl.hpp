@@ -15,29 +15,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace tw::blocks::HWY_NAMESPACE {
 
-/// The sum over each set of pixels within each row makes the sum over any subset three additions.
-class SubsetSums {
-public:
-    template <class Value>
-    HWY_INLINE void fill(Value value_of_pixel) {
-        for (int row = 0; row < 4; ++row) {
-            sums_[row][0] = all(0);
-            for (int x = 0; x < 4; ++x) {
-                const Float value = value_of_pixel(row * 4 + x);
-                for (int rest = 0; rest < 1 << x; ++rest) sums_[row][1 << x | rest] = sums_[row][rest] + value;
-            }
-        }
-    }
-
-    /// `set` has a bit for each pixel.
-    HWY_INLINE Float over(std::uint32_t set) const {
-        return (sums_[0][set & 15] + sums_[1][set >> 4 & 15]) + (sums_[2][set >> 8 & 15] + sums_[3][set >> 12]);
-    }
-
-private:
-    std::array<std::array<Float, 16>, 4> sums_;
-};
-
 /// About the error that a line leaves in some pixels. `share` is 1 / their count.
 HWY_INLINE Float line_error(const Moments<3>& moments, float share) {
     Matrix<3> scatter;
@@ -62,7 +39,7 @@ HWY_INLINE Word best_partition(Planes<3> planes, const Moments<3>& block) {
         for (std::size_t b = 0; b <= a; ++b)
             products[k++].fill([&](int i) HWY_ATTR { return planes[a][i] * planes[b][i]; });
     }
-    constexpr const PartitionTable<2>& table = partition_table<2>;
+    constexpr const auto& table = bc7_partitions<2>;
     Word best = word(0);
     Float least = all(1e30F);
     for (int number = 0; number < 1 << bc6h::partition_bits; ++number) {

@@ -7,9 +7,9 @@
 #endif
 
 #include "blocks/bc7_format.hpp"
-#include "blocks/line_fit-inl.hpp"
+#include "blocks/shape_fit-inl.hpp"
 
-// Fits lines at the precision of a BC7 mode, which may differ from lane to lane.
+// The precision of a BC7 mode, which may differ from lane to lane.
 
 HWY_BEFORE_NAMESPACE();
 namespace tw::blocks::HWY_NAMESPACE {
@@ -21,6 +21,11 @@ struct Precision {
     Mask has_parity;
     Mask shares_parity;  ///< Between the two ends of a line.
     Mask odd_parity;     ///< Always, because only that gives an alpha of 255.
+
+    HWY_INLINE Float index_at(Float place) const { return EvenIndices{steps}.index_at(place); }
+    HWY_INLINE static const Plane& places(const Plane& indices) { return indices; }
+    HWY_INLINE Float last_place() const { return steps; }
+    HWY_INLINE Float weight(Float index) const { return hn::Round(index * (all(64) / steps)); }
 };
 
 HWY_INLINE Precision precision_of(int index_bits, int endpoint_bits, bc7::Parity parity = bc7::Parity::none) {
@@ -75,81 +80,11 @@ HWY_INLINE Parities choose_parities(const Line<Channels>& ideal, const Precision
     return {parity(from), parity(to)};
 }
 
-template <std::size_t Channels, std::size_t Count>
-struct Fit {
-    std::array<Line<Channels>, Count> lines;
-    Plane indices;
-    Float error;
-};
-
-/// The sum of squared differences between the pixels and exactly what a decoder gives.
-template <std::size_t Channels, std::size_t Count>
-HWY_INLINE Float decoded_error(Planes<Channels> planes, const Subsets<Count>& subsets, const Fit<Channels, Count>& fit,
-                               Float steps) {
-    std::array<std::array<Float, Count>, Channels> starts;
-    std::array<std::array<Float, Count>, Channels> slopes;
-    for (std::size_t c = 0; c < Channels; ++c) {
-        for (std::size_t s = 0; s < Count; ++s) {
-            starts[c][s] = fit.lines[s].from[c] + all(0.5F);
-            slopes[c][s] = (fit.lines[s].to[c] - fit.lines[s].from[c]) * all(1.0F / 64);
-        }
-    }
-    const Float weight_per_step = all(64) / steps;
-    Color<Channels> errors{};
-    for (int i = 0; i < block_pixels; ++i) {
-        const Float weight = hn::Round(fit.indices[i] * weight_per_step);
-        for (std::size_t c = 0; c < Channels; ++c) {
-            const Float decoded = hn::Floor(hn::MulAdd(weight, subsets.pick(i, slopes[c]), subsets.pick(i, starts[c])));
-            const Float miss = decoded - planes[c][i];
-            errors[c] = hn::MulAdd(miss, miss, errors[c]);
-        }
-    }
-    for (std::size_t c = 1; c < Channels; ++c) errors[0] += errors[c];
-    return errors[0];
-}
-
-/// Some pixels, split into subsets, and what is known of each.
-template <std::size_t Channels, std::size_t Count>
-struct Shape {
-    Subsets<Count> subsets;
-    std::array<Moments<Channels>, Count> moments;
-    std::array<Axis<Channels>, Count> axes;
-    Float along;
-    Float across;
-};
-
-template <std::size_t Channels, std::size_t Count>
-HWY_NOINLINE Shape<Channels, Count> shape_of(Planes<Channels> planes, const Subsets<Count>& subsets,
-                                             const Moments<Channels>& block) {
-    Shape<Channels, Count> shape{subsets, subset_moments(planes, subsets, block), {}, all(0), all(0)};
-    for (std::size_t s = 0; s < Count; ++s) {
-        shape.axes[s] = main_axis(scatter_of(shape.moments[s]));
-        shape.along += shape.axes[s].along;
-        shape.across += shape.axes[s].across;
-    }
-    return shape;
-}
-
 template <std::size_t Channels>
-HWY_INLINE Shape<Channels, 1> shape_of(Planes<Channels> planes) {
-    return shape_of(planes, whole_block, block_moments(planes));
-}
-
-template <std::size_t Channels, std::size_t Count>
-HWY_NOINLINE Fit<Channels, Count> fit_lines(Planes<Channels> planes, const Shape<Channels, Count>& shape,
-                                            const Precision& precision) {
+HWY_INLINE Line<Channels> storable_line(const IdealLine<Channels>& ideal, const Precision& precision) {
     std::array<Grid, Channels> grids;
     grids.fill(precision.grid);
-    Fit<Channels, Count> fit;
-    fit.indices = spread_indices(project(planes, shape.subsets, shape.axes), shape.subsets, precision.steps);
-    const auto sums = sum_indices(planes, shape.subsets, fit.indices);
-    for (std::size_t s = 0; s < Count; ++s) {
-        const IdealLine<Channels> ideal = ideal_line(shape.moments[s], sums[s], precision.steps);
-        fit.lines[s] = snap_line(ideal, grids, choose_parities(ideal.line, precision)).line;
-    }
-    fit.indices = nearest_indices(planes, shape.subsets, fit.lines, precision.steps);
-    fit.error = decoded_error(planes, shape.subsets, fit, precision.steps);
-    return fit;
+    return snap_line(ideal, grids, choose_parities(ideal.line, precision)).line;
 }
 
 }  // namespace tw::blocks::HWY_NAMESPACE

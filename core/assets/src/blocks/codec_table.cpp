@@ -180,6 +180,8 @@ constexpr auto table = std::to_array<CodecFacts>({
     block_codec<16, encode_bc6h, decode_bc6h>(Codec::bc6h, "BC6H", 3),
     block_codec<16, nullptr, decode_bc6h_signed>(Codec::bc6h_signed, "signed BC6H", 3),
     block_codec<16, pinning_alpha<encode_bc7>, decode_bc7>(Codec::bc7, "BC7", 4),
+    block_codec<16, pinning_alpha<encode_astc>, decode_astc>(Codec::astc, "ASTC", 4),
+    block_codec<16, pinning_alpha<encode_uastc>, decode_uastc>(Codec::uastc, "UASTC", 4),
     {Codec::rgba8, "RGBA8", 1, 4, 4, uint8, copy_rows<ByteRows>, widen_values<4>},
     {Codec::r16, "R16", 1, 2, 1, uint16, copy_values<1, uint16>, widen_values<1>},
     {Codec::rgba16, "RGBA16", 1, 8, 4, uint16, copy_values<4, uint16>, widen_values<4>},

@@ -40,6 +40,8 @@ void encode_bc5(const BlockRow& row);
 void encode_bc6h(const HalfBlockRow& row);
 /// With `pin_alpha`, every alpha of 0 or 255 stays exactly that.
 void encode_bc7(const BlockRow& row, bool pin_alpha);
+void encode_astc(const BlockRow& row, bool pin_alpha);
+void encode_uastc(const BlockRow& row, bool pin_alpha);
 
 using Rgba = std::array<std::uint8_t, 4>;
 /// A block's pixels in reading order.
@@ -54,5 +56,9 @@ using HalfTile = std::array<std::array<std::uint16_t, 4>, 16>;
 [[nodiscard]] HalfTile decode_bc6h(const std::uint8_t* block);
 [[nodiscard]] HalfTile decode_bc6h_signed(const std::uint8_t* block);
 [[nodiscard]] Tile decode_bc7(const std::uint8_t* block);
+/// Any 4x4 block of the LDR profile. An illegal or HDR block is magenta, as on a GPU.
+[[nodiscard]] Tile decode_astc(const std::uint8_t* block);
+/// Gives what Basis Universal's transcoder does. An illegal block is magenta.
+[[nodiscard]] Tile decode_uastc(const std::uint8_t* block);
 
 }  // namespace tw::blocks

@@ -39,10 +39,10 @@ HWY_INLINE Line<3> fit_colors(Planes<3> planes, const Subsets<Count>& subsets, c
     const auto line_for = [&](const IndexSums<3>& sums)
                               HWY_ATTR { return snap_line(ideal_line(moments, sums, steps), grids, {all(0), all(0)}); };
     const Plane places = project<3, 1>(planes, whole_block, {main_axis(scatter_of(moments))});
-    StoredLine<3> best = line_for(sum_indices(planes, subsets, spread_indices(places, subsets, steps))[0]);
+    StoredLine<3> best = line_for(sum_indices(planes, subsets, spread_indices(places, subsets, EvenIndices{steps}))[0]);
     // A block that varies less than the grid does may be best as one colour, with every index 1.
     keep_better(best, line_for({moments.count, moments.count, moments.sum}));
-    const Plane indices = nearest_indices<3, 1>(planes, whole_block, {best.line}, steps);
+    const Plane indices = nearest_indices<3, 1>(planes, whole_block, {best.line}, EvenIndices{steps});
     keep_better(best, line_for(sum_indices(planes, subsets, indices)[0]));
     return best.line;
 }
@@ -53,7 +53,7 @@ HWY_NOINLINE HalfBlock encode_colors(Planes<3> planes, const Subsets<Count>& sub
     constexpr bool cut_out = Count == 2;
     const Float steps = all(cut_out ? 2 : 3);
     const Line<3> line = fit_colors(planes, subsets, subset_moments(planes, subsets, block_moments(planes))[0], steps);
-    const Plane indices = nearest_indices<3, 1>(planes, whole_block, {line}, steps);
+    const Plane indices = nearest_indices<3, 1>(planes, whole_block, {line}, EvenIndices{steps});
 
     const Word from = pack_565(line.from);
     const Word to = pack_565(line.to);
@@ -95,7 +95,7 @@ HWY_INLINE StoredLine<1> fit_channel(Planes<1> plane, const Range& range) {
 
     StoredLine<1> best{full, all(1e9F)};
     const auto refit = [&](Float top, Float bottom) HWY_ATTR {
-        const Plane indices = nearest_indices<1, 1>(plane, whole_block, {{{{top}, {bottom}}}}, steps);
+        const Plane indices = nearest_indices<1, 1>(plane, whole_block, {{{{top}, {bottom}}}}, EvenIndices{steps});
         const IdealLine<1> ideal = ideal_line(moments, sum_indices(plane, whole_block, indices)[0], steps);
         const Float low = hn::IfThenElseZero(free_bottom, hn::Clamp(hn::Round(ideal.line.to[0]), all(0), all(248)));
         const Float high = choose(free_top, hn::Clamp(hn::Round(ideal.line.from[0]), low + steps, all(255)), all(255));
@@ -117,7 +117,7 @@ HWY_NOINLINE HalfBlock encode_channel(const Plane& values) {
 
     const StoredLine<1> seven = fit_channel(plane, range);
     Plane codes;
-    Plane indices = nearest_indices<1, 1>(plane, whole_block, {seven.line}, all(7));
+    Plane indices = nearest_indices<1, 1>(plane, whole_block, {seven.line}, EvenIndices{all(7)});
     for (int i = 0; i < block_pixels; ++i) codes[i] = code_of(indices[i], all(7));
     const HalfBlock block = choose_half(flat, constant, pack_channel(seven.line.from[0], seven.line.to[0], codes));
 
@@ -131,7 +131,7 @@ HWY_NOINLINE HalfBlock encode_channel(const Plane& values) {
     }
     const Line<1> five = falling_line(inner, all(5));
     const Float step = (five.from[0] - five.to[0]) * all(0.2F);
-    indices = nearest_indices<1, 1>(plane, whole_block, {{{five.to, five.from}}}, all(5));
+    indices = nearest_indices<1, 1>(plane, whole_block, {{{five.to, five.from}}}, EvenIndices{all(5)});
     Float error = all(0);
     for (int i = 0; i < block_pixels; ++i) {
         const Mask empty = values[i] == all(0);

@@ -136,7 +136,7 @@ template <std::size_t Count>
 HWY_INLINE std::array<IdealLine<3>, Count> ideal_lines(const ScaledBlock& block, const Shape<3, Count>& shape,
                                                        Word anchors, Float steps) {
     const Planes<3> planes(block.planes);
-    Plane indices = spread_indices(project(planes, shape.subsets, shape.axes), shape.subsets, steps);
+    Plane indices = spread_indices(project(planes, shape.subsets, shape.axes), shape.subsets, EvenIndices{steps});
     const auto mirror = mirrors(indices, steps, shape.subsets, anchors);
     for (int i = 0; i < block_pixels; ++i) indices[i] = hn::AbsDiff(shape.subsets.pick(i, mirror), indices[i]);
     const auto sums = sum_indices(planes, shape.subsets, indices);
@@ -156,7 +156,7 @@ template <std::size_t Count>
 HWY_NOINLINE void try_lines(const ScaledBlock& block, const Shape<3, Count>& shape, Word partition, const Judge& judge,
                             Mask among, Best& best) {
     const Float steps = all(Count == 1 ? 15 : 7);
-    const Word anchors = Count == 1 ? word(1) : look_up(partition_table<2>.anchors, partition);
+    const Word anchors = Count == 1 ? word(1) : look_up(bc7_anchors<2>, partition);
     const auto ideals = ideal_lines(block, shape, anchors, steps);
     const HalfGrid grid = choose_grid(ideals);
     const auto levels = snap_levels(ideals, grid);
@@ -170,7 +170,7 @@ HWY_NOINLINE void try_lines(const ScaledBlock& block, const Shape<3, Count>& sha
             scaled[s].to[c] = block.scaled(c, lines[s].to[c]);
         }
     }
-    Plane indices = nearest_indices(Planes<3>(block.planes), shape.subsets, scaled, steps);
+    Plane indices = nearest_indices(Planes<3>(block.planes), shape.subsets, scaled, EvenIndices{steps});
     const Float lower_half = hn::Floor(steps * all(0.5F));
     for (int i = 0; i < block_pixels; ++i) {
         indices[i] = hn::MaskedMinOr(indices[i], has_bit(anchors, i), indices[i], lower_half);
@@ -204,7 +204,8 @@ HWY_NOINLINE void try_block(const ScaledBlock& block, const Judge& judge, Mask a
     among = hn::And(among, best.error > all(good_enough));
     if (!any(among)) return;
     const Word partition = best_partition(planes, whole.moments[0]);
-    try_lines(block, shape_of(planes, subsets_of<2>(partition), whole.moments[0]), partition, judge, among, best);
+    try_lines(block, shape_of(planes, subsets_of(bc7_partitions<2>, partition), whole.moments[0]), partition, judge,
+              among, best);
 }
 
 HWY_INLINE Bc7Bits pack(const Best& best) {

@@ -2,43 +2,23 @@
 // subsets. A block's statistics predict the best mode, channel and partition within a family. Each family's one
 // candidate is then fitted, and the smallest true error wins.
 
-#include <algorithm>
-#include <bit>
-#include <cstring>
-#include <vector>
-
 #include "blocks/codecs.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "blocks/encode_bc7.cpp"
 #include <hwy/foreach_target.h>
 
-#include "blocks/bc7_cutout-inl.hpp"
+#include "blocks/bc7_fit-inl.hpp"
 #include "blocks/bc7_pack-inl.hpp"
 #include "blocks/bc7_partition-inl.hpp"
+#include "blocks/cutout-inl.hpp"
+#include "blocks/row_encoder-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tw::blocks::HWY_NAMESPACE {
 namespace {
 
-constexpr float no_error_yet = 1e9F;
-
-using RgbaPlanes = std::array<Plane, 4>;
-
-/// The best encoding of each lane's block so far.
-struct Best {
-    Bc7Bits bits;
-    Float error;
-
-    /// The lanes where a candidate is worth fitting. Its expected error is rough, so it has the benefit of the doubt.
-    HWY_INLINE Mask worth_trying(Float expected) const { return expected * all(0.7F) < error; }
-
-    /// Returns the lanes, of those given, in which a candidate wins. Its bits go there next.
-    HWY_INLINE Mask accept(Mask among, Float candidate) {
-        const Mask wins = hn::And(among, candidate < error);
-        error = choose(wins, candidate, error);
-        return wins;
-    }
-};
+using Best = BestEncoding<4>;
 
 /// Mode 5 holds any one colour exactly, a third of the way between the endpoints on either side of it.
 void encode_solid(const RgbaPlanes& planes, Best& best) {
@@ -88,11 +68,7 @@ HWY_INLINE Separation predict_separation(const Matrix<Channels>& scatter) {
     const auto variants = separate_variants();
     Separation best{all(0), all(0), all(no_error_yet)};
     for (std::size_t apart = Last == LastChannel::pinned_alpha ? 3 : 0; apart < Channels; ++apart) {
-        Matrix<Channels - 1> rest;
-        for (std::size_t a = 0; a + 1 < Channels; ++a) {
-            for (std::size_t b = 0; b + 1 < Channels; ++b) rest[a][b] = scatter[a + (a >= apart)][b + (b >= apart)];
-        }
-        const auto axis = main_axis(rest);
+        const auto axis = main_axis(without_channel(scatter, apart));
         for (std::size_t v = 0; v < variants.size(); ++v) {
             const Float error = axis.across + rounding_error(variants[v][0], axis.along, Channels - 1) +
                                 rounding_error(variants[v][1], scatter[apart][apart], 1);
@@ -111,15 +87,7 @@ HWY_NOINLINE void try_separate_channel(const RgbaPlanes& planes, const Separatio
     const Mask among = best.worth_trying(expected_error);
     if (!any(among)) return;
 
-    RgbaPlanes rotated;
-    for (int i = 0; i < block_pixels; ++i) {
-        rotated[3][i] = planes[3][i];
-        for (int c = 0; c < 3; ++c) {
-            const Mask trades = channel == all(static_cast<float>(c));
-            rotated[c][i] = choose(trades, planes[3][i], planes[c][i]);
-            rotated[3][i] = choose(trades, planes[c][i], rotated[3][i]);
-        }
-    }
+    const RgbaPlanes rotated = with_channel_last<4>(planes, channel);
     const Mask mode_5 = variant == all(0);
     const Mask swap = variant == all(2);
     const auto variants = separate_variants();
@@ -159,23 +127,12 @@ void try_whole_block(const RgbaPlanes& rgba, Best& best) {
     try_separate_channel<Last>(rgba, predict_separation<Last>(scatter_of(block.moments[0])), best);
 }
 
-/// The main axis of what is left once the first is taken away.
-template <std::size_t Channels>
-HWY_INLINE Axis<Channels> second_axis(const Shape<Channels, 1>& block) {
-    const Axis<Channels>& first = block.axes[0];
-    Matrix<Channels> rest = scatter_of(block.moments[0]);
-    for (std::size_t a = 0; a < Channels; ++a) {
-        for (std::size_t b = 0; b < Channels; ++b) rest[a][b] -= first.along * first.direction[a] * first.direction[b];
-    }
-    return main_axis(rest);
-}
-
 /// Fits a partition in mode `Fine` or, in the lanes of `use_smooth`, in mode `Smooth`.
 template <int Fine, int Smooth, LastChannel Last, std::size_t Channels>
 HWY_INLINE void try_partition(Planes<Channels> planes, const Moments<Channels>& block, Word partition, Mask use_smooth,
                               Mask among, Best& best) {
     constexpr std::size_t count = bc7::modes[Fine].subsets;
-    const auto shape = shape_of(planes, subsets_of<count>(partition), block);
+    const auto shape = shape_of(planes, subsets_of(bc7_partitions<count>, partition), block);
     const Precision precision =
         choose_precision(use_smooth, precision_of(bc7::modes[Smooth]), precision_of(bc7::modes[Fine]));
     const auto fit = fit_shape<Last>(planes, shape, precision);
@@ -185,7 +142,7 @@ HWY_INLINE void try_partition(Planes<Channels> planes, const Moments<Channels>& 
     Bc7Fields fields;
     fields.partition = partition;
     fields.indices[0] = store_lines(fields, 0, fit.lines, fit.indices, precision.steps, shape.subsets,
-                                    look_up(partition_table<count>.anchors, partition));
+                                    look_up(bc7_anchors<count>, partition));
     pack_mode<Fine>(fields, hn::AndNot(use_smooth, wins), best.bits);
     if constexpr (Smooth != Fine) pack_mode<Smooth>(fields, hn::And(use_smooth, wins), best.bits);
 }
@@ -205,8 +162,8 @@ void try_subsets(const RgbaPlanes& rgba, Best& best) {
     Mask use_smooth = everywhere(false);
     for (const Axis<Channels>& axis : {block.axes[0], second_axis(block)}) {
         Word candidate;
-        best_split<count>(project<Channels, 1>(planes, whole_block, {axis}), candidate);
-        const auto shape = shape_of(planes, subsets_of<count>(candidate), block.moments[0]);
+        best_split<bc7_partitions<count>>(project<Channels, 1>(planes, whole_block, {axis}), candidate);
+        const auto shape = shape_of(planes, subsets_of(bc7_partitions<count>, candidate), block.moments[0]);
         const Mask in_reach = to_float(candidate) < all(1 << bc7::modes[Smooth].partition_bits);
         const Float as_fine = rounding_error(fine, shape.along, Channels);
         const Float as_smooth = choose(in_reach, rounding_error(smooth, shape.along, Channels), as_fine);
@@ -224,106 +181,29 @@ void try_subsets(const RgbaPlanes& rgba, Best& best) {
 /// block's statistics show.
 void try_alpha_split(const RgbaPlanes& rgba, Best& best) {
     const Planes<4> planes(rgba);
-    Plane sides;
-    for (int i = 0; i < block_pixels; ++i)
-        sides[i] = choose(rgba[3][i] == all(0), all(-1), choose(rgba[3][i] == all(255), 1, 0));
     Word partition;
-    best_split<2>(sides, partition);
+    best_split<bc7_partitions<2>>(alpha_sides(rgba[3]), partition);
     try_partition<7, 7, LastChannel::pinned_alpha>(planes, block_moments(planes), partition, everywhere(false),
                                                    everywhere(true), best);
 }
-
-/// Runs each attempt on the blocks that need it, gathered from all over the row so that no lane is idle.
-class RowEncoder {
-public:
-    /// A `cutout` has an alpha of 0 or 255 that is to be kept, and some other alpha.
-    enum Kind : std::uint32_t { solid, opaque, translucent, cutout };
-    using Attempt = void(const RgbaPlanes&, Best&);
-
-    RowEncoder(const BlockRow& row, bool pin_alpha)
-        : row_(row), kinds_(row.blocks + lanes), errors_(row.blocks, no_error_yet), chosen_(row.blocks + lanes) {
-        for (int first = 0; first < row.blocks; first += lanes) {
-            Word in_all = word(~0U);
-            Word in_any = word(0);
-            Word least = word(~0U);
-            Word most = word(0);
-            for (const Word& pixel : load_pixels(row, first)) {
-                in_all &= pixel;
-                in_any |= pixel;
-                least = hn::Min(least, pixel);
-                most = hn::Max(most, pixel);
-            }
-            least = hn::ShiftRight<24>(least);
-            most = hn::ShiftRight<24>(most);
-            const auto is_cutout = hn::And(least < most, hn::Or(least == word(0), most == word(255)));
-            Word kind = hn::IfThenElse(least < word(255), word(translucent), word(opaque));
-            if (pin_alpha) kind = hn::IfThenElse(is_cutout, word(cutout), kind);
-            hn::StoreU(hn::IfThenElse(in_all == in_any, word(solid), kind), words, &kinds_[first]);
-        }
-    }
-
-    /// For the blocks of a kind whose error, as a sum of squares, is still over `good_enough`.
-    HWY_NOINLINE void run(Attempt* attempt, Kind kind, float good_enough = 0) {
-        int count = 0;
-        for (int block = 0; block < row_.blocks; ++block) {
-            chosen_[count] = block;
-            count += static_cast<int>(kinds_[block] == kind) & static_cast<int>(errors_[block] > good_enough);
-        }
-        if (count == 0) return;
-        std::fill_n(&chosen_[count], lanes, chosen_[count - 1]);
-        for (int first = 0; first < count; first += lanes) run_group(attempt, &chosen_[first]);
-    }
-
-private:
-    HWY_INLINE void run_group(Attempt* attempt, const int* blocks) {
-        constexpr std::size_t stride = 4 * lanes;
-        constexpr std::size_t four_words = 4 * sizeof(std::uint32_t);
-        HWY_ALIGN std::array<std::uint32_t, 4 * stride> pixels;
-        HWY_ALIGN std::array<std::uint32_t, 4 * lanes> bits;
-        HWY_ALIGN std::array<float, lanes> errors;
-        for (int lane = 0; lane < lanes; ++lane) {
-            for (int y = 0; y < 4; ++y) {
-                std::memcpy(&pixels[y * stride + lane * 4], row_.pixels + y * row_.stride + blocks[lane] * 4,
-                            four_words);
-            }
-            errors[lane] = errors_[blocks[lane]];
-        }
-        Best best{.bits = {}, .error = hn::Load(floats, errors.data())};
-        attempt(load_blocks<4>({.pixels = pixels.data(), .stride = stride}, 0), best);
-
-        hn::StoreInterleaved4(best.bits[0], best.bits[1], best.bits[2], best.bits[3], words, bits.data());
-        auto improved = hn::BitsFromMask(floats, best.error < hn::Load(floats, errors.data()));
-        hn::Store(best.error, floats, errors.data());
-        for (; improved != 0; improved &= improved - 1) {
-            const int lane = std::countr_zero(improved);
-            errors_[blocks[lane]] = errors[lane];
-            std::memcpy(row_.output + blocks[lane] * 4, &bits[lane * 4], four_words);
-        }
-    }
-
-    BlockRow row_;
-    std::vector<std::uint32_t> kinds_;
-    std::vector<float> errors_;
-    std::vector<int> chosen_;
-};
 
 }  // namespace
 
 void bc7_row(const BlockRow& row, bool pin_alpha) {
     // Under the errors given here, more subsets gain less than 0.1 dB over a texture.
-    RowEncoder encoder(row, pin_alpha);
-    encoder.run(encode_solid, RowEncoder::solid);
+    RowEncoder<4> encoder(row, pin_alpha);
+    encoder.run(encode_solid, solid);
 
-    encoder.run(try_whole_block<3>, RowEncoder::opaque);
-    encoder.run(try_subsets<3, 3, 1>, RowEncoder::opaque, 12);
-    encoder.run(try_subsets<3, 2, 0>, RowEncoder::opaque, 400);
+    encoder.run(try_whole_block<3>, opaque);
+    encoder.run(try_subsets<3, 3, 1>, opaque, 12);
+    encoder.run(try_subsets<3, 2, 0>, opaque, 400);
 
-    encoder.run(try_whole_block<4>, RowEncoder::translucent);
-    encoder.run(try_subsets<4, 7, 7>, RowEncoder::translucent, 32);
+    encoder.run(try_whole_block<4>, translucent);
+    encoder.run(try_subsets<4, 7, 7>, translucent, 32);
 
-    encoder.run(try_whole_block<4, LastChannel::pinned_alpha>, RowEncoder::cutout);
-    encoder.run(try_subsets<4, 7, 7, LastChannel::pinned_alpha>, RowEncoder::cutout, 32);
-    encoder.run(try_alpha_split, RowEncoder::cutout, 1500);
+    encoder.run(try_whole_block<4, LastChannel::pinned_alpha>, cutout);
+    encoder.run(try_subsets<4, 7, 7, LastChannel::pinned_alpha>, cutout, 32);
+    encoder.run(try_alpha_split, cutout, 1500);
 }
 
 }  // namespace tw::blocks::HWY_NAMESPACE

@@ -59,6 +59,11 @@ HWY_INLINE Word to_word(Float value) { return hn::BitCast(words, hn::ConvertInRa
 HWY_INLINE Float to_float(Word value) { return hn::ConvertTo(floats, hn::BitCast(integers, value)); }
 HWY_INLINE Mask has_bit(Word value, int bit) { return hn::RebindMask(floats, hn::TestBit(value, word(1U << bit))); }
 
+template <class T, std::size_t Size>
+HWY_INLINE auto look_up(const std::array<T, Size>& table, Word number) {
+    return hn::GatherIndex(hn::Rebind<T, decltype(floats)>(), table.data(), hn::BitCast(integers, number));
+}
+
 /// 1 / `value`, or 0 where that is next to nothing.
 HWY_INLINE Float inverse(Float value) {
     const Float least = all(1e-6F);

@@ -50,10 +50,18 @@ HWY_INLINE Grid choose(Mask mask, const Grid& yes, const Grid& no) {
             choose(mask, yes.values_per_level, no.values_per_level), choose(mask, yes.parity_value, no.parity_value)};
 }
 
+/// Indices that are evenly spaced along a line. The functions here take any type with these members in its place.
+struct EvenIndices {
+    Float steps;
+
+    /// `place` runs from 0 to `steps` along the line, and may lie outside.
+    HWY_INLINE Float index_at(Float place) const { return hn::Clamp(hn::Round(place), all(0), steps); }
+};
+
 /// Gives indices that span each subset's places from end to end. Where all places are the same they get index 1,
 /// because a point between two endpoints can be nearer to a colour than any endpoint is.
 template <std::size_t Count>
-HWY_INLINE Plane spread_indices(const Plane& places, const Subsets<Count>& subsets, Float steps) {
+HWY_INLINE Plane spread_indices(const Plane& places, const Subsets<Count>& subsets, const auto& spacing) {
     const Float far = all(1e4F);
     std::array<Float, Count> low;
     std::array<Float, Count> high;
@@ -72,12 +80,12 @@ HWY_INLINE Plane spread_indices(const Plane& places, const Subsets<Count>& subse
     std::array<Float, Count> scale;
     std::array<Float, Count> offset;
     for (std::size_t s = 0; s < Count; ++s) {
-        scale[s] = steps * inverse(high[s] - low[s]);
+        scale[s] = spacing.steps * inverse(high[s] - low[s]);
         offset[s] = choose(scale[s] == all(0), all(-1), low[s] * scale[s]);
     }
     Plane indices;
     for (int i = 0; i < block_pixels; ++i) {
-        indices[i] = hn::Round(places[i] * subsets.pick(i, scale) - subsets.pick(i, offset));
+        indices[i] = spacing.index_at(places[i] * subsets.pick(i, scale) - subsets.pick(i, offset));
     }
     return indices;
 }
@@ -85,7 +93,7 @@ HWY_INLINE Plane spread_indices(const Plane& places, const Subsets<Count>& subse
 /// Gives each pixel the index of the nearest point on its subset's line.
 template <std::size_t Channels, std::size_t Count>
 HWY_INLINE Plane nearest_indices(Planes<Channels> planes, const Subsets<Count>& subsets,
-                                 const std::array<Line<Channels>, Count>& lines, Float steps) {
+                                 const std::array<Line<Channels>, Count>& lines, const auto& spacing) {
     std::array<std::array<Float, Count>, Channels> spans;
     std::array<Float, Count> start;
     std::array<Float, Count> scale;
@@ -93,13 +101,13 @@ HWY_INLINE Plane nearest_indices(Planes<Channels> planes, const Subsets<Count>& 
         Color<Channels> span;
         for (std::size_t c = 0; c < Channels; ++c) spans[c][s] = span[c] = lines[s].to[c] - lines[s].from[c];
         start[s] = hn::Neg(dot(span, lines[s].from));
-        scale[s] = steps / hn::Max(dot(span, span), all(1));
+        scale[s] = spacing.steps / hn::Max(dot(span, span), all(1));
     }
     Plane indices;
     for (int i = 0; i < block_pixels; ++i) {
         Float place = subsets.pick(i, start);
         for (std::size_t c = 0; c < Channels; ++c) place = hn::MulAdd(planes[c][i], subsets.pick(i, spans[c]), place);
-        indices[i] = hn::Clamp(hn::Round(place * subsets.pick(i, scale)), all(0), steps);
+        indices[i] = spacing.index_at(place * subsets.pick(i, scale));
     }
     return indices;
 }
@@ -187,14 +195,14 @@ struct StoredLine {
 };
 
 /// Tries the first endpoint on both sides of its ideal, each time with the second making up for it.
-template <std::size_t Channels>
-HWY_INLINE StoredLine<Channels> snap_line(const IdealLine<Channels>& ideal, const std::array<Grid, Channels>& grids,
+template <std::size_t Channels, class AnyGrid>
+HWY_INLINE StoredLine<Channels> snap_line(const IdealLine<Channels>& ideal, const std::array<AnyGrid, Channels>& grids,
                                           const Parities& parities) {
     const Float leverage = ideal.cross_weight * inverse(ideal.to_weight);
     StoredLine<Channels> stored;
     stored.error = ideal.error;
     for (std::size_t c = 0; c < Channels; ++c) {
-        const Grid& grid = grids[c];
+        const AnyGrid& grid = grids[c];
         const Float place = grid.place(ideal.line.from[c], parities.from);
         const Float level = hn::Round(place);
         const Color<2> from{grid.value(level, parities.from),

@@ -6,6 +6,8 @@
 #include <format>
 #include <stdexcept>
 
+#include "container/ktx_header.hpp"
+
 namespace tw::container {
 namespace {
 
@@ -20,6 +22,8 @@ constexpr auto codec_names = std::to_array<CodecNames>({
     {Codec::bc6h, {95}, {143}, 133, {}},
     {Codec::bc6h_signed, {96}, {144}, 133, {}},
     {Codec::bc7, {98, 99}, {145, 146}, 134, {}},
+    {Codec::astc, {}, {157, 158}, 162, {}},
+    {Codec::uastc, {}, {}, uastc_model, {}},
     {Codec::rgba8, {28, 29}, {37, 43}, plain, {}},
     {Codec::r16, {56}, {70}, plain, {}},
     {Codec::rgba16, {11}, {91}, plain, {"\x24"}},

@@ -22,6 +22,8 @@ enum class Codec : std::uint8_t {
     bc6h,         ///< RGB half floats from 0 up, for light. 8 bits a pixel.
     bc6h_signed,  ///< The same with a sign. It is only read.
     bc7,          ///< RGBA, much closer to the source than BC3. 8 bits a pixel.
+    astc,         ///< RGBA for phones, in ASTC's smallest blocks. 8 bits a pixel.
+    uastc,        ///< RGBA that a loader turns into the blocks of any GPU, with Basis Universal. 8 bits a pixel.
     rgba8,
     r16,  ///< Red alone, uncompressed.
     rgba16,
@@ -71,7 +73,8 @@ private:
 struct CompressOptions {
     /// BC1 keeps a pixel whose alpha, from 0 to 1, is at least this. The others become transparent black.
     double alpha_cutoff = 0.5;
-    /// Whether alpha is how much shows, as in colour. BC7 then keeps every alpha of 0 and of 255, as BC3 always does.
+    /// Whether alpha is how much shows, as in colour. BC7, ASTC and UASTC then keep every alpha of 0 and of 255, as BC3
+    /// always does.
     bool alpha_is_opacity = true;
 };
 

@@ -1,12 +1,12 @@
 // Highway includes this once for each instruction set.
-#if defined(TICKWORK_BLOCKS_BC7_CUTOUT) == defined(HWY_TARGET_TOGGLE)
-#ifdef TICKWORK_BLOCKS_BC7_CUTOUT
-#undef TICKWORK_BLOCKS_BC7_CUTOUT
+#if defined(TICKWORK_BLOCKS_CUTOUT) == defined(HWY_TARGET_TOGGLE)
+#ifdef TICKWORK_BLOCKS_CUTOUT
+#undef TICKWORK_BLOCKS_CUTOUT
 #else
-#define TICKWORK_BLOCKS_BC7_CUTOUT
+#define TICKWORK_BLOCKS_CUTOUT
 #endif
 
-#include "blocks/bc7_fit-inl.hpp"
+#include "blocks/shape_fit-inl.hpp"
 
 // Fits lines whose last channel is alpha, so that 0 and 255 come back exactly. A line runs from clear to opaque. An end
 // is pinned to 0 or 255 if its subset has such pixels, and those pixels are pinned to that end.
@@ -58,7 +58,7 @@ HWY_INLINE void pin_ends(Float& from, Float& to, const Range& range) {
 /// As `fit_lines`.
 template <std::size_t Channels, std::size_t Count>
 HWY_NOINLINE Fit<Channels, Count> fit_pinned_lines(Planes<Channels> planes, const Shape<Channels, Count>& shape,
-                                                   const Precision& precision) {
+                                                   const auto& precision) {
     constexpr std::size_t alpha = Channels - 1;
     auto ranges = alpha_ranges(planes[alpha], shape.subsets);
     if constexpr (Channels > 1) {
@@ -69,27 +69,33 @@ HWY_NOINLINE Fit<Channels, Count> fit_pinned_lines(Planes<Channels> planes, cons
             range.high = choose(hn::And(narrow, range.low == all(0)), range.low, range.high);
         }
     }
-    std::array<Grid, Channels> grids;
-    grids.fill(precision.grid);
     auto axes = shape.axes;
     for (Axis<Channels>& axis : axes) {
         const Float sign = choose(axis.direction[alpha] < all(0), -1, 1);
         for (Float& part : axis.direction) part *= sign;
     }
     Fit<Channels, Count> fit;
-    fit.indices = spread_indices(project(planes, shape.subsets, axes), shape.subsets, precision.steps);
+    fit.indices = spread_indices(project(planes, shape.subsets, axes), shape.subsets, precision);
     pin_indices(fit.indices, planes[alpha], shape.subsets, ranges, precision.steps);
-    const auto sums = sum_indices(planes, shape.subsets, fit.indices);
+    const auto sums = sum_indices(planes, shape.subsets, precision.places(fit.indices));
     for (std::size_t s = 0; s < Count; ++s) {
-        IdealLine<Channels> ideal = ideal_line(shape.moments[s], sums[s], precision.steps);
+        IdealLine<Channels> ideal = ideal_line(shape.moments[s], sums[s], precision.last_place());
         pin_ends(ideal.line.from[alpha], ideal.line.to[alpha], ranges[s]);
-        fit.lines[s] = snap_line(ideal, grids, choose_parities(ideal.line, precision)).line;
+        fit.lines[s] = storable_line(ideal, precision);
         pin_ends(fit.lines[s].from[alpha], fit.lines[s].to[alpha], ranges[s]);
     }
-    fit.indices = nearest_indices(planes, shape.subsets, fit.lines, precision.steps);
+    fit.indices = nearest_indices(planes, shape.subsets, fit.lines, precision);
     pin_indices(fit.indices, planes[alpha], shape.subsets, ranges, precision.steps);
-    fit.error = decoded_error(planes, shape.subsets, fit, precision.steps);
+    fit.error = decoded_error(planes, shape.subsets, fit, precision);
     return fit;
+}
+
+/// -1 for clear pixels, 1 for opaque ones and 0 for the rest.
+HWY_INLINE Plane alpha_sides(const Plane& alpha) {
+    Plane sides;
+    for (int i = 0; i < block_pixels; ++i)
+        sides[i] = choose(alpha[i] == all(0), all(-1), choose(alpha[i] == all(255), 1, 0));
+    return sides;
 }
 
 /// What a line's last channel is.
@@ -97,7 +103,7 @@ enum class LastChannel { any, pinned_alpha };
 
 template <LastChannel Last, std::size_t Channels, std::size_t Count>
 HWY_INLINE Fit<Channels, Count> fit_shape(Planes<Channels> planes, const Shape<Channels, Count>& shape,
-                                          const Precision& precision) {
+                                          const auto& precision) {
     if constexpr (Last == LastChannel::pinned_alpha) {
         return fit_pinned_lines(planes, shape, precision);
     } else {
