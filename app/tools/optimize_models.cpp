@@ -20,6 +20,7 @@ struct ModelOptions {
     double max_error = MeshSettings().max_error;
     std::vector<std::string> allow_folders;
     bool allow_missing = false;
+    bool compress = false;
 };
 
 /// Fails with every file that is needed and can't be had, so that one round of mending is enough.
@@ -46,7 +47,9 @@ void check_references(Item& item, const Model& model, const ModelOptions& option
 
 void optimize_and_report(Item& item, Model& model, const ModelOptions& options, Work& work) {
     const ModelFacts before = model_facts(model);
-    MeshReport report = optimize_meshes(model, {.simplify = options.simplify, .max_error = options.max_error}, work);
+    MeshReport report = optimize_meshes(
+        model, {.simplify = options.simplify, .max_error = options.max_error, .for_compression = options.compress},
+        work);
     const ModelFacts after = model_facts(model);
 
     const auto compare = [&](const std::string& name, std::uint64_t was, std::uint64_t is) {
@@ -72,7 +75,10 @@ Task<> optimize(Item& item, const ModelOptions& options, Importers& importers) {
         check_references(item, model, options);
         for (std::string& note : embed_textures(model, options.allow_missing, work)) item.note(std::move(note));
     });
+    // Simplifying rewrites the meshes of a compressed model, which shouldn't grow by it.
+    const bool compresses = options.compress || (is_compressed(*model) && options.simplify.value_or(1) < 1);
     co_await item.stage("Optimizing", [&](Work& work) { optimize_and_report(item, model, options, work); });
+    if (compresses) co_await item.stage("Compressing", [&](Work& work) { compress_model(*model, work); });
     co_await item.write(".glb", [&](Sink& sink, Work& work) { write_glb(std::move(*model), sink, work); });
 }
 
@@ -84,12 +90,14 @@ Tool optimize_models_tool() {
                             .menu = "Models/Optimize models",
                             .help = "Turns glTF, GLB, FBX and OBJ into self-contained GLB that a GPU draws faster.",
                             .extensions = {model_extensions().begin(), model_extensions().end()},
-                            .version = 3,
+                            .version = 4,
                             .libraries = importer_libraries() + ", " + model_libraries()})
         .option("simplify", &Options::simplify,
                 {.help = "The share of triangles to keep: 0.5 aims for half.", .min = 0.001, .max = 1})
         .option("max-error", &Options::max_error,
                 {.help = "How far simplifying may move a surface, as a share of its mesh's size.", .min = 0, .max = 1})
+        .option("compress", &Options::compress,
+                {.help = "Rounds and compresses vertices and animations. The loader needs EXT_meshopt_compression."})
         .option("allow-folder", &Options::allow_folders,
                 {.help = "Another folder whose files may be embedded, relative to the input folder."})
         .option("allow-missing", &Options::allow_missing,

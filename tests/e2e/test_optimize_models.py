@@ -109,7 +109,7 @@ def test_more_vertices_than_16_bits_can_number(optimize, tmp_path):
     assert np.array_equal(np.sort(result.corners(result.primitives[0]), axis=0), np.sort(positions, axis=0))
 
 
-def test_compressed_data_passes_through_and_the_report_says_so(optimize, tmp_path):
+def test_draco_data_passes_through_and_the_report_says_so(optimize, tmp_path):
     draco = Builder()
     draco.view(b"unrelated")
     position = draco.add("accessors", componentType=5126, type="VEC3", count=3, min=[0, 0, 0], max=[1, 1, 1])
@@ -117,23 +117,15 @@ def test_compressed_data_passes_through_and_the_report_says_so(optimize, tmp_pat
     draco.add("meshes", primitives=[{"attributes": {"POSITION": position}, "extensions": extension}])
     draco.save(tmp_path / "in/draco.gltf")
 
-    packed = Builder()
-    packed.data = b"skipped.compressed.."
-    packed.add("buffers", byteLength=36, extensions={"EXT_meshopt_compression": {"fallback": True}})
-    stored = {"buffer": 0, "byteOffset": 8, "byteLength": 10, "byteStride": 12, "count": 3, "mode": "ATTRIBUTES"}
-    view = packed.add("bufferViews", buffer=1, byteLength=36, extensions={"EXT_meshopt_compression": stored})
-    packed.add("meshes", primitives=[{"attributes": {"POSITION": packed.accessor(grid(1)[:3], bufferView=view)}}])
-    packed.save(tmp_path / "in/packed.gltf")
-
     items = optimize("--simplify", 0.5)
     assert "KHR_draco_mesh_compression passed through" in items["draco.gltf"]["message"]
-    assert "compressed" in items["packed.gltf"]["message"]
     result = Gltf(tmp_path / "out/draco.glb")
     assert (result.json["meshes"], result.json["accessors"]) == (draco.json["meshes"], draco.json["accessors"])
     assert result.view(1) == b"DRACO..."
-    result = Gltf(tmp_path / "out/packed.glb")
-    assert result.range(result.json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"]) == b"compressed"
-    assert result.json["buffers"][result.json["bufferViews"][0]["buffer"]] == packed.json["buffers"][0]
+    optimize("--compress")
+    result = Gltf(tmp_path / "out/draco.glb")
+    assert (result.json["meshes"], result.json["accessors"]) == (draco.json["meshes"], draco.json["accessors"])
+    assert result.view(1) == b"DRACO..."
 
 
 def test_simplifying_stops_at_the_ratio_or_at_the_error_bound(optimize, tmp_path):

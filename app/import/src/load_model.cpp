@@ -57,7 +57,9 @@ std::uint64_t model_memory(const fs::path& file) {
     };
     // FBX is compressed, and each corner of an OBJ's faces gets a vertex of its own.
     const std::uint64_t copies = model_format_by_name(file) == ModelFormat::fbx ? 30 : 8;
-    return (size_of(file) + size_of(fs::path(file).replace_extension(".bin"))) * copies + (4 << 20);
+    Work work;
+    const std::uint64_t stored = size_of(file) + size_of(fs::path(file).replace_extension(".bin"));
+    return (stored + decoded_model_size(file, work)) * copies + (4 << 20);
 }
 
 Task<Held<Model>> load_model(Item& item, Importers& importers, std::vector<std::string> other_folders) {

@@ -129,9 +129,12 @@ void check_primitive(const Document& document, const Json& primitive, CheckedInd
 
 }  // namespace
 
+void check_views(const Document& document) {
+    for (std::size_t view = 0; view < list(document.json, "bufferViews").size(); ++view) check_view(document, view);
+}
+
 void check(const Document& document, Work& work) {
     for (const Link& link : links) check_link(document, document.json, link, 0);
-    for (std::size_t view = 0; view < list(document.json, "bufferViews").size(); ++view) check_view(document, view);
     for (std::size_t accessor = 0; accessor < list(document.json, "accessors").size(); ++accessor) {
         work.check();
         check_accessor(document, accessor);

@@ -9,6 +9,8 @@
 #include <tickwork/base/file.hpp>
 #include <tickwork/base/text.hpp>
 
+#include "model/meshopt.hpp"
+
 namespace tw {
 
 Model::Model(std::unique_ptr<gltf::Document> document) : document_(std::move(document)) {}
@@ -45,7 +47,7 @@ Elements read_elements(const Document& document, const Json& place, ElementType 
     Elements elements{.type = type, .bytes = std::vector<std::uint8_t>(count * type.size())};
     if (const std::optional<std::size_t> index = optional_number(place, "bufferView")) {
         const Json& view = document.get("bufferViews", *index);
-        const Bytes bytes = document.bytes(*document.find_data(view));
+        const Bytes bytes = document.bytes(*document.view_data(*index));
         copy_strided(&bytes[optional_number(place, "byteOffset").value_or(0)],
                      optional_number(view, "byteStride").value_or(type.size()), elements.bytes.data(), type.size(),
                      type.size(), count);
@@ -84,8 +86,43 @@ std::optional<Blob> Document::find_data(const Json& range) const {
     return blob;
 }
 
+std::optional<Blob> Document::view_data(std::size_t view) const {
+    if (const auto decoded = decoded_views.find(view); decoded != decoded_views.end()) return decoded->second;
+    return find_data(get("bufferViews", view));
+}
+
+bool Document::has_other_extensions(std::size_t view) const {
+    return members(get("bufferViews", view), "extensions").size() > decoded_views.count(view);
+}
+
+bool Document::uses(const char* extension) const {
+    const Json::array_t& used = list(json, "extensionsUsed");
+    return std::find(used.begin(), used.end(), extension) != used.end();
+}
+
+void Document::declare(const char* extension, Need need) {
+    const auto add = [&](const char* key) {
+        const Json::array_t& names = list(json, key);
+        if (std::find(names.begin(), names.end(), extension) == names.end()) json[key].push_back(extension);
+    };
+    add("extensionsUsed");
+    if (need == Need::required) add("extensionsRequired");
+}
+
+void Document::undeclare(const char* extension) {
+    for (const char* const key : {"extensionsUsed", "extensionsRequired"}) {
+        if (list(json, key).empty()) continue;
+        std::erase(json[key].get_ref<Json::array_t&>(), extension);
+        if (json[key].empty()) json.erase(key);
+    }
+}
+
 Json& Document::set_view(std::size_t view, const Blob& blob) {
     Json& object = json["bufferViews"][view];
+    if (decoded_views.erase(view) > 0) {
+        object["extensions"].erase(compression_of(object));
+        if (object["extensions"].empty()) object.erase("extensions");
+    }
     object["buffer"] = buffers.size();
     object["byteLength"] = blob.size;
     for (const char* const key : {"byteOffset", "byteStride", "target"}) object.erase(key);
@@ -99,8 +136,14 @@ std::set<std::size_t> Document::take_free_views() {
     for_each_member(json, [&](const std::string& key, const Json& value, bool /*in_extension*/) {
         if (key == "bufferView"sv && value.is_number()) free.erase(to_number(value, key));
     });
-    std::erase_if(free, [&](std::size_t view) { return get("bufferViews", view).contains("extensions"); });
+    std::erase_if(free, [&](std::size_t view) { return has_other_extensions(view); });
     return free;
+}
+
+void Document::clear_views(const std::set<std::size_t>& views) {
+    if (views.empty()) return;
+    const Blob filler = keep(std::vector<std::uint8_t>(4));
+    for (const std::size_t view : views) set_view(view, filler);
 }
 
 const Json& Document::get(const char* list_name, std::size_t index) const {
@@ -137,6 +180,15 @@ const Json::array_t& list(const Json& object, const char* key) {
 
 const Json::object_t& members(const Json& object, const char* key) {
     return typed_member<Json::object_t>(object, key, "an object");
+}
+
+const Json& child(const Json& object, const char* key) {
+    static const Json empty = Json::object();
+    return members(object, key).empty() ? empty : object.at(key);
+}
+
+std::span<Json> elements_of(Json& object, const char* key) {
+    return list(object, key).empty() ? std::span<Json>() : object[key].get_ref<Json::array_t&>();
 }
 
 std::string_view text(const Json& object, const char* key) { return typed_member<std::string>(object, key, "text"); }
@@ -210,8 +262,7 @@ bool is_plain(const Document& document, const Json& accessor) {
         const std::optional<std::size_t> index = optional_number(place, "bufferView");
         if (!members(place, "extensions").empty()) return false;
         if (!index) return true;
-        const Json& view = document.get("bufferViews", *index);
-        return members(view, "extensions").empty() && document.find_data(view).has_value();
+        return !document.has_other_extensions(*index) && document.view_data(*index).has_value();
     };
     const Json* const sparse = find(accessor, "sparse");
     return is_plain_place(accessor) &&

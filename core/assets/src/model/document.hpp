@@ -1,13 +1,16 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <format>
 #include <functional>
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -43,6 +46,9 @@ struct Blob {
     std::size_t size = 0;
 };
 
+/// Whether a loader that doesn't know an extension can still show the model.
+enum class Need { optional, required };
+
 struct Document {
     std::filesystem::path file;
     ModelFormat format = ModelFormat::gltf;
@@ -60,17 +66,32 @@ struct Document {
     std::map<std::size_t, std::size_t> image_references;
     /// Buffer views that data has moved out of. Those that nothing uses any more can be reused, or emptied.
     std::set<std::size_t> vacated_views;
+    /// The data of each view that is compressed with meshoptimizer's codecs. Its JSON still describes the stream.
+    std::map<std::size_t, Blob> decoded_views;
+    /// Whether any primitive has been rewritten.
+    bool has_new_meshes = false;
 
     [[nodiscard]] Blob keep(std::vector<std::uint8_t> bytes);
     [[nodiscard]] Bytes bytes(const Blob& blob) const;
-    /// The data of a buffer view, or of any checked object with a `buffer`, a `byteOffset` and a `byteLength`.
+    /// The stored data of any checked object with a `buffer`, a `byteOffset` and a `byteLength`.
     [[nodiscard]] std::optional<Blob> find_data(const Json& range) const;
+    /// The data of a buffer view, decoded if it is compressed.
+    [[nodiscard]] std::optional<Blob> view_data(std::size_t view) const;
+    /// Whether a view has any extension but the one that it was decoded by.
+    [[nodiscard]] bool has_other_extensions(std::size_t view) const;
     /// Makes a view show this data and nothing else. `view` may be one past the last.
     Json& set_view(std::size_t view, const Blob& blob);
     /// Takes from `vacated_views` those that nothing names.
     [[nodiscard]] std::set<std::size_t> take_free_views();
+    /// Makes these views show a few zeros, since a view can't be empty.
+    void clear_views(const std::set<std::size_t>& views);
     /// The object at `index` in a top-level list.
     [[nodiscard]] const Json& get(const char* list, std::size_t index) const;
+
+    // The extensions that it lists.
+    [[nodiscard]] bool uses(const char* extension) const;
+    void declare(const char* extension, Need need);
+    void undeclare(const char* extension);
 
     [[nodiscard]] bool is_converted() const { return format == ModelFormat::fbx || format == ModelFormat::obj; }
     /// Throws `FileError` if the file of any buffer could not be had.
@@ -83,8 +104,13 @@ struct Document {
 
 /// Reads only the JSON of a glTF or GLB file, unchecked.
 [[nodiscard]] Json read_json(const std::filesystem::path& file, ModelFormat format, Work& work);
+/// Its two halves.
+[[nodiscard]] std::string read_json_text(const std::filesystem::path& file, ModelFormat format, Work& work);
+[[nodiscard]] Json parse(std::string_view source, const Work& work);
 
-/// Throws `Malformed` unless every offset, count and index is in range. What comes after relies on it.
+/// Throws `Malformed` unless every buffer view lies within its buffer.
+void check_views(const Document& document);
+/// After `check_views`, throws `Malformed` unless every offset, count and index is in range. All else relies on it.
 void check(const Document& document, Work& work);
 
 // These read a member of an object, and throw `Malformed` if it has the wrong type. One that is absent is empty.
@@ -95,6 +121,24 @@ void check(const Document& document, Work& work);
 /// A whole number that isn't negative. It must be present.
 [[nodiscard]] std::size_t number(const Json& object, const char* key);
 [[nodiscard]] std::size_t to_number(const Json& value, std::string_view what);
+
+/// The elements of a list, to change.
+[[nodiscard]] std::span<Json> elements_of(Json& object, const char* key);
+/// The object at `key`, or an empty one.
+[[nodiscard]] const Json& child(const Json& object, const char* key);
+[[nodiscard]] inline const Json& extension(const Json& object, const char* name) {
+    return child(child(object, "extensions"), name);
+}
+
+/// A list of exactly so many numbers, or `absent`.
+template <std::size_t Count>
+[[nodiscard]] std::array<double, Count> numbers(const Json& object, const char* key, std::array<double, Count> absent) {
+    const Json::array_t& values = list(object, key);
+    if (values.empty()) return absent;
+    if (values.size() != Count) throw Malformed(std::format("has a \"{}\" that is not {} numbers", key, Count));
+    for (std::size_t index = 0; index < Count; ++index) absent[index] = values[index].get<double>();
+    return absent;
+}
 
 /// The object's name or, if it has none, one such as "Animation 2" for index 1.
 [[nodiscard]] std::string name_or_number(const Json& object, std::string_view kind, std::size_t index);

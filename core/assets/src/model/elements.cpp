@@ -59,6 +59,19 @@ float Elements::value(std::size_t index, std::size_t row) const {
     return static_cast<float>(std::max(-1.0, stored(index, row) / largest));
 }
 
+std::vector<float> Elements::values() const {
+    const std::size_t width = type.rows * type.columns;
+    std::vector<float> all(count() * width);
+    if (type.component == Component::float32) {
+        std::memcpy(all.data(), bytes.data(), bytes.size());
+        return all;
+    }
+    for (std::size_t index = 0, end = count(); index < end; ++index) {
+        for (std::size_t row = 0; row < type.rows; ++row) all[index * width + row] = value(index, row);
+    }
+    return all;
+}
+
 Elements Elements::gather(std::span<const std::uint32_t> indices) const {
     const std::size_t size = type.size();
     Elements gathered{.type = type, .bytes = std::vector<std::uint8_t>(indices.size() * size)};

@@ -38,6 +38,8 @@ struct Elements {
     /// A component of a scalar or a vector: as it is stored, and as a shader sees it.
     [[nodiscard]] double stored(std::size_t index, std::size_t row) const;
     [[nodiscard]] float value(std::size_t index, std::size_t row) const;
+    /// All components, as a shader sees them. A matrix must be of floats.
+    [[nodiscard]] std::vector<float> values() const;
 
     /// The elements at these indices.
     [[nodiscard]] Elements gather(std::span<const std::uint32_t> indices) const;

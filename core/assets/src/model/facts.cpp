@@ -2,6 +2,7 @@
 #include <set>
 
 #include "model/document.hpp"
+#include "model/texture_uses.hpp"
 
 namespace tw {
 namespace {
@@ -41,18 +42,6 @@ void count_meshes(const Document& document, ModelFacts& facts) {
         }
         facts.morph_targets += targets;
     }
-}
-
-/// The images that a texture may show. Those of its extensions come first, as a viewer prefers them.
-std::vector<std::size_t> sources_of(const Document& document, const Json& texture) {
-    std::vector<std::size_t> sources;
-    for_each_member(texture, [&](const std::string& key, const Json& value, bool in_extension) {
-        if (key != "source" || !value.is_number()) return;
-        const std::size_t image = to_number(value, key);
-        if (image >= document.images.size()) throw Malformed("has a texture whose image doesn't exist");
-        sources.insert(in_extension ? sources.begin() : sources.end(), image);
-    });
-    return sources;
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ void merge_equal_vertices(Geometry& geometry, Work& work) {
     }
 }
 
-void order_for_gpu(Geometry& geometry, Work& work) {
+void order_for_gpu(Geometry& geometry, bool for_compression, Work& work) {
     Renumbering numbering(geometry.vertex_count());
     for (auto& [indices, keeps_order] : geometry.lists) {
         if (keeps_order) continue;
@@ -77,8 +77,13 @@ void order_for_gpu(Geometry& geometry, Work& work) {
         numbering.apply(indices);
         const std::size_t count = numbering.originals().size();
         std::vector<std::uint32_t> ordered(indices.size());
-        meshopt_optimizeVertexCache(ordered.data(), indices.data(), indices.size(), count);
-        if (cache_misses(ordered, count) < cache_misses(indices, count)) indices = std::move(ordered);
+        if (for_compression) {
+            meshopt_optimizeVertexCacheStrip(ordered.data(), indices.data(), indices.size(), count);
+        } else {
+            meshopt_optimizeVertexCache(ordered.data(), indices.data(), indices.size(), count);
+        }
+        if (for_compression || cache_misses(ordered, count) < cache_misses(indices, count))
+            indices = std::move(ordered);
         numbering.undo(indices);
     }
 

@@ -62,6 +62,7 @@ void merge_equal_vertices(Geometry& geometry, Work& work);
 double simplify(Geometry& geometry, const MeshSettings& settings, bool has_neighbours, Work& work);
 
 /// Orders triangles for the cache, then vertices by first use, and drops those that are unused.
-void order_for_gpu(Geometry& geometry, Work& work);
+/// `for_compression` takes an order with a few more misses, whose indices and vertices compress better.
+void order_for_gpu(Geometry& geometry, bool for_compression, Work& work);
 
 }  // namespace tw::gltf

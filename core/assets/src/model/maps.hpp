@@ -12,6 +12,8 @@ namespace tw::gltf {
 
 /// Throws `Malformed` if one of the document's images is damaged. It must have its data.
 [[nodiscard]] Image decode_image(const Document& document, std::size_t image, Work& work);
+/// Nothing if the image has no data, or can't be read.
+[[nodiscard]] std::optional<ImageSize> find_image_size(const Document& document, std::size_t image);
 [[nodiscard]] Blob keep_as_png(Document& document, const Image& image, Work& work);
 
 /// Finishes the materials of a converted model. The importer opens no image, so it lists each material's maps under

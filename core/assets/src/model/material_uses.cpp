@@ -11,6 +11,7 @@
 
 #include "model/document.hpp"
 #include "model/references.hpp"
+#include "model/texture_uses.hpp"
 
 namespace tw {
 namespace {
@@ -24,18 +25,6 @@ std::optional<Role> role_of(MapSlot slot) {
     if (slot == normal) return Role::normal;
     // An opacity map is often the colour map, and a specular map is either a colour or a strength.
     return std::nullopt;
-}
-
-std::optional<Role> role_of(std::string_view gltf_slot) {
-    const std::string name = ascii_lower(gltf_slot);
-    const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
-    if (has("normal")) return Role::normal;
-    if (has("color") || name == "emissivetexture" || name == "diffusetexture" || has("specularglossiness")) {
-        return Role::color;
-    }
-    constexpr std::array data{"roughness", "occlusion", "transmission", "thickness",
-                              "clearcoat", "specular",  "iridescence",  "anisotropy"};
-    return std::ranges::any_of(data, has) ? std::optional(Role::data) : std::nullopt;
 }
 
 std::string from_latin_1(std::string_view text) {
@@ -72,33 +61,29 @@ void unless_malformed(const auto& read) try { read(); } catch (const Malformed&)
     return;
 }
 
-void add_gltf_slot(const Document& document, const Json& material, const std::string& slot, const Json& use,
-                   std::vector<MaterialUse>& uses) {
-    const std::string_view alpha_mode = text(material, "alphaMode");
-    const bool is_clear =
-        (alpha_mode == "MASK" || alpha_mode == "BLEND") && (slot == "baseColorTexture" || slot == "diffuseTexture");
-    const std::optional<Role> role = role_of(slot);
-    const bool is_solid = role == Role::color && !is_clear;
+void add_gltf_slot(const Document& document, const TextureUse& use, std::vector<MaterialUse>& uses) {
     // Extensions such as EXT_texture_webp give a texture more sources.
-    const Json& texture = document.get("textures", number(use, "index"));
+    const Json& texture = document.get("textures", number(*use.info, "index"));
     for_each_member(texture, [&](const std::string& key, const Json& source, bool /*in_extension*/) {
         if (key != "source") return;
         unless_malformed([&] {
             const std::string_view uri = text(document.get("images", to_number(source, key)), "uri");
             if (uri.empty() || uri.starts_with("data:")) return;
-            uses.push_back(
-                {.path = percent_decoded(uri), .slot = slot, .role = role, .is_solid = is_solid, .is_clear = is_clear});
+            uses.push_back({.path = percent_decoded(uri),
+                            .slot = std::string(use.slot),
+                            .role = use.role,
+                            .is_solid = use.role == Role::color && !use.is_clear,
+                            .is_clear = use.is_clear});
         });
     });
 }
 
 void add_gltf(const Document& document, std::vector<MaterialUse>& uses, Work& work) {
     for (const Json& material : list(document.json, "materials")) {
-        for_each_member(material, [&](const std::string& slot, const Json& use, bool /*in_extension*/) {
+        for (const TextureUse& use : texture_uses(material)) {
             work.check();
-            if (!slot.ends_with("Texture") || !use.contains("index")) return;
-            unless_malformed([&] { add_gltf_slot(document, material, slot, use, uses); });
-        });
+            unless_malformed([&] { add_gltf_slot(document, use, uses); });
+        }
     }
 }
 

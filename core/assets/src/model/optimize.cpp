@@ -11,6 +11,8 @@
 #include <tickwork/base/text.hpp>
 
 #include "model/geometry.hpp"
+#include "model/meshopt.hpp"
+#include "model/packer.hpp"
 #include "model/rewriter.hpp"
 
 namespace tw {
@@ -88,11 +90,7 @@ Meaning meaning_of(const Attribute& attribute) {
 /// An extension may count on the order of vertices or triangles, unless it is known not to.
 std::string find_obstacle(const Document& document, const Group& group, Allowance& allowance) {
     for (const Group::Member& member : group.members) {
-        for (const Json* const owner : {member.mesh, static_cast<const Json*>(member.primitive)}) {
-            for (const auto& [name, extension] : members(*owner, "extensions")) {
-                if (name != "KHR_materials_variants" && name != "KHR_xmp_json_ld") return "the extension " + name;
-            }
-        }
+        if (const auto name = unknown_extension_of(*member.mesh, *member.primitive)) return "the extension " + *name;
         if (optional_number(*member.primitive, "mode").value_or(triangles_mode) != triangles_mode) {
             return "points, lines, strips or fans";
         }
@@ -102,7 +100,7 @@ std::string find_obstacle(const Document& document, const Group& group, Allowanc
     std::size_t size = vertex_count(document, *group.members.front().primitive) * sizeof(std::uint32_t);
     for (const std::size_t index : accessors_of(group)) {
         const Json& accessor = document.get("accessors", index);
-        if (!is_plain(document, accessor)) return "data that is compressed or has an extension";
+        if (!is_plain(document, accessor)) return "data that has an extension";
         size += unpacked_size(accessor);
     }
     return allowance.take(size) ? "" : "data far larger unpacked than in the file";
@@ -162,7 +160,7 @@ struct GeometryJob {
         report.cache_misses_before = cache_misses();
         merge_equal_vertices(geometry, work);
         if (settings.simplify.value_or(1) < 1) report.error = simplify(geometry, settings, has_neighbours, work);
-        order_for_gpu(geometry, work);
+        order_for_gpu(geometry, settings.for_compression, work);
         report.cache_misses_after = cache_misses();
     }
 };
@@ -201,20 +199,19 @@ void optimize_group(const Document& document, Group& group, const MeshSettings& 
     group.report = std::move(job.report);
 }
 
-/// The accessors that something other than a rewritten primitive reads. For extensions, that is judged by names.
+/// The accessors that something other than a rewritten primitive reads.
 std::set<std::size_t> find_needed_accessors(const Document& document, const std::vector<Group>& groups) {
-    std::set<std::size_t> needed;
-    const auto add = [&](const Json& value) {
-        if (value.is_number_unsigned()) needed.insert(value.get<std::size_t>());
+    std::set<std::size_t> needed = accessors_of_extensions(document);
+    const auto add = [&](const Json& owner, const char* key) {
+        if (const std::optional<std::size_t> accessor = optional_number(owner, key)) needed.insert(*accessor);
     };
-    for_each_member(document.json, [&](const std::string& key, const Json& value, bool in_extension) {
-        if (key == "input"sv || key == "output"sv || key == "inverseBindMatrices"sv) add(value);
-        if (!in_extension) return;
-        const bool is_plural = key == "attributes" || key == "accessors";
-        if (is_plural || key == "indices" || key == "accessor" || key.ends_with("Accessor")) {
-            for (const Json& element : value) add(element);
+    for (const Json& skin : list(document.json, "skins")) add(skin, "inverseBindMatrices");
+    for (const Json& animation : list(document.json, "animations")) {
+        for (const Json& sampler : list(animation, "samplers")) {
+            add(sampler, "input");
+            add(sampler, "output");
         }
-    });
+    }
     for (const Group& group : groups) {
         if (group.obstacle.empty()) continue;
         for (const std::size_t accessor : accessors_of(group)) needed.insert(accessor);
@@ -277,7 +274,13 @@ MeshReport optimize_meshes(Model& model, const MeshSettings& settings, Work& wor
     blaming(document.file, [&] {
         Allowance allowance(document);
         std::vector<Group> groups = find_groups(document);
-        for (Group& group : groups) group.obstacle = find_obstacle(document, group, allowance);
+        // Whatever compressed a model has ordered it too.
+        const bool stays = settings.simplify.value_or(1) >= 1 &&
+                           (settings.for_compression ? is_compressed_and_rounded(document) : is_compressed(document));
+        for (Group& group : groups) {
+            group.obstacle = stays ? "data that is compressed already" : find_obstacle(document, group, allowance);
+            document.has_new_meshes |= group.obstacle.empty();
+        }
 
         // With many animations, a walk through the document takes longer than all the meshes.
         constexpr std::size_t walks = 2;

@@ -8,6 +8,7 @@
 #include <tickwork/base/text.hpp>
 
 #include "model/document.hpp"
+#include "model/meshopt.hpp"
 #include "model/references.hpp"
 
 namespace tw {
@@ -43,16 +44,6 @@ void check_depth(const Json& value, int levels_left) {
     if (!value.is_structured()) return;
     if (levels_left == 0) throw Malformed("nests its JSON more than 200 deep");
     for (const Json& child : value) check_depth(child, levels_left - 1);
-}
-
-Json parse(std::string_view source, const Work& work) {
-    const char* const start = source.data();
-    Json json = Json::parse(TextIterator(start, work), TextIterator(start + source.size(), work));
-    check_depth(json, 200);
-    if (!json.contains("asset")) throw Malformed("is JSON, but not glTF: it has no \"asset\"");
-    const std::string_view version = text(json.at("asset"), "version");
-    if (!version.starts_with("2.")) throw Malformed(std::format("is glTF \"{:.20}\", and only 2 is read", version));
-    return json;
 }
 
 struct Chunks {
@@ -131,22 +122,43 @@ public:
         : document_(document), resolver_(resolver), work_(work) {}
 
     void load(std::optional<Blob> glb_data) {
+        const std::set<std::size_t> stand_ins = find_stand_ins();
         for (std::size_t index = 0; index < list(document_.json, "buffers").size(); ++index) {
-            load_buffer(document_.json["buffers"][index], index == 0 ? glb_data : std::nullopt);
+            load_buffer(document_.json["buffers"][index], index == 0 ? glb_data : std::nullopt,
+                        stand_ins.contains(index));
         }
+        check_views(document_);
+        decode_views(document_, work_);
         check(document_, work_);
         for (std::size_t index = 0; index < list(document_.json, "images").size(); ++index) load_image(index);
     }
 
 private:
-    void load_buffer(Json& buffer, std::optional<Blob> data) {
+    /// The buffers that hold only what compressed views decode to. They need no data.
+    [[nodiscard]] std::set<std::size_t> find_stand_ins() const {
+        std::set<std::size_t> stand_ins;
+        std::set<std::size_t> needed;
+        for (const Json& view : list(document_.json, "bufferViews")) {
+            const char* const name = compression_of(view);
+            if (name != nullptr) stand_ins.insert(number(view, "buffer"));
+            needed.insert(number(name != nullptr ? extension(view, name) : view, "buffer"));
+        }
+        std::erase_if(stand_ins, [&](std::size_t buffer) { return needed.contains(buffer); });
+        return stand_ins;
+    }
+
+    void load_buffer(Json& buffer, std::optional<Blob> data, bool is_stand_in) {
         const std::size_t size = number(buffer, "byteLength");
         std::string subject = "its data";
-        if (!text(buffer, "uri").empty()) {
+        const std::string_view uri = text(buffer, "uri");
+        if (is_stand_in && !uri.empty() && !uri.starts_with("data:") &&
+            resolver_.resolve_uri(Kind::buffer, uri).file.empty()) {
+            buffer.erase("uri");
+        } else if (!uri.empty()) {
             const auto [blob, reference] = take_uri(buffer, Kind::buffer);
             data = blob;
             if (reference) subject = std::format("the buffer \"{}\"", document_.references[*reference].written);
-        } else if (!data && !is_fallback(buffer)) {
+        } else if (!data && !is_stand_in && !is_fallback(buffer)) {
             throw Malformed("has a buffer with no data");
         }
         if (data && data->size < size) {
@@ -159,7 +171,7 @@ private:
     void load_image(std::size_t index) {
         Json& image = document_.json["images"][index];
         if (const std::optional<std::size_t> view = optional_number(image, "bufferView")) {
-            document_.images.push_back(document_.find_data(document_.get("bufferViews", *view)));
+            document_.images.push_back(document_.view_data(*view));
             image.erase("uri");
             return;
         }
@@ -208,8 +220,18 @@ private:
 
 }  // namespace
 
-Json read_json(const std::filesystem::path& file, ModelFormat format, Work& work) {
-    if (format == ModelFormat::gltf) return parse(to_text(read_file(file, work)), work);
+Json parse(std::string_view source, const Work& work) {
+    const char* const start = source.data();
+    Json json = Json::parse(TextIterator(start, work), TextIterator(start + source.size(), work));
+    check_depth(json, 200);
+    if (!json.contains("asset")) throw Malformed("is JSON, but not glTF: it has no \"asset\"");
+    const std::string_view version = text(json.at("asset"), "version");
+    if (!version.starts_with("2.")) throw Malformed(std::format("is glTF \"{:.20}\", and only 2 is read", version));
+    return json;
+}
+
+std::string read_json_text(const std::filesystem::path& file, ModelFormat format, Work& work) {
+    if (format == ModelFormat::gltf) return std::string(to_text(read_file(file, work)));
     std::ifstream stream(file, std::ios::binary);
     std::array<std::uint32_t, 5> header{};
     stream.read(reinterpret_cast<char*>(header.data()), sizeof header);
@@ -219,7 +241,12 @@ Json read_json(const std::filesystem::path& file, ModelFormat format, Work& work
     }
     std::string source(header[3], ' ');
     stream.read(source.data(), std::ssize(source));
-    return parse(source, work);
+    return source;
+}
+
+Json read_json(const std::filesystem::path& file, ModelFormat format, Work& work) {
+    if (format == ModelFormat::gltf) return parse(to_text(read_file(file, work)), work);
+    return parse(read_json_text(file, format, work), work);
 }
 
 }  // namespace gltf

@@ -5,11 +5,8 @@
 #include <limits>
 
 namespace tw::gltf {
-namespace {
 
-/// Bounds must be exact, and dropping vertices can tighten them.
-void update_bounds(Json& accessor, const Elements& elements) {
-    if (!accessor.contains("min") && !accessor.contains("max")) return;
+void set_bounds(Json& accessor, const Elements& elements) {
     accessor.erase("min");
     accessor.erase("max");
     if (elements.type.columns > 1) return;
@@ -33,7 +30,13 @@ void update_bounds(Json& accessor, const Elements& elements) {
     accessor["max"] = std::move(highs);
 }
 
-}  // namespace
+Target target_of(const Json& view) {
+    const auto is_for = [&](Target target) {
+        return optional_number(view, "target") == static_cast<std::size_t>(target);
+    };
+    if (view.contains("byteStride") || is_for(Target::vertices)) return Target::vertices;
+    return is_for(Target::indices) ? Target::indices : Target::none;
+}
 
 Allowance::Allowance(const Document& document) : left_(256 << 20) {
     for (const auto& store : document.stores) left_ += 16 * store.size();
@@ -65,7 +68,8 @@ std::size_t Rewriter::replace(std::optional<std::size_t> original, Elements elem
     Json& accessor = accessors[index];
     accessor["count"] = elements.count();
     accessor["componentType"] = static_cast<int>(elements.type.component);
-    update_bounds(accessor, elements);
+    // Bounds must be exact, and dropping vertices can tighten them.
+    if (accessor.contains("min") || accessor.contains("max")) set_bounds(accessor, elements);
     detach(index, std::move(elements), target);
     // The first replacement may have stripped the original, which a copy can't then tell from a sparse one.
     replacements_.back().was_sparse &= replacements_[first].was_sparse;
@@ -91,14 +95,7 @@ void Rewriter::evict_neighbours(Allowance& allowance, Work& work) {
         const std::optional<std::size_t> view_index = optional_number(accessor, "bufferView");
         if (!view_index || !document_.vacated_views.contains(*view_index)) continue;
         if (!is_plain(document_, accessor) || !allowance.take(unpacked_size(accessor))) continue;
-
-        const Json& view = document_.get("bufferViews", *view_index);
-        const auto is_for = [&](Target target) {
-            return optional_number(view, "target") == static_cast<std::size_t>(target);
-        };
-        Target target = is_for(Target::indices) ? Target::indices : Target::none;
-        if (view.contains("byteStride") || is_for(Target::vertices)) target = Target::vertices;
-        detach(index, unpack(document_, accessor), target);
+        detach(index, unpack(document_, accessor), target_of(document_.get("bufferViews", *view_index)));
     }
 }
 

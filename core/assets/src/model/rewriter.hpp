@@ -27,6 +27,10 @@ private:
 
 /// What a buffer view is for, by glTF's own numbers.
 enum class Target { none = 0, vertices = 34962, indices = 34963 };
+[[nodiscard]] Target target_of(const Json& view);
+
+/// Gives an accessor the `min` and `max` of these values. A matrix, or a value that isn't finite, leaves it none.
+void set_bounds(Json& accessor, const Elements& elements);
 
 /// Gives accessors new data. Extensions name accessors and views by their indices, so none is ever renumbered.
 class Rewriter {

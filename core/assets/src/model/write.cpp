@@ -7,6 +7,7 @@
 #include <tickwork/assets/model_optimize.hpp>
 
 #include "model/document.hpp"
+#include "model/meshopt.hpp"
 
 namespace tw {
 namespace {
@@ -27,6 +28,11 @@ std::vector<Json*> find_ranges(Json& json) {
     return ranges;
 }
 
+void set_offset(Json& range, std::size_t offset) {
+    range["byteOffset"] = offset;
+    if (offset == 0) range.erase("byteOffset");
+}
+
 struct Layout {
     struct Run {
         Blob blob;
@@ -45,40 +51,63 @@ Layout lay_out(std::vector<std::pair<Blob, Json*>> ranges) {
     for (const auto& [blob, range] : ranges) {
         const Blob* const last = layout.runs.empty() ? nullptr : &layout.runs.back().blob;
         const bool overlaps = last != nullptr && last->store == blob.store && blob.offset < last->offset + last->size;
-        // Eight suits the 64-bit values of some extensions.
-        if (!overlaps) layout.runs.push_back({blob, align(layout.size, 8) + blob.offset % 4});
+        // Eight suits the 64-bit values of some extensions. Vertices, indices and compressed streams have none.
+        const std::size_t alignment = range->contains("target") || range->contains("mode") ? 4 : 8;
+        if (!overlaps) layout.runs.push_back({blob, align(layout.size, alignment) + blob.offset % 4});
         Layout::Run& run = layout.runs.back();
         const std::size_t inside = blob.offset - run.blob.offset;
         run.blob.size = std::max(run.blob.size, inside + blob.size);
         layout.size = run.offset + run.blob.size;
         (*range)["buffer"] = 0;
-        (*range)["byteOffset"] = run.offset + inside;
+        set_offset(*range, run.offset + inside);
     }
     return layout;
 }
 
+/// Gives each compressed view with no data of its own a place in a buffer that has none, and lists their extension.
+void add_stand_ins(Document& document, Json::array_t& buffers, const std::vector<Json*>& views) {
+    for (const char* const name : meshopt_extensions) {
+        const auto is_its = [&](const Json& view) { return compression_of(view) == name; };
+        std::size_t size = 0;
+        for (Json* const view : views) {
+            if (!is_its(*view)) continue;
+            (*view)["buffer"] = buffers.size();
+            set_offset(*view, size);
+            size = align(size + number(*view, "byteLength"), 4);
+        }
+        if (size > 0) {
+            buffers.push_back({{"byteLength", size}, {"extensions", {{name, {{"fallback", true}}}}}});
+            document.declare(name, Need::required);
+        } else if (std::ranges::none_of(list(document.json, "bufferViews"), is_its)) {
+            document.undeclare(name);
+        }
+    }
+}
+
 /// Makes the first buffer hold all the data. Buffers that only stand in for compressed data follow it.
 Layout merge_buffers(Document& document) {
-    const std::set<std::size_t> free_views = document.take_free_views();
-    if (!free_views.empty()) {
-        const Blob filler = document.keep(std::vector<std::uint8_t>(4));
-        for (const std::size_t view : free_views) document.set_view(view, filler);
-    }
+    document.clear_views(document.take_free_views());
 
     const Json::array_t& old_buffers = list(document.json, "buffers");
     const auto first = std::ranges::find_if_not(old_buffers, is_fallback);
     Json::array_t buffers{first == old_buffers.end() ? Json::object() : *first};
     std::map<std::size_t, std::size_t> new_indices;
     std::vector<std::pair<Blob, Json*>> stored;
+    std::vector<Json*> compressed;
     for (Json* const range : find_ranges(document.json)) {
         if (const std::optional<Blob> blob = document.find_data(*range)) {
             stored.emplace_back(*blob, range);
+            continue;
+        }
+        if (compression_of(*range) != nullptr) {
+            compressed.push_back(range);
             continue;
         }
         const auto [entry, is_new] = new_indices.try_emplace(number(*range, "buffer"), buffers.size());
         if (is_new) buffers.push_back(old_buffers[entry->first]);
         (*range)["buffer"] = entry->second;
     }
+    add_stand_ins(document, buffers, compressed);
     Layout layout = lay_out(std::move(stored));
     buffers.front()["byteLength"] = layout.size;
     if (layout.size > 0) {

@@ -1,47 +1,23 @@
 #include <algorithm>
 
 #include "model/maps.hpp"
+#include "model/nodes.hpp"
 #include "scene/reader.hpp"
 
 namespace tw {
 namespace scene {
 namespace {
 
-NodeState read_state(const Json& node) {
-    const Placement none;
-    NodeState state{.placement = {numbers(node, "translation", none.translation),
-                                  numbers(node, "rotation", none.rotation), numbers(node, "scale", none.scale)},
-                    .visible = extension(node, "KHR_node_visibility").value("visible", true)};
-    // Some exporters give an animated node a matrix that does nothing.
-    constexpr std::array<double, 16> identity{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
-    if (const auto matrix = numbers(node, "matrix", identity); matrix != identity) {
-        state.matrix = from_columns(matrix.data());
-    }
-    return state;
-}
-
-void read_hierarchy(Reader& reader) {
-    const Json::array_t& all = gltf::list(reader.document.json, "nodes");
-    std::vector<Node>& nodes = reader.content.nodes;
-    nodes.resize(all.size());
-    for (std::size_t index = 0; index < all.size(); ++index) {
+void read_nodes(Reader& reader) {
+    gltf::Hierarchy hierarchy = gltf::read_hierarchy(reader.document, reader.work);
+    for (const Json& json : gltf::list(reader.document.json, "nodes")) {
         reader.work.check();
-        nodes[index].rest = read_state(all[index]);
-        for (const Json& each : gltf::list(all[index], "children")) {
-            const std::size_t below = gltf::to_number(each, "children");
-            if (nodes[below].parent) throw Malformed(std::format("has nodes[{}] as a child twice", below));
-            nodes[below].parent = index;
-        }
+        const NodeState rest{.placement = gltf::placement_of(json),
+                             .matrix = gltf::matrix_of(json),
+                             .visible = extension(json, "KHR_node_visibility").value("visible", true)};
+        reader.content.nodes.push_back({.rest = rest, .parent = hierarchy.parents[reader.content.nodes.size()]});
     }
-    std::vector<std::size_t>& order = reader.content.parents_first;
-    for (std::size_t index = 0; index < all.size(); ++index) {
-        if (!nodes[index].parent) order.push_back(index);
-    }
-    for (std::size_t at = 0; at < order.size(); ++at) {
-        for (const Json& each : gltf::list(all[order[at]], "children"))
-            order.push_back(gltf::to_number(each, "children"));
-    }
-    if (order.size() < all.size()) throw Malformed("has a node that is its own ancestor");
+    reader.content.parents_first = std::move(hierarchy.parents_first);
 }
 
 /// For each node, whether the default scene has it. With no scenes, it has all.
@@ -206,7 +182,7 @@ Scene make_scene(Model& model, const SceneOptions& options, Work& work) {
     gltf::blaming(document.file, [&] {
         scene::Reader reader{.document = document, .content = *content, .scene = made, .work = work};
         for (std::string& note : scene::finish_materials(document, work)) reader.warn(std::move(note));
-        scene::read_hierarchy(reader);
+        scene::read_nodes(reader);
         scene::read_skins(reader);
         scene::read_meshes(reader);
         if (options.with_animations) read_animations(reader);

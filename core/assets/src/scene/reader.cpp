@@ -23,7 +23,7 @@ void Reader::refuse_size() const {
 const Json& Reader::plain_accessor(std::size_t index) const {
     const Json& accessor = document.get("accessors", index);
     if (gltf::is_plain(document, accessor)) return accessor;
-    throw UndrawableModel(document.file, "has compressed data, which is not drawn");
+    throw UndrawableModel(document.file, "has data that needs an extension to be read, which is not drawn");
 }
 
 Values Reader::values(std::size_t index, std::size_t least, std::size_t most, std::string_view what) {
@@ -56,11 +56,6 @@ void Reader::warn(std::string sentence) {
     if (scene.warnings.size() < most && std::ranges::count(scene.warnings, sentence) == 0) {
         scene.warnings.push_back(std::move(sentence));
     }
-}
-
-const Json& child(const Json& object, const char* key) {
-    static const Json empty = Json::object();
-    return gltf::members(object, key).empty() ? empty : object.at(key);
 }
 
 }  // namespace tw::scene

@@ -16,8 +16,11 @@
 
 namespace tw::scene {
 
+using gltf::child;
+using gltf::extension;
 using gltf::Json;
 using gltf::Malformed;
+using gltf::numbers;
 
 /// What the parts share.
 struct Reader {
@@ -51,21 +54,5 @@ struct Reader {
 void decode_images(Reader& reader, int largest_side);
 /// Call it once the nodes are read.
 void read_animations(Reader& reader);
-
-/// The object at `key`, or an empty one.
-[[nodiscard]] const Json& child(const Json& object, const char* key);
-[[nodiscard]] inline const Json& extension(const Json& object, const char* name) {
-    return child(child(object, "extensions"), name);
-}
-
-/// A list of exactly so many numbers, or `absent`.
-template <std::size_t Count>
-[[nodiscard]] std::array<double, Count> numbers(const Json& object, const char* key, std::array<double, Count> absent) {
-    const Json::array_t& values = gltf::list(object, key);
-    if (values.empty()) return absent;
-    if (values.size() != Count) throw Malformed(std::format("has a \"{}\" that is not {} numbers", key, Count));
-    for (std::size_t index = 0; index < Count; ++index) absent[index] = values[index].get<double>();
-    return absent;
-}
 
 }  // namespace tw::scene

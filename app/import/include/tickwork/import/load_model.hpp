@@ -18,7 +18,8 @@ namespace tw {
 /// The versions of the libraries that read a model, for `ToolInfo::libraries`.
 [[nodiscard]] std::string importer_libraries();
 
-/// A guess at the peak memory of loading and rewriting a model, from the sizes of its files.
+/// A guess at the peak memory of loading and rewriting a model, from the sizes of its files and of what its
+/// compressed data decodes to.
 [[nodiscard]] std::uint64_t model_memory(const std::filesystem::path& file);
 
 /// The child processes of the items that share it: no more run at once than there are workers.

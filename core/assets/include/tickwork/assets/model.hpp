@@ -82,8 +82,11 @@ private:
     std::unique_ptr<gltf::Document> document_;
 };
 
-/// Reads glTF 2 or GLB, with the buffers and textures that it names.
+/// Reads glTF 2 or GLB, with the buffers and textures that it names. It decodes what meshoptimizer compressed.
 [[nodiscard]] Model read_gltf(const std::filesystem::path& file, const FileSearch& search, Work& work);
+
+/// How many bytes a file's compressed data decodes to, from its JSON alone. Zero for a file that would be refused.
+[[nodiscard]] std::uint64_t decoded_model_size(const std::filesystem::path& file, Work& work);
 
 /// An FBX or OBJ file, which another program must convert to GLB.
 struct ForeignModel {

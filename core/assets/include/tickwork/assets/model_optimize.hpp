@@ -9,7 +9,8 @@
 #include <tickwork/base/sink.hpp>
 #include <tickwork/base/work.hpp>
 
-// A model is rewritten in place. No object changes its index, and what these functions don't know, they keep.
+// A model is rewritten in place.
+// No object changes its index unless a function says so, and what they don't know, they keep.
 // Call them in the order given here. Each throws `FileError` if a buffer of the model's could not be had.
 
 namespace tw {
@@ -24,6 +25,8 @@ struct MeshSettings {
     std::optional<double> simplify;
     /// How far simplifying may move a surface, as a share of its mesh's largest side. It wins over `simplify`.
     double max_error = 0.01;
+    /// `compress_model` comes next, so the order of triangles is chosen for size too.
+    bool for_compression = false;
 };
 
 struct MeshReport {
@@ -39,6 +42,13 @@ struct MeshReport {
 /// Merges equal vertices, simplifies if asked, and orders triangles for the vertex cache and vertices for fetch.
 /// Triangles whose material is blended keep their order, which decides how they look.
 MeshReport optimize_meshes(Model& model, const MeshSettings& settings, Work& work);
+
+/// Rounds vertices and animation keys, and compresses them for EXT_meshopt_compression. Accessors, buffer views and
+/// the parts of animations are renumbered, unless something unknown may name them. What is compressed already stays.
+void compress_model(Model& model, Work& work);
+
+/// Whether any of its data is compressed with meshoptimizer's codecs.
+[[nodiscard]] bool is_compressed(const Model& model);
 
 /// Writes the model with all its data in one chunk. It uses the model up.
 void write_glb(Model model, Sink& sink, Work& work);
