@@ -29,6 +29,19 @@ inline Image draw(int width, int height, const std::function<Pixel(int, int)>& p
     return image;
 }
 
+using Floats = std::vector<float>;
+
+inline Image draw_floats(int width, int height, const std::function<Floats(int, int)>& pixel) {
+    Image image(width, height, static_cast<int>(pixel(0, 0).size()), ImageSample::float32);
+    float* to = image.values<float>(0);
+    for (int y = 0; y < height; ++y) {
+        for (int x = 0; x < width; ++x) to = std::ranges::copy(pixel(x, y), to).out;
+    }
+    return image;
+}
+
+inline Floats floats_of(const Image& image) { return {image.values<float>(0), image.values<float>(image.height())}; }
+
 inline Image flat(int width, int height, const Pixel& pixel, ImageSample type = ImageSample::uint8) {
     return draw(width, height, [&](int, int) { return pixel; }, type);
 }

@@ -21,13 +21,6 @@ constexpr int straight_step = 2;
 constexpr int diagonal_step = 3;
 constexpr std::uint16_t unreached = 0xfff0;
 
-struct Cell {
-    std::array<std::uint16_t, 3> color{};
-    /// To the nearest cell with a visible pixel.
-    std::uint16_t distance = unreached;
-    bool has_hidden = false;
-};
-
 /// For an image whose pixels are `Colors` values of type `T`, and then alpha.
 template <class T, int Colors>
 class Spreader {
@@ -46,6 +39,16 @@ public:
     }
 
 private:
+    static constexpr bool is_float = std::is_floating_point_v<T>;
+    using Sum = std::conditional_t<is_float, double, std::uint64_t>;
+
+    struct Cell {
+        std::array<T, Colors> color{};
+        /// To the nearest cell with a visible pixel.
+        std::uint16_t distance = unreached;
+        bool has_hidden = false;
+    };
+
     [[nodiscard]] T* pixel(int x, int y) const { return reinterpret_cast<T*>(image_.row(y)) + x * (Colors + 1); }
     [[nodiscard]] Cell& cell(int column, int row) { return cells_[row * columns_ + column]; }
 
@@ -74,21 +77,20 @@ private:
     }
 
     /// Sets `color` to the mean of a square's pixels, weighted by alpha. Returns false if none is visible.
-    template <class Value>
-    bool take_mean(int left, int top, int side, Value* color) const {
-        std::array<std::uint64_t, Colors> sums{};
-        std::uint64_t weight = 0;
+    bool take_mean(int left, int top, int side, T* color) const {
+        std::array<Sum, Colors> sums{};
+        Sum weight = 0;
         for (int y = std::max(top, 0); y < std::min(top + side, image_.height()); ++y) {
             for (int x = std::max(left, 0); x < std::min(left + side, image_.width()); ++x) {
                 const T* values = pixel(x, y);
-                const std::uint64_t alpha = values[Colors];
-                if (alpha == 0) continue;  // Another worker may be writing its colour.
+                const Sum alpha = values[Colors];
+                if (alpha <= 0) continue;  // Another worker may be writing its colour.
                 for (int c = 0; c < Colors; ++c) sums[c] += alpha * values[c];
                 weight += alpha;
             }
         }
         if (weight == 0) return false;
-        for (int c = 0; c < Colors; ++c) color[c] = static_cast<Value>((sums[c] + weight / 2) / weight);
+        for (int c = 0; c < Colors; ++c) color[c] = static_cast<T>((sums[c] + (is_float ? 0 : weight / 2)) / weight);
         return true;
     }
 
@@ -132,10 +134,10 @@ private:
     /// A quick test, which may also pass for any pixel at the image's border.
     [[nodiscard]] bool is_beside_visible(int x, int y) const {
         if (x == 0 || y == 0 || x + 1 == image_.width() || y + 1 == image_.height()) return true;
-        unsigned alphas = 0;
+        decltype(+full_scale<T>) alphas = 0;
         for (int other = y - 1; other <= y + 1; ++other) {
             const T* alpha = pixel(x, other) + Colors;
-            alphas |= alpha[-Colors - 1] | alpha[0] | alpha[Colors + 1];
+            alphas += alpha[-Colors - 1] + alpha[0] + alpha[Colors + 1];
         }
         return alphas != 0;
     }
@@ -144,9 +146,9 @@ private:
         for (int column = 0; column < columns_; ++column) {
             const Cell& here = cell(column, row);
             if (!here.has_hidden) continue;
-            std::array<T, Colors> color;
-            std::copy_n(here.color.begin(), Colors, color.begin());
-            const auto paint = [color](T* values, int, int) { std::memcpy(values, color.data(), sizeof color); };
+            const auto paint = [color = here.color](T* values, int, int) {
+                std::memcpy(values, color.data(), sizeof color);
+            };
             if (here.distance > diagonal_step) {
                 for_cell_pixels(column, row, paint);
                 continue;
@@ -182,12 +184,9 @@ bool hides_one_color(const Image& image, Work& work) {
 /// Calls `body.operator()<T, Colors>()` for an image that has alpha.
 template <class F>
 auto for_layout(const Image& image, F body) {
-    if (image.sample_type() == ImageSample::uint8) {
-        return image.channels() == 4 ? body.template operator()<std::uint8_t, 3>()
-                                     : body.template operator()<std::uint8_t, 1>();
-    }
-    return image.channels() == 4 ? body.template operator()<std::uint16_t, 3>()
-                                 : body.template operator()<std::uint16_t, 1>();
+    return with_sample_type(image.sample_type(), [&]<class T> {
+        return image.channels() == 4 ? body.template operator()<T, 3>() : body.template operator()<T, 1>();
+    });
 }
 
 }  // namespace

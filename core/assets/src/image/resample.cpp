@@ -8,6 +8,7 @@
 
 #include "image/pixels.hpp"
 #include "image/resample_band.hpp"
+#include "image/resample_floats.hpp"
 
 namespace tw {
 namespace {
@@ -51,6 +52,10 @@ Image resize(const Image& image, ImageSize size, const ResizeOptions& options, W
     Image output(size.width, size.height, image.channels(), image.sample_type());
     if (options.filter == Filter::nearest || size == image.size()) {
         copy_nearest(image, output, work);
+        return output;
+    }
+    if (image.is_float()) {
+        resample_floats(image, output, options, work);
         return output;
     }
     const Resampling job{image,

@@ -8,10 +8,13 @@
 // Colour is filtered in linear light, weighted by alpha. Data is filtered channel by channel. Normals are filtered
 // as vectors and brought back to unit length. The result has the source's channels and sample type, and is the same on
 // every processor and with any number of workers.
+//
+// Floats keep their mean, and each channel stays within the range that it had, so nothing rings around a sun.
 
 namespace tw {
 
 enum class Filter {
+    /// For floats, a filter as sharp that has no negative lobes.
     lanczos,
     /// Copies pixels, for pixel art and masks of ids.
     nearest,
