@@ -15,7 +15,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86
     list(APPEND encoder_options -mmove-max=512 -mstore-max=512)
 endif()
 set_source_files_properties(src/blocks/encode_bc1_to_bc5.cpp src/blocks/encode_bc6h.cpp src/blocks/encode_bc7.cpp
-    src/blocks/encode_astc.cpp src/blocks/uastc_hints.cpp
+    src/blocks/encode_astc.cpp src/blocks/pack_astc.cpp src/blocks/uastc_hints.cpp
     PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:${encoder_options}>")
 # A model is drawn many times a second, and nothing there reads errno or the processor's exception flags.
 set(drawing band_colors draw facet pose projection texture_map)

@@ -52,7 +52,7 @@ inline constexpr auto candidates = [] {
         if (!belongs(astc::modes[number])) continue;
         const float gap = 255 / mode_last_levels[number];
         *next++ = {number, astc::modes[number].channels < 3, astc::modes[number].is_scaled,
-                   1 / (mode_steps[number] * mode_steps[number]), (gap * gap - 1) * Channels};
+                   1 / (mode_steps[number] * mode_steps[number]), (gap * gap - 1) * 0.45F * Channels};
     }
     return list;
 }();
@@ -109,8 +109,6 @@ HWY_INLINE Choice predict_mode(const Layout& layout, ModeRules rules) {
     const Mask grey = hn::And(layout.is_grey, colors_together);
     const bool any_grey = any(grey);
     const Float spread = layout.along * all(std::array{0.3F, 0.03F, 0.0002F}[static_cast<int>(rules.spacing)]);
-    // BC7 can't keep the finest indices that a transcoder gives it.
-    const float endpoint_factor = rules.only_uastc ? 1 : 0.5F;
     Choice choice{.pattern = layout.pattern, .channel = layout.channel};
     for (const Candidate& mode : candidates<Channels, Subsets, Planes>) {
         if (rules.only_uastc && mode.number >= astc::uastc_modes) break;
@@ -118,7 +116,7 @@ HWY_INLINE Choice predict_mode(const Layout& layout, ModeRules rules) {
         Float error = layout.across;
         if (mode.is_scaled)
             error = hn::Max(error, layout.across_hues) + hn::Min(error, layout.across_hues) * all(0.25F) + all(2);
-        error += spread * all(mode.per_spread) + all(mode.of_endpoints * endpoint_factor);
+        error += spread * all(mode.per_spread) + all(mode.of_endpoints);
         const Mask better = hn::And(error < choice.error, mode.is_grey     ? grey
                                                           : mode.is_scaled ? colors_together
                                                                            : everywhere(true));

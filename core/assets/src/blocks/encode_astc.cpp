@@ -80,7 +80,7 @@ public:
             layout.across = axis.across;
             choice.consider(predict_mode<Channels, 1, 2>(layout, rules_));
         }
-        const Mask among = best_.worth_trying(choice.error);
+        const Mask among = best_.worth_trying(choice.error, 1.2F);
         if (any(among)) try_two_planes(choice, among);
     }
 
@@ -91,7 +91,7 @@ public:
         for (const Axis<Channels>& axis : {block_.axes[0], second_axis(block_)}) {
             consider_split(project<Channels, 1>(planes_, whole_block, {axis}), How, choice);
         }
-        const Mask among = best_.worth_trying(choice.error);
+        const Mask among = best_.worth_trying(choice.error, 1.2F);
         if (any(among)) try_shape(choice, split(choice.pattern), among);
     }
 
@@ -210,7 +210,7 @@ void fit_astc_row(const BlockRow& row, bool pin_alpha, bool universal) {
     RowEncoder<astc::block_words> encoder(row, pin_alpha);
     encoder.run(fit_solid, solid);
     fit_kind<3>(encoder, opaque_grey, universal, {16, 2000});
-    fit_kind<3>(encoder, opaque_color, universal, {120, 2000});
+    fit_kind<3>(encoder, opaque_color, universal, {200, 2000});
     fit_kind<4>(encoder, translucent, universal, {32, 100});
     fit_kind<4, LastChannel::pinned_alpha>(encoder, cutout, universal, {32, 100});
 }

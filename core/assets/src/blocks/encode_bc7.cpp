@@ -84,7 +84,7 @@ HWY_INLINE Separation predict_separation(const Matrix<Channels>& scatter) {
 template <LastChannel Last>
 HWY_NOINLINE void try_separate_channel(const RgbaPlanes& planes, const Separation& separation, Best& best) {
     const auto [channel, variant, expected_error] = separation;
-    const Mask among = best.worth_trying(expected_error);
+    const Mask among = best.worth_trying(expected_error, 0.7F);
     if (!any(among)) return;
 
     const RgbaPlanes rotated = with_channel_last<4>(planes, channel);
@@ -173,7 +173,7 @@ void try_subsets(const RgbaPlanes& rgba, Best& best) {
         partition = choose(better, candidate, partition);
         use_smooth = choose(better, as_smooth < as_fine, use_smooth);
     }
-    const Mask among = best.worth_trying(expected);
+    const Mask among = best.worth_trying(expected, 0.7F);
     if (any(among)) try_partition<Fine, Smooth, Last>(planes, block.moments[0], partition, use_smooth, among, best);
 }
 

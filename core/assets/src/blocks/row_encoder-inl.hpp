@@ -29,8 +29,9 @@ struct BestEncoding {
     std::array<Word, Words> bits;
     Float error;
 
-    /// The lanes where a candidate is worth fitting. Its expected error is rough, so it has the benefit of the doubt.
-    HWY_INLINE Mask worth_trying(Float expected) const { return expected * all(0.7F) < error; }
+    /// The lanes where a candidate is worth fitting. A `caution` under 1 gives a rough forecast the benefit of the
+    /// doubt.
+    HWY_INLINE Mask worth_trying(Float expected, float caution) const { return expected * all(caution) < error; }
 
     /// Returns the lanes, of those given, in which a candidate wins. Its bits go there next.
     HWY_INLINE Mask accept(Mask among, Float candidate) {
@@ -94,17 +95,22 @@ public:
             kind |= choose(repeats_in(pixels) >= all(7), word(drawn), word(0));
             hn::StoreU(hn::IfThenElse(in_all == in_any, word(solid), kind), words, &kinds_[first]);
         }
+        for (int block = 0; block < row.blocks; ++block) kinds_in_row_ |= kinds_[block];
+        errors_.resize(row.blocks + lanes, 0);  // So that the padding is never chosen.
     }
 
     /// For the blocks of a kind whose error, as a sum of squares, is still over `good_enough`.
     HWY_NOINLINE void run(const Attempt& attempt, BlockKind kind, float good_enough = 0, bool only_drawn = false) {
-        const std::uint32_t needed = only_drawn ? drawn : 0U;
+        if ((kinds_in_row_ & kind) == 0) return;
+        const Word needed = word(only_drawn ? drawn : 0U);
         int count = 0;
-        for (int block = 0; block < row_.blocks; ++block) {
-            chosen_[count] = block;
-            count += static_cast<int>((kinds_[block] & kind) != 0) &
-                     static_cast<int>((kinds_[block] & needed) == needed) &
-                     static_cast<int>(errors_[block] > good_enough);
+        for (int first = 0; first < row_.blocks; first += lanes) {
+            const Word kinds = hn::LoadU(words, &kinds_[first]);
+            const Mask is_kind =
+                hn::RebindMask(floats, hn::And((kinds & word(kind)) != word(0), (kinds & needed) == needed));
+            const Mask wanted = hn::And(is_kind, hn::LoadU(floats, &errors_[first]) > all(good_enough));
+            count += static_cast<int>(hn::CompressStore(hn::Iota(integers, first), hn::RebindMask(integers, wanted),
+                                                        integers, &chosen_[count]));
         }
         if (count == 0) return;
         std::fill_n(&chosen_[count], lanes, chosen_[count - 1]);
@@ -145,6 +151,7 @@ private:
 
     BlockRow row_;
     std::vector<std::uint32_t> kinds_;
+    std::uint32_t kinds_in_row_ = 0;
     std::vector<float> errors_;
     std::vector<int> chosen_;
 };
