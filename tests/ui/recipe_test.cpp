@@ -64,6 +64,16 @@ TEST_F(RecipeTab, EachStepSaysWhatFeedsItAndWhetherItIsStaleFreshOrFailed) {
     user.until_shown("Recipe/Loud/Fresh");
 }
 
+TEST_F(RecipeTab, AStepIsStaleOnceTheTargetOfALinkedInputChanges) {
+    write("elsewhere/c.txt", "first");
+    std::filesystem::create_symlink("../elsewhere/c.txt", project / "in/c.txt");
+    open(top + loud);
+    user.click("Loud/Build");
+    user.until_shown("Recipe/Loud/Fresh");
+    write("elsewhere/c.txt", "second");
+    user.until_shown("Loud/1 stale");
+}
+
 TEST_F(RecipeTab, EachChangeKeepsTheRestOfTheFileAndIsUndone) {
     const std::string windows = "\xEF\xBB\xBF" + replace_all(both, "\n", "\r\n");
     open(windows);

@@ -19,6 +19,9 @@ namespace tw {
 /// Hears of each file and folder that a build goes by, just before the build reads it. It is called on workers.
 class ReadListener {
 public:
+    /// The linked files worth following. Each costs a watch, and in some projects every file is a link.
+    static constexpr std::size_t most_file_links = 1'000;
+
     virtual ~ReadListener() = default;
 
     virtual void on_folder(const Name& real) = 0;

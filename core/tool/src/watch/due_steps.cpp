@@ -10,8 +10,6 @@ using Depth = FolderWatch::Depth;
 
 /// Checking more items than this would delay a saved file noticeably, so such a step checks only what was saved.
 constexpr std::size_t large_step = 10'000;
-/// Each costs a watch, and in some projects every file is a link.
-constexpr std::size_t most_file_links = 1'000;
 
 Name full_name_of(const std::filesystem::path& path) { return name_of(tidy(std::filesystem::absolute(path))); }
 

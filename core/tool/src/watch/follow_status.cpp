@@ -1,6 +1,7 @@
 // Keeps a recipe's status up to date by dry runs that take no lock and that the host doesn't hear of.
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include <tickwork/tool/build_status.hpp>
@@ -27,7 +28,11 @@ public:
 
     void on_folder(const Name& real) override { watch.add_branch(real); }
     void on_link(std::size_t /*step*/, const Name& link, bool is_file) override {
-        if (!is_file) watch.follow(path_of(link), Depth::tree, Work());
+        if (const std::scoped_lock lock(mutex_); is_file && !file_links_.contains(link)) {
+            if (file_links_.size() == most_file_links) return;
+            file_links_.insert(link);
+        }
+        watch.follow(path_of(link), is_file ? Depth::itself : Depth::tree, Work());
     }
     void on_dependency(std::size_t /*step*/, const Name& file) override {
         watch.follow(path_of(file), Depth::itself, Work());
@@ -53,6 +58,10 @@ public:
     }
 
     FolderWatch watch;
+
+private:
+    std::mutex mutex_;
+    std::set<Name> file_links_;
 };
 
 Freshness freshness_of(const ItemResult& result, const PlanStep& step) {
