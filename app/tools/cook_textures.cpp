@@ -3,175 +3,178 @@
 #include <format>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include <tickwork/assets/blocks.hpp>
-#include <tickwork/assets/codec_choice.hpp>
-#include <tickwork/assets/gpu_texture.hpp>
-#include <tickwork/assets/hidden_color.hpp>
+#include <tickwork/assets/cube.hpp>
 #include <tickwork/assets/libraries.hpp>
-#include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture.hpp>
+#include <tickwork/assets/texture_cooker.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/tool/tool.hpp>
 
+#include "common/cook_codec.hpp"
+#include "common/cook_options.hpp"
+#include "common/cook_size.hpp"
+#include "common/cube_sources.hpp"
 #include "common/image_options.hpp"
 
 namespace tw {
 namespace {
 
-/// The longest side that Direct3D loads.
-constexpr int max_texture_side = 16384;
-
-struct CookOptions {
-    std::optional<Codec> codec;
-    bool no_mips = false;
-    int max_size = max_texture_side;
-    std::optional<Role> role;
-    bool flip_green = false;
-    std::optional<double> alpha_cutoff;
-    bool wrap = false;
-    bool measure = false;
-};
-
-/// A texture on its way to a file. `level` is the last one that `dds` holds.
-struct Cooking {
-    Image level;
-    Role role = Role::color;
+/// One image, or the six files of a cube, with the values that the codec is to hold.
+struct Sources {
+    std::vector<Texture> textures;
     Codec codec = Codec::bc7;
-    MipOptions mips;
-    CompressOptions compression;
-    GpuTexture dds;
+    TopLevel top;
 };
 
-int longest_side(const Image& image) { return std::max(image.width(), image.height()); }
+/// That of the image, or of a cube's face.
+ImageSize source_size(const Item& item, std::span<const Texture> textures, const CookOptions& options) {
+    if (!options.cube) return textures.front().image.size();
+    const auto width = [](const Texture& face) { return face.image.width(); };
+    const int side = textures.size() == 1 ? cube_side_in(textures.front().image.size(), item.input())
+                                          : width(*std::ranges::max_element(textures, {}, width));
+    return {side, side};
+}
 
-bool is_wide(Codec codec) { return codec == Codec::r16 || codec == Codec::rgba16; }
-
-/// Says what a codec that was asked for leaves out.
-void note_losses(Item& item, const Texture& texture, Codec codec, bool opaque, Work& work) {
-    const bool is_color = texture.role == Role::color;
-    const bool is_red_alone = codec == Codec::bc4 || codec == Codec::r16;
-    if (is_color && !can_be_srgb(codec)) item.note(std::format("{} can't be tagged sRGB.", codec_name(codec)));
-    if (is_red_alone && !is_grey(texture.image, work)) item.note(std::format("{} keeps red alone.", codec_name(codec)));
-    if (codec == Codec::bc5 && !texture.has_normal_y) item.note("BC5 keeps red and green alone.");
-    if (opaque) return;
-    if (codec == Codec::bc1 && texture.alpha_is_opacity) {
-        item.note("BC1 makes each pixel either opaque or transparent.");
-    } else if (codec == Codec::bc1 || codec == Codec::bc5 || is_red_alone) {
-        item.note(std::format("Alpha was left out of {}.", codec_name(codec)));
+Sources read_sources(Item& item, const CookOptions& options, Work& work) {
+    // A clear sky has the colour of a flat normal map, so a cube's role is never guessed.
+    const std::optional<Role> role = options.cube ? options.role.value_or(Role::color) : options.role;
+    Sources sources;
+    if (item.inputs().size() == 1) {
+        sources.textures.push_back(read_item_texture(item, role, work));
+    } else {
+        sources.textures = read_cube_faces(item, role.value_or(Role::color), work);
+        report_role(item, sources.textures.front());
     }
-}
-
-Codec settle_codec(Item& item, const Texture& texture, const CookOptions& options, bool opaque, Work& work) {
-    if (options.codec) {
-        note_losses(item, texture, *options.codec, opaque, work);
-        return *options.codec;
+    for (Texture& texture : sources.textures) {
+        // Whoever gives a cutoff has an alpha test, whatever a material says.
+        if (options.alpha_cutoff) texture.alpha_is_opacity = texture.role == Role::color;
     }
-    CodecChoice choice = choose_codec(texture, longest_side(texture.image) > options.max_size, work);
-    if (!choice.note.empty()) item.note(std::move(choice.note));
-    return choice.codec;
+    const ImageSize size = source_size(item, sources.textures, options);
+    sources.codec = settle_codec(item, sources.textures, options, work);
+    prepare_values(item, sources.textures, sources.codec, options, work);
+    sources.top = top_level_of(size, has_blocks(sources.codec), options);
+    if (std::string change = describe_change(size, sources.top, options); !change.empty()) item.note(std::move(change));
+    item.detail("codec", ascii_lower(codec_name(sources.codec)));
+    item.detail("source_width", sources.textures.front().image.width());
+    item.detail("source_height", sources.textures.front().image.height());
+    return sources;
 }
 
-/// A shader rebuilds BC5's z for a unit vector that faces outwards.
-void prepare_for_bc5(Item& item, Image& normals, Work& work) {
-    const NormalFlaws flaws = measure_normals(normals, work);
-    if (flaws.backward > 0) {
-        item.note(std::format("BC5 can't hold a z below 0, which {:.2g} % of its normals have.",
-                              std::min(flaws.backward, 0.99) * 100));
+/// Uses up the sources' pixels.
+TextureCooker start_cooking(const Item& item, Sources& sources, const CookOptions& options, Work& work) {
+    const Texture& first = sources.textures.front();
+    const CookSettings settings{.codec = sources.codec,
+                                .role = first.role,
+                                .tag_srgb = !options.no_srgb && options.file() != TextureFile::dx9,
+                                .premultiply = options.premultiply,
+                                .wrap = options.wrap,
+                                .alpha_is_opacity = first.alpha_is_opacity,
+                                .alpha_cutoff = options.alpha_cutoff,
+                                .padded_size = sources.top.whole};
+    std::vector<Image> faces;
+    for (Texture& texture : sources.textures) faces.push_back(std::move(texture.image));
+    if (options.cube && faces.size() == 1) {
+        faces = cube_faces_in(faces.front(), sources.top.content.width, {.role = first.role}, item.input(), work);
     }
-    if (flaws.too_short < 0.5) return;
-    normalize_normals(normals, work);
-    item.note("Its normals were brought to unit length, so that BC5 keeps their directions.");
+    return {std::move(faces), sources.top.content, settings, work};
 }
 
-/// Direct3D takes a block format only if the top level is whole blocks.
-ImageSize top_size(ImageSize source, Codec codec, int max_size) {
-    const ImageSize size = fit_within(source, max_size);
-    if (!has_blocks(codec)) return size;
-    const auto whole_blocks = [&](int side) { return std::min(side + 3, max_size) / 4 * 4; };
-    return {whole_blocks(size.width), whole_blocks(size.height)};
-}
-
-Cooking read_source(Item& item, const CookOptions& options, Work& work) {
-    Texture texture = read_item_texture(item, options.role, work);
-    // Whoever gives a cutoff has an alpha test, whatever a material says.
-    if (options.alpha_cutoff) texture.alpha_is_opacity = texture.role == Role::color;
-    const bool opaque = is_opaque(texture.image, work);
-    const Codec codec = settle_codec(item, texture, options, opaque, work);
-    if (texture.image.sample_type() == ImageSample::uint16 && !is_wide(codec))
-        item.note("Its 16 bits a channel were rounded to 8.");
-    if (texture.role == Role::normal && codec == Codec::bc5) prepare_for_bc5(item, texture.image, work);
-    if (texture.alpha_is_opacity && !opaque) fill_hidden_color(texture.image, work);
-    item.detail("codec", ascii_lower(codec_name(codec)));
-    item.detail("source_width", texture.image.width());
-    item.detail("source_height", texture.image.height());
-
-    Cooking cooking{.level = std::move(texture.image), .role = texture.role, .codec = codec};
-    if (options.flip_green && texture.has_normal_y) {
-        if (cooking.level.channels() < 3) cooking.level = to_rgba8(std::move(cooking.level), work);
-        flip_green(cooking.level, work);
+void report_error(Item& item, const TextureCooker& cooker, Work& work) {
+    if (sample_type_of(cooker.texture().top().codec()) == ImageSample::float32) {
+        const double error = cooker.measure_last_level(measure_log_error, work);
+        item.detail("log_error", std::round(error * 1e4) / 1e4);
+        return item.note(std::format("Its mean error is {:.4f} stops.", error));
     }
-    cooking.mips.wrap = options.wrap;
-    cooking.mips.alpha_is_opacity = texture.alpha_is_opacity;
-    if (options.alpha_cutoff && !opaque && cooking.role == Role::color) {
-        cooking.mips.cutout = measure_cutout(cooking.level, *options.alpha_cutoff, work);
-    }
-    // BC1 blackens what it cuts out, which only colour can bear.
-    cooking.compression.alpha_cutoff = texture.alpha_is_opacity ? options.alpha_cutoff.value_or(0.5) : 0;
-    cooking.compression.alpha_is_opacity = texture.alpha_is_opacity;
-    cooking.dds.srgb = cooking.role == Role::color && can_be_srgb(codec);
-    return cooking;
-}
-
-void resize_top(Item& item, Cooking& cooking, ImageSize size, int max_size, Work& work) {
-    const auto [width, height] = cooking.level.size();
-    item.note(std::format("Resized from {}×{} to {}×{}, {}.", width, height, size.width, size.height,
-                          std::max(width, height) > max_size
-                              ? std::format("for the limit of {} pixels a side", with_commas(max_size))
-                              : "since Direct3D needs a block format's sides to be multiples of 4"));
-    const ResizeOptions how{
-        .role = cooking.role, .wrap = cooking.mips.wrap, .alpha_is_opacity = cooking.mips.alpha_is_opacity};
-    cooking.level = resize(cooking.level, size, how, work);
-    if (cooking.mips.cutout) restore_cutout(cooking.level, *cooking.mips.cutout, work);
-}
-
-void compress_level(Cooking& cooking, Work& work) {
-    cooking.dds.levels.emplace_back().push_back(compress(cooking.level, cooking.codec, cooking.compression, work));
-}
-
-/// Adds the next level, and after it all that are too small to be worth a stage of their own.
-void add_mips(Cooking& cooking, Work& work) {
-    do {
-        cooking.level = next_mip(cooking.level, cooking.role, cooking.mips, work);
-        compress_level(cooking, work);
-    } while (longest_side(cooking.level) > 1 && longest_side(cooking.level) <= 512);
-}
-
-void report_psnr(Item& item, const Cooking& cooking, Work& work) {
     constexpr double lossless = 100;  // JSON has no infinity.
-    const double psnr = std::min(measure_psnr(cooking.level, cooking.dds.top(), work), lossless);
+    const auto measure = [](const Image& source, const EncodedImage& encoded, Work& own) {
+        return std::min(measure_psnr(source, encoded, own), double{lossless});
+    };
+    const double psnr = cooker.measure_last_level(measure, work);
     item.detail("psnr", std::round(psnr * 100) / 100);
     item.note(psnr == lossless ? "Nothing was lost to compression." : std::format("PSNR {:.2f} dB.", psnr));
 }
 
+/// Adds the next level, and after it all that are too small to be worth a stage of their own.
+void add_mips(TextureCooker& cooker, Work& work) {
+    const auto is_small = [&] {
+        const ImageSize size = cooker.texture().levels.back().front().size();
+        return std::max(size.width, size.height) <= 512;
+    };
+    do {
+        cooker.add_level(work);
+    } while (!cooker.has_all_levels() && is_small());
+}
+
+void report_result(Item& item, const GpuTexture& texture, const TopLevel& top) {
+    item.detail("width", top.whole.width);
+    item.detail("height", top.whole.height);
+    if (top.content != top.whole) {
+        item.detail("content_width", top.content.width);
+        item.detail("content_height", top.content.height);
+    }
+    item.detail("levels", texture.levels.size());
+    item.detail("srgb", texture.srgb);
+    if (texture.is_cube) item.detail("faces", 6);
+    if (texture.is_premultiplied) item.detail("premultiplied", true);
+}
+
 Task<> cook(Item& item, const CookOptions& options) {
-    auto cooking = co_await item.stage("Reading", [&](Work& work) { return read_source(item, options, work); });
-    const ImageSize size = top_size(cooking->level.size(), cooking->codec, options.max_size);
-    if (size != cooking->level.size()) {
-        co_await item.stage("Resizing", [&](Work& work) { resize_top(item, cooking, size, options.max_size, work); });
+    auto sources = co_await item.stage("Reading", [&](Work& work) { return read_sources(item, options, work); });
+    const bool resizes = options.cube || sources->top.whole != sources->textures.front().image.size();
+    auto cooker = co_await item.stage(resizes ? "Resizing" : "Compressing", [&](Work& work) {
+        TextureCooker started = start_cooking(item, sources, options, work);
+        if (!resizes) started.add_level(work);
+        return started;
+    });
+    if (resizes) co_await item.stage("Compressing", [&](Work& work) { cooker->add_level(work); });
+    if (options.measure) co_await item.stage("Measuring", [&](Work& work) { report_error(item, cooker, work); });
+    while (!options.no_mips && !cooker->has_all_levels()) {
+        co_await item.stage(std::format("Mip {}", cooker->texture().levels.size()),
+                            [&](Work& work) { add_mips(cooker, work); });
     }
-    co_await item.stage("Compressing", [&](Work& work) { compress_level(cooking, work); });
-    if (options.measure) co_await item.stage("Measuring", [&](Work& work) { report_psnr(item, cooking, work); });
-    while (!options.no_mips && longest_side(cooking->level) > 1) {
-        co_await item.stage(std::format("Mip {}", cooking->dds.levels.size()),
-                            [&](Work& work) { add_mips(cooking, work); });
+    report_result(item, cooker->texture(), sources->top);
+    const std::string extension(extension_of(options.file()));
+    const auto write = [&](Sink& sink, Work& work) {
+        write_gpu_texture(cooker->texture(), options.file(), sink, work);
+    };
+    if (item.inputs().size() == 1) co_return co_await item.write(extension, write);
+    co_await item.write_as(cube_name(item) + extension, write);
+}
+
+void check_options(const CookOptions& options) {
+    if (!options.codec || can_hold(options.file(), *options.codec)) return;
+    const bool is_old = options.file() == TextureFile::dx9;
+    throw UsageError(std::format("container: {} can't hold {}, so choose {}", is_old ? "dx9" : "dds",
+                                 codec_name(*options.codec),
+                                 is_old ? "another container, or the codec bc1, bc3 or rgba8" : "ktx2"));
+}
+
+std::vector<std::pair<std::string, std::optional<Codec>>> codec_choices() {
+    std::vector<std::pair<std::string, std::optional<Codec>>> choices{{"auto", std::nullopt}};
+    for (std::size_t number = 0; number < codec_count; ++number) {
+        const auto codec = static_cast<Codec>(number);
+        if (can_compress(codec)) choices.emplace_back(ascii_lower(codec_name(codec)), codec);
     }
-    item.detail("width", size.width);
-    item.detail("height", size.height);
-    item.detail("levels", static_cast<std::int64_t>(cooking->dds.levels.size()));
-    item.detail("srgb", cooking->dds.srgb);
-    co_await item.write(".dds",
-                        [&](Sink& sink, Work& work) { write_gpu_texture(cooking->dds, TextureFile::dds, sink, work); });
+    return choices;
+}
+
+/// The larger of what the sources take and what the top level does, since padding and floats can both add much.
+std::uint64_t estimate_memory(const CookOptions& options, std::span<const std::filesystem::path> inputs) {
+    std::uint64_t sources = 0;
+    std::uint64_t largest_top = 0;
+    for (const std::filesystem::path& input : inputs) {
+        ImageInfo info = read_image_info(input);
+        if (options.cube && inputs.size() == 1) std::ignore = cube_side_in({info.width, info.height}, input);
+        if (options.codec) info.sample_type = std::max(info.sample_type, sample_type_of(*options.codec));
+        sources += image_memory(info);
+        const auto [width, height] = top_level_of({info.width, info.height}, true, options).whole;
+        largest_top =
+            std::max(largest_top, image_memory({.width = width, .height = height, .sample_type = info.sample_type}));
+    }
+    // Both a premultiplied copy and an uncompressed codec take as much again as the level itself.
+    return std::max(sources, inputs.size() * largest_top) * (options.premultiply ? 7 : 5) / 5;
 }
 
 }  // namespace
@@ -183,25 +186,27 @@ Tool cook_textures_tool() {
     max_size.max = max_texture_side;
     return ToolOf<Options>({.name = "cook-textures",
                             .menu = "Images/Cook textures",
-                            .help = "Makes DDS textures for the GPU, with mips and block compression.",
+                            .help = "Makes DDS or KTX2 textures for the GPU, with mips and block compression.",
                             .extensions = image_tool_extensions(),
-                            .version = 3,
+                            .version = 4,
                             .is_safe_to_preview = true,
                             .libraries = image_libraries()})
-        .choice("codec", &Options::codec,
-                {{"auto", std::nullopt},
-                 {"bc1", Codec::bc1},
-                 {"bc3", Codec::bc3},
-                 {"bc4", Codec::bc4},
-                 {"bc5", Codec::bc5},
-                 {"bc7", Codec::bc7},
-                 {"rgba8", Codec::rgba8},
-                 {"r16", Codec::r16},
-                 {"rgba16", Codec::rgba16}},
-                {.help = "Auto is BC5 for normal maps, BC4 for grey data, and BC7 for the rest, but leaves 16-bit "
-                         "heights and small pixel art uncompressed."})
+        .choice(
+            "codec", &Options::codec, codec_choices(),
+            {.help = "Auto is for PCs: BC5 for normal maps, BC4 for grey data, BC6H for HDR and BC7 for the rest, "
+                     "but heights and small pixel art stay uncompressed. Phones take astc, and any GPU takes uastc."})
+        .choice(
+            "container", &Options::container,
+            {{"auto", std::nullopt}, {"dds", TextureFile::dds}, {"dx9", TextureFile::dx9}, {"ktx2", TextureFile::ktx2}},
+            {.help = "Auto is DDS, or KTX2 for astc and uastc. dx9 is DDS with the old header, for BC1 and BC3."})
         .option("no-mips", &Options::no_mips, {.help = "Writes the top level alone."})
         .option("max-size", &Options::max_size, std::move(max_size))
+        .option("power-of-two", &Options::power_of_two, {.help = "Makes each side a power of two."})
+        .choice("fit", &Options::fit, {{"stretch", Fit::stretch}, {"pad", Fit::pad}},
+                {.help = "How an image reaches whole blocks or a power of two. Pad keeps its pixels, and adds to the "
+                         "right and below."})
+        .option("cube", &Options::cube,
+                {.help = "Makes a cube map of a panorama, a cross, or six files such as sky_px and sky_nx."})
         .choice("role", &Options::role, role_choices(), about_role())
         .option("flip-green", &Options::flip_green, {.help = "Turns OpenGL normal maps into DirectX ones, or back."})
         .option(
@@ -209,13 +214,20 @@ Tool cook_textures_tool() {
             {.help = "The threshold of your alpha test. Every mip of a colour texture then covers as much as the top.",
              .min = 0.01,
              .max = 0.99})
+        .option("premultiply", &Options::premultiply,
+                {.help = "Multiplies colour by alpha. Data and normal maps stay as they are."})
+        .option("no-srgb", &Options::no_srgb,
+                {.help = "Leaves out the sRGB tag, for engines such as PixiJS that would draw colour too dark."})
         .option("wrap", &Options::wrap, {.help = "For tiling textures: filters each edge with the opposite one."})
-        .option("measure", &Options::measure, {.help = "Reports how close the top level is to its source, as PSNR."})
+        .option("measure", &Options::measure, {.help = "Reports how close the top level is to its source."})
+        .check(check_options)
         .survey(role_survey())
-        .output(".dds")
-        .memory([](const Options&, std::span<const std::filesystem::path> inputs) {
-            return image_memory(read_image_info(inputs.front()));
-        })
+        .output([](const Options& options) { return std::string(extension_of(options.file())); })
+        .plan_if(&Options::cube,
+                 [](const Options& options, std::span<const std::string> inputs) {
+                     return plan_cubes(inputs, extension_of(options.file()));
+                 })
+        .memory(estimate_memory)
         .each(cook);
 }
 

@@ -197,13 +197,14 @@ TEST(Bc6h, IsChosenForFloatsUnlessItWouldLoseWhatTheyMean) {
         texture.image =
             convert_pixels(paint(side, side, [&](int, int) { return light; }), 4, ImageSample::float32, work);
         texture.image.values<float>(3)[3] = alpha;
-        return choose_codec(texture, false, work).codec;
+        return choose_codec(texture, Sizing::kept, work).codec;
     };
     EXPECT_EQ(chosen({}, {9, 2, -0.01F}), Codec::bc6h);
     EXPECT_EQ(chosen({}, {9, 2, 1}, 8, 0.5F), Codec::rgba16f);
     EXPECT_EQ(chosen({}, {9, 2, 1}, 7), Codec::rgba16f);
     EXPECT_EQ(chosen({}, {9, 2, 1}, 301), Codec::bc6h);
-    EXPECT_EQ(chosen({.role = Role::data}, {9, 2, 1}), Codec::bc6h);
+    EXPECT_EQ(chosen({.role = Role::data}, {9, 2, 1}), Codec::rgba16f);
+    EXPECT_EQ(chosen({.role = Role::data}, {0.5F, 0.5F, 0.5F}), Codec::bc4);
     EXPECT_EQ(chosen({.role = Role::data}, {9, 2, -0.01F}), Codec::rgba16f);
     EXPECT_EQ(chosen({.role = Role::data, .may_be_height = true}, {9, 9, 9}), Codec::r32f);
     EXPECT_EQ(chosen({.role = Role::normal, .has_normal_y = true}, {0.5F, 0.5F, 1}), Codec::bc5);

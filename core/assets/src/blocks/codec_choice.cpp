@@ -5,9 +5,10 @@
 #include <atomic>
 #include <cmath>
 #include <cstdint>
-#include <optional>
 #include <set>
 #include <string_view>
+
+#include <tickwork/assets/light.hpp>
 
 #include "image/pixels.hpp"
 
@@ -55,13 +56,16 @@ bool is_pixel_art(const Texture& texture, Work& work) {
     return colors.size() <= pixel_art_colors;
 }
 
-bool is_whole_blocks(const Image& image) { return image.width() % 4 == 0 && image.height() % 4 == 0; }
+bool must_be_resampled(const Image& image, Sizing sizing) {
+    return sizing == Sizing::kept && (image.width() % 4 != 0 || image.height() % 4 != 0);
+}
 
 /// Why the image should stay uncompressed, or empty.
-std::string why_kept_whole(const Texture& texture, Work& work) {
+std::string why_kept_whole(const Texture& texture, Sizing sizing, Work& work) {
+    if (sizing == Sizing::resampled || texture.image.is_float()) return {};
     const Image& image = texture.image;
     const int pixels = image.width() * image.height();
-    if (!is_whole_blocks(image)) {
+    if (must_be_resampled(image, sizing)) {
         if (pixels > small_image && (pixels > pixel_art_sheet || !is_pixel_art(texture, work))) return {};
         return "Its sides aren't multiples of 4, so it is RGBA8, which keeps its size and pixels.";
     }
@@ -70,32 +74,22 @@ std::string why_kept_whole(const Texture& texture, Work& work) {
     return "It is small and has few colours, so it is RGBA8, which keeps its pixels.";
 }
 
-bool has_negative_values(const Image& floats, Work& work) {
-    for (int y = 0; y < floats.height(); ++y) {
-        work.check();
-        const float* row = floats.values<float>(y);
-        if (std::any_of(row, row + floats.width() * floats.channels(), [](float value) { return value < 0; }))
-            return true;
-    }
-    return false;
-}
-
-/// Gives nothing for a normal map from 0 to 1, which needs no floats. Colour under 0 is an artefact, so it is clamped.
-std::optional<CodecChoice> choose_float_codec(const Texture& texture, bool is_shrunk, Work& work) {
+/// For colour, where a value below 0 is only an artefact, and for data that goes beyond 0 to 1.
+CodecChoice choose_for_floats(const Texture& texture, Sizing sizing, Work& work) {
     const Image& image = texture.image;
-    if (texture.role != Role::color && has_negative_values(image, work)) {
-        return CodecChoice{Codec::rgba16f, "It has negative values, so it is RGBA16F, which keeps them."};
+    const bool opaque = is_opaque(image, work);
+    if (texture.role != Role::color) {
+        const std::string note = "Its values go beyond 0 to 1, so they stay floats.";
+        if (opaque && is_grey(image, work)) return {Codec::r32f, note};
+        const auto [least, most] = color_range(image, work);
+        const bool needs_more = texture.may_be_height || std::max(-least, most) > largest_half;
+        return {needs_more ? Codec::rgba32f : Codec::rgba16f, note};
     }
-    if (texture.has_normal_y) return std::nullopt;
-    if (!is_opaque(image, work))
-        return CodecChoice{Codec::rgba16f, "It has alpha, so it is RGBA16F, which keeps that."};
-    if (texture.may_be_height && is_grey(image, work)) {
-        return CodecChoice{Codec::r32f, "It is uncompressed, to keep its 32 bits."};
+    if (!opaque) return {Codec::rgba16f, "It has transparency, which BC6H can't hold, so it is RGBA16F."};
+    if (must_be_resampled(image, sizing) && image.width() * image.height() <= small_image) {
+        return {Codec::rgba16f, "Its sides aren't multiples of 4, so it is RGBA16F, which keeps its size."};
     }
-    if (!is_shrunk && !is_whole_blocks(image) && image.width() * image.height() <= small_image) {
-        return CodecChoice{Codec::rgba16f, "Its sides aren't multiples of 4, so it is RGBA16F, which keeps its size."};
-    }
-    return CodecChoice{Codec::bc6h};
+    return {Codec::bc6h};
 }
 
 struct Normal {
@@ -149,14 +143,22 @@ void normalize_normals(Image& normals, Work& work) {
     });
 }
 
-CodecChoice choose_codec(const Texture& texture, bool is_shrunk, Work& work) {
+CodecChoice for_old_header(CodecChoice choice, Role role, bool has_alpha) {
+    if (choice.codec == Codec::rgba8) return choice;
+    if (!has_blocks(choice.codec) && role != Role::color) return {Codec::rgba8};
+    return {has_alpha ? Codec::bc3 : Codec::bc1};
+}
+
+CodecChoice choose_codec(const Texture& texture, Sizing sizing, Work& work) {
     const Image& image = texture.image;
-    if (auto choice = image.is_float() ? choose_float_codec(texture, is_shrunk, work) : std::nullopt) return *choice;
-    if (texture.may_be_height && image.sample_type() == ImageSample::uint16) {
+    if (image.is_float() && (texture.role == Role::color || exceeds_unit_range(image, work))) {
+        return choose_for_floats(texture, sizing, work);
+    }
+    if (texture.may_be_height && image.sample_type() != ImageSample::uint8) {
         const Codec codec = holds_one_map(image, work) && is_opaque(image, work) ? Codec::r16 : Codec::rgba16;
         return {codec, "It is uncompressed, to keep its 16 bits."};
     }
-    if (std::string note = is_shrunk ? "" : why_kept_whole(texture, work); !note.empty()) {
+    if (std::string note = why_kept_whole(texture, sizing, work); !note.empty()) {
         return {Codec::rgba8, std::move(note)};
     }
     if (texture.role == Role::data && texture.has_normal_y && is_opaque(image, work)) return {Codec::bc5};

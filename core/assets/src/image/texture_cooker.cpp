@@ -2,12 +2,59 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cstring>
 #include <utility>
 
 #include <tickwork/assets/hidden_color.hpp>
 #include <tickwork/assets/premultiply.hpp>
 
+#include "image/pixels.hpp"
+
 namespace tw {
+namespace {
+
+Image pad(Image image, ImageSize size, bool is_clear, Work& work) {
+    if (is_clear && !image.has_alpha()) image = convert_pixels(image, image.channels() + 1, image.sample_type(), work);
+    Image padded(size.width, size.height, image.channels(), image.sample_type());
+    const std::size_t pixel_size = image.pixel_size();
+    const std::size_t alpha_size = is_clear ? sample_size(image.sample_type()) : 0;
+    for_strips(padded, work, [&](int top, int bottom) {
+        for (int y = top; y < bottom; ++y) {
+            const std::uint8_t* const row = image.row(std::min(y, image.height() - 1));
+            std::memcpy(padded.row(y), row, image.row_size());
+            for (int x = y < image.height() ? image.width() : 0; x < size.width; ++x) {
+                std::uint8_t* const pixel = padded.row(y) + x * pixel_size;
+                std::memcpy(pixel, row + std::min(x, image.width() - 1) * pixel_size, pixel_size);
+                std::memset(pixel + pixel_size - alpha_size, 0, alpha_size);
+            }
+        }
+    });
+    return padded;
+}
+
+/// Brings a face to the size of the top level, and gives what its mips need.
+MipOptions prepare(Image& face, ImageSize size, const CookSettings& settings, Work& work) {
+    MipOptions mips{.wrap = settings.wrap, .alpha_is_opacity = settings.alpha_is_opacity};
+    const auto measure = [&] {
+        if (settings.alpha_cutoff) mips.cutout = measure_cutout(face, *settings.alpha_cutoff, work);
+    };
+    if (settings.alpha_is_opacity && !is_opaque(face, work)) {
+        fill_hidden_color(face, work);
+        measure();
+    }
+    if (face.size() != size) {
+        const ResizeOptions how{.role = settings.role, .wrap = mips.wrap, .alpha_is_opacity = mips.alpha_is_opacity};
+        face = resize(face, size, how, work);
+        if (mips.cutout) restore_cutout(face, *mips.cutout, work);
+    }
+    if (settings.padded_size.value_or(size) != size) {
+        face = pad(std::move(face), settings.padded_size.value_or(size), settings.alpha_is_opacity, work);
+        if (settings.alpha_is_opacity) measure();
+    }
+    return mips;
+}
+
+}  // namespace
 
 TextureCooker::TextureCooker(std::vector<Image> faces, ImageSize top_size, const CookSettings& settings, Work& work)
     : settings_(settings), faces_(std::move(faces)) {
@@ -15,24 +62,12 @@ TextureCooker::TextureCooker(std::vector<Image> faces, ImageSize top_size, const
     settings_.alpha_is_opacity = settings.alpha_is_opacity && settings.role == Role::color;
     texture_.is_cube = faces_.size() == 6;
     texture_.srgb = settings.tag_srgb && settings.role == Role::color && can_be_srgb(settings.codec);
-    texture_.has_alpha = false;
-    for (Image& face : faces_) {
-        MipOptions& mips = mips_.emplace_back(settings.wrap && !texture_.is_cube, settings_.alpha_is_opacity);
-        const bool has_alpha = !is_opaque(face, work);
-        texture_.has_alpha |= has_alpha;
-        if (has_alpha && mips.alpha_is_opacity) {
-            fill_hidden_color(face, work);
-            if (settings.alpha_cutoff) mips.cutout = measure_cutout(face, *settings.alpha_cutoff, work);
-        }
-        if (face.size() == top_size) continue;
-        const ResizeOptions how{.role = settings.role, .wrap = mips.wrap, .alpha_is_opacity = mips.alpha_is_opacity};
-        face = resize(face, top_size, how, work);
-        if (mips.cutout) restore_cutout(face, *mips.cutout, work);
-    }
+    settings_.wrap = settings.wrap && !texture_.is_cube;
+    for (Image& face : faces_) mips_.push_back(prepare(face, top_size, settings_, work));
     // BC1 blackens what it cuts out, which only colour can bear.
     const bool keeps_alpha =
         settings.codec == Codec::bc1 ? settings_.alpha_is_opacity : channels_of(settings.codec) == 4;
-    texture_.has_alpha &= keeps_alpha;
+    texture_.has_alpha = keeps_alpha && std::ranges::any_of(faces_, [&](auto& face) { return !is_opaque(face, work); });
     texture_.is_premultiplied = settings.premultiply && settings_.alpha_is_opacity && keeps_alpha;
 }
 

@@ -42,7 +42,7 @@ std::vector<Input> with_settings(PlanStep& step, std::vector<Name> names, Work& 
 
 std::vector<PlanItem> plan_with(const Tool& tool, const ItemSettings& settings, std::span<const std::string> inputs) {
     std::vector<PlanItem> items;
-    for (PlannedItem& planned : tool.plan(settings.options, inputs)) {
+    for (PlannedItem& planned : (tool.plan ? tool.plan : tool.partial_plan)(settings.options, inputs)) {
         PlanItem& item = items.emplace_back(PlanItem{.name = std::move(planned.name),
                                                      .inputs = names_of(std::move(planned.inputs)),
                                                      .outputs = names_of(std::move(planned.outputs)),
@@ -134,8 +134,27 @@ std::vector<PlanItem> items_by_plan(PlanStep& step, const std::vector<Input>& in
     return items;
 }
 
-std::vector<PlanItem> items_by_file(const PlanStep& step, std::vector<Input> inputs) {
+/// Takes the files that `ToolOf::plan_if` is for out of `inputs`, and gives their items.
+std::vector<PlanItem> take_planned_items(const Tool& tool, std::vector<Input>& inputs) {
+    if (!tool.partial_plan) return {};
+    std::map<std::uint64_t, FileGroup> groups;
+    std::erase_if(inputs, [&](const Input& input) {
+        const ItemSettings* settings = input.settings;
+        if (!settings->problem.empty() || !tool.wants_partial_plan(settings->options)) return false;
+        groups.try_emplace(settings->setup.id, settings).first->second.names.push_back(input.name.text());
+        return true;
+    });
+    std::vector<PlanItem> items;
+    for (const FileGroup& group : groups | std::views::values) {
+        std::ranges::move(plan_with(tool, *group.settings, group.names), std::back_inserter(items));
+    }
+    return items;
+}
+
+std::vector<PlanItem> items_by_file(PlanStep& step, std::vector<Input> inputs) {
     const Tool& tool = *step.request.tool;
+    std::vector<PlanItem> planned = take_planned_items(tool, inputs);
+    step.has_planned_items = !planned.empty();
     std::vector<PlanItem> items(inputs.size());
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         PlanItem& item = items[index];
@@ -153,6 +172,7 @@ std::vector<PlanItem> items_by_file(const PlanStep& step, std::vector<Input> inp
         if (!extension.empty() && usable.rename.ends_with(extension))
             item.problem = "rename gives the name without its extension, so leave out the " + extension;
     }
+    std::ranges::move(planned, std::back_inserter(items));
     return items;
 }
 

@@ -82,6 +82,7 @@ struct PlanStep {
 
     // Planning makes these anew whenever a source turns out to make other files than was expected.
     std::optional<SettingsTable> settings;
+    bool has_planned_items = false;      ///< `ToolOf::plan_if` made some, so an item may need other files than its own.
     std::size_t twins_before = 0;        ///< Earlier steps with its tool and its folders.
     std::vector<MadeInput> made_inputs;  ///< By name.
     std::vector<PlanItem> items;         ///< By name.

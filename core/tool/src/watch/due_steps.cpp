@@ -112,16 +112,17 @@ void DueSteps::learn(Plan& plan) {
     auto known = std::make_shared<Known>(definitions_);
     for (PlanStep& step : plan.steps()) {
         const Tool& tool = *step.request.tool;
-        known->steps.push_back({.title = step.request.title(),
-                                .input_folder = step.paths.input_folder,
-                                .output = step.paths.output,
-                                .area = std::move(step.scan.area),
-                                .selection = std::move(step.selection),
-                                .followed = followed_[known->steps.size()],
-                                .read_folders = read_folders_[known->steps.size()],
-                                .surveyed = surveyed_[known->steps.size()],
-                                .reach_of = tool.survey.reach_of,
-                                .is_large = step.items.size() > large_step && !tool.plan && !tool.conclude});
+        known->steps.push_back(
+            {.title = step.request.title(),
+             .input_folder = step.paths.input_folder,
+             .output = step.paths.output,
+             .area = std::move(step.scan.area),
+             .selection = std::move(step.selection),
+             .followed = followed_[known->steps.size()],
+             .read_folders = read_folders_[known->steps.size()],
+             .surveyed = surveyed_[known->steps.size()],
+             .reach_of = tool.survey.reach_of,
+             .is_large = step.items.size() > large_step && !tool.plan && !step.has_planned_items && !tool.conclude});
         if (!known->steps.back().surveyed.empty()) known->steps.back().by_leaf = inputs_by_leaf(step);
     }
     known_ = known;

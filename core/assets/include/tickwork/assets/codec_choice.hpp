@@ -13,8 +13,18 @@ struct CodecChoice {
     std::string note;
 };
 
-/// The smallest codec that keeps what the texture means. `is_shrunk` says that it won't keep its size in any case.
-[[nodiscard]] CodecChoice choose_codec(const Texture& texture, bool is_shrunk, Work& work);
+/// What becomes of an image's size.
+enum class Sizing {
+    kept,       ///< It is resampled only if the codec needs whole blocks.
+    padded,     ///< It is padded instead.
+    resampled,  ///< It is resampled whatever the codec.
+};
+
+/// The smallest codec that keeps what the texture means.
+[[nodiscard]] CodecChoice choose_codec(const Texture& texture, Sizing sizing, Work& work);
+
+/// The nearest to that choice among the codecs of the old DDS header.
+[[nodiscard]] CodecChoice for_old_header(CodecChoice choice, Role role, bool has_alpha);
 
 /// What BC5 would lose of a normal map, since a shader rebuilds z for a unit vector that faces outwards.
 /// Each is a share of the pixels that hold a vector, from 0 to 1.

@@ -19,6 +19,9 @@ struct CookSettings {
     bool alpha_is_opacity = true;
     /// The threshold of an alpha test. Every level of a colour texture then covers as much as its source.
     std::optional<double> alpha_cutoff;
+    /// Extends the top level to this size, on the right and below. The padding repeats the last column and row, and in
+    /// colour it is transparent.
+    std::optional<ImageSize> padded_size;
 };
 
 /// Turns an image, or the six faces of a cube, into a texture, one mip level at a time.

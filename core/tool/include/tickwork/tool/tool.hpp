@@ -71,6 +71,8 @@ struct Tool : std::enable_shared_from_this<Tool> {
     std::function<std::any(const Values&)> make_options;
     std::function<std::string(const std::any&, const std::string& input)> output_extension;
     std::function<std::vector<PlannedItem>(const std::any&, std::span<const std::string> inputs)> plan;
+    std::function<bool(const std::any&)> wants_partial_plan;
+    std::function<std::vector<PlannedItem>(const std::any&, std::span<const std::string> inputs)> partial_plan;
     std::function<std::uint64_t(const std::any&, std::span<const std::filesystem::path> inputs)> memory;
     std::function<Task<>(const std::any&, Item&)> process;
     std::function<Task<>(const std::any&, Batch&)> conclude;
@@ -123,6 +125,16 @@ public:
     ToolOf& plan(std::function<std::vector<PlannedItem>(const Options&, std::span<const std::string> inputs)> plan) {
         tool().writes = true;
         tool().plan = untyped(std::move(plan));
+        return *this;
+    }
+
+    /// Beside `output`: the files whose settings have this flag get their items as from `plan`, each of them complete.
+    ToolOf& plan_if(bool Options::* flag,
+                    std::function<std::vector<PlannedItem>(const Options&, std::span<const std::string> inputs)> plan) {
+        tool().wants_partial_plan = [flag](const std::any& options) {
+            return std::any_cast<const Options&>(options).*flag;
+        };
+        tool().partial_plan = untyped(std::move(plan));
         return *this;
     }
 

@@ -1,0 +1,168 @@
+#include <tickwork/assets/cube.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <numbers>
+
+#include <tickwork/base/file.hpp>
+
+#include "cube/directions.hpp"
+#include "cube/edges.hpp"
+#include "image/pixels.hpp"
+
+namespace tw {
+namespace {
+
+/// Faces that lie in a grid.
+struct Sheet {
+    int columns;
+    int rows;
+    std::array<GridCell, 6> cells;
+};
+
+constexpr std::array<Sheet, 4> sheets{{
+    {4, 3, cross_cells},
+    {3, 4, {{{2, 1}, {0, 1}, {1, 0}, {1, 2}, {1, 1}, {1, 3}}}},
+    {6, 1, {{{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}}}},
+    {1, 6, {{{0, 0}, {0, 1}, {0, 2}, {0, 3}, {0, 4}, {0, 5}}}},
+}};
+
+const Sheet* sheet_of(ImageSize size) {
+    const auto* const sheet = std::ranges::find_if(sheets, [&](const Sheet& each) {
+        return size.width % each.columns == 0 && size.height == size.width / each.columns * each.rows;
+    });
+    return sheet == sheets.end() ? nullptr : sheet;
+}
+
+/// Whether each cell that holds no face is nearly all of one colour.
+bool are_gaps_blank(const Image& image, const Sheet& sheet) {
+    constexpr int places = 16;
+    const int side = image.width() / sheet.columns;
+    int odd = 0;
+    for (int cell = 0; cell < sheet.columns * sheet.rows; ++cell) {
+        const int column = cell % sheet.columns;
+        const int row = cell / sheet.columns;
+        if (std::ranges::any_of(sheet.cells, [&](GridCell face) { return face.column == column && face.row == row; }))
+            continue;
+        for (int index = 0; index < places * places; ++index) {
+            const int x = column * side + (2 * (index % places) + 1) * side / (2 * places);
+            const int y = row * side + (2 * (index / places) + 1) * side / (2 * places);
+            bool differs = false;
+            for (int c = 0; c < image.channels(); ++c) {
+                const double gap = 1.0 * sample(image, x, y, c) - sample(image, side / 8, side / 8, c);
+                differs |= std::abs(gap) > 0.02 * max_sample(image);
+            }
+            const bool is_clear = image.has_alpha() && sample(image, x, y, image.channels() - 1) == 0;
+            odd += differs && !is_clear ? 1 : 0;
+        }
+    }
+    return odd <= places * places / 2;
+}
+
+std::vector<Image> cut_sheet(const Image& image, const Sheet& sheet, const std::filesystem::path& name, Work& work) {
+    const int side = image.width() / sheet.columns;
+    std::vector<Image> faces;
+    for (const auto [column, row] : sheet.cells)
+        faces.push_back(crop(image, {column * side, row * side, side, side}, work));
+    // An upright cross has -Z below the bottom face, and so upside down.
+    constexpr int half_turn = 3;
+    if (sheet.rows == 4) faces.back() = turn_upright(std::move(faces.back()), half_turn, work);
+    if (!are_gaps_blank(image, sheet) && !cube::do_edges_meet(faces)) {
+        throw FileError(name,
+                        "has the proportions of a cross, but its corners aren't blank and its faces' edges don't meet; "
+                        "the top and the bottom belong in the second column");
+    }
+    return faces;
+}
+
+/// As `std::atan2` to within 1e-6, and the same on every processor, which the system's own is not.
+float angle_of(float y, float x) {
+    constexpr float quarter_turn = std::numbers::pi_v<float> / 2;
+    const float ratio = std::min(std::abs(x), std::abs(y)) / std::max({std::abs(x), std::abs(y), 1e-20F});
+    const float square = ratio * ratio;
+    float angle = 0;
+    for (const float term : {0.0028662257F, -0.0161657367F, 0.0429096138F, -0.0752896400F, 0.1065626393F,
+                             -0.1420889944F, 0.1999355085F, -0.3333314528F, 1.0F}) {
+        angle = angle * square + term;
+    }
+    angle *= ratio;
+    if (std::abs(y) > std::abs(x)) angle = quarter_turn - angle;
+    if (x < 0) angle = 2 * quarter_turn - angle;
+    return y < 0 ? -angle : angle;
+}
+
+/// Mixes the four pixels around a direction.
+template <class T>
+void sample_panorama(const Image& panorama, const cube::Direction& direction, T* pixel) {
+    constexpr float half_turn = std::numbers::pi_v<float>;
+    const auto [x, y, z] = direction;
+    const auto [width, height] = panorama.size();
+    // Both are a pixel further on than they should be, so that they are never below 0.
+    const float across = (angle_of(z, -x) / (2 * half_turn) + 0.5F) * static_cast<float>(width) + 0.5F;
+    const float down = angle_of(std::sqrt(x * x + z * z), y) / half_turn * static_cast<float>(height) + 0.5F;
+    const int right = static_cast<int>(across);
+    const int below = static_cast<int>(down);
+    const int channels = panorama.channels();
+    const std::array columns{(right == 0 ? width - 1 : right - 1) * channels, (right == width ? 0 : right) * channels};
+    const std::array rows{panorama.values<T>(std::max(below - 1, 0)), panorama.values<T>(std::min(below, height - 1))};
+    const double to_right = across - static_cast<float>(right);
+    const double to_below = down - static_cast<float>(below);
+    for (int c = 0; c < channels; ++c) {
+        const auto in_row = [&](const T* row) {
+            return row[columns[0] + c] * (1 - to_right) + row[columns[1] + c] * to_right;
+        };
+        const double value = in_row(rows[0]) * (1 - to_below) + in_row(rows[1]) * to_below;
+        pixel[c] = static_cast<T>(std::is_integral_v<T> ? value + 0.5 : value);
+    }
+}
+
+Image project(const Image& panorama, std::size_t face, int side, Work& work) {
+    Image image(side, side, panorama.channels(), panorama.sample_type());
+    const auto place = [side](int pixel) { return static_cast<float>(2 * pixel + 1) / static_cast<float>(side) - 1; };
+    for_strips(image, work, [&](int top, int bottom) {
+        with_sample_type(image.sample_type(), [&]<class T> {
+            T* pixel = image.values<T>(top);
+            for (int y = top; y < bottom; ++y) {
+                for (int x = 0; x < side; ++x, pixel += image.channels()) {
+                    sample_panorama(panorama, cube::direction_of({face, place(x), place(y)}), pixel);
+                }
+            }
+        });
+    });
+    return image;
+}
+
+/// Each face is drawn at twice its size and then halved, so that no pixel of the panorama, such as a sun, is missed.
+std::vector<Image> project_panorama(const Image& whole, int side, ResizeOptions options, Work& work) {
+    options.wrap = false;
+    Image shrunk;
+    if (whole.width() > 6 * side) shrunk = resize(whole, {6 * side, 3 * side}, options, work);
+    const Image& panorama = shrunk.width() > 0 ? shrunk : whole;
+    options.filter = Filter::box;
+    std::vector<Image> faces;
+    for (std::size_t face = 0; face < 6; ++face) {
+        work.progress(static_cast<double>(face) / 6);
+        faces.push_back(resize(project(panorama, face, 2 * side, work), {side, side}, options, work));
+    }
+    return faces;
+}
+
+}  // namespace
+
+int cube_side_in(ImageSize size, const std::filesystem::path& name) {
+    if (const Sheet* sheet = sheet_of(size)) return size.width / sheet->columns;
+    if (std::abs(size.width - 2 * size.height) <= 1 + size.width / 100) return std::max(size.width / 4, 1);
+    throw FileError(name, std::format("is {}×{}, but a cube is made from a panorama of 2:1, a cross of 4:3 or 3:4, a "
+                                      "strip of 6:1 or 1:6, or six files with names such as sky_px and sky_nx",
+                                      size.width, size.height));
+}
+
+std::vector<Image> cube_faces_in(const Image& image, int panorama_side, const ResizeOptions& options,
+                                 const std::filesystem::path& name, Work& work) {
+    const Sheet* const sheet = sheet_of(image.size());
+    return sheet != nullptr ? cut_sheet(image, *sheet, name, work)
+                            : project_panorama(image, panorama_side, options, work);
+}
+
+}  // namespace tw
