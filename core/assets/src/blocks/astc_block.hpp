@@ -1,6 +1,7 @@
 #pragma once
 
-#include <span>
+#include <bit>
+#include <cstddef>
 
 #include "blocks/astc_format.hpp"
 #include "blocks/bits.hpp"
@@ -113,12 +114,19 @@ inline constexpr int first_mode_7_pattern = 30;
 inline constexpr int first_astc_pattern = 49;
 inline constexpr int first_triple_pattern = 437;
 
+/// The splits into two, for 256 seeds. Clang limits how many steps one constant may take, and all 1,024 take more.
+template <int First>
+inline constexpr auto splits_from = [] {
+    std::array<Pattern, 256> table{};
+    for (int i = 0; i < std::ssize(table); ++i) table[i] = {2, First + i};
+    return table;
+}();
+
 inline constexpr auto patterns = [] {
     std::array<Pattern, first_triple_pattern + 11> table{};
     std::array<std::uint64_t, 512> seen{1};  // Sets of pixels that lack the last one. The empty set is no split.
     std::size_t count = 0;
-    const auto add_if_new = [&](int seed) {
-        const Pattern pattern(2, seed);
+    const auto add_if_new = [&](const Pattern& pattern) {
         const std::uint32_t set = pattern.members(1 - pattern.subsets[15]);
         if (count < first_astc_pattern || (seen[set / 64] >> set % 64 & 1) == 0) table[count++] = pattern;
         seen[set / 64] |= std::uint64_t{1} << set % 64;
@@ -126,8 +134,10 @@ inline constexpr auto patterns = [] {
     for (const int seed : {28,  20,  16,  29,  91,  9,   107, 72,  149, 204, 50,  114, 496, 17,  78, 39, 252,
                            828, 43,  156, 116, 210, 476, 273, 684, 359, 246, 195, 694, 524, 36,  48, 61, 137,
                            161, 183, 226, 281, 302, 307, 479, 495, 593, 594, 605, 799, 812, 988, 993})
-        add_if_new(seed);
-    for (int seed = 0; seed < 1024; ++seed) add_if_new(seed);
+        add_if_new({2, seed});
+    for (const auto* splits : {&splits_from<0>, &splits_from<256>, &splits_from<512>, &splits_from<768>}) {
+        for (const Pattern& pattern : *splits) add_if_new(pattern);
+    }
     for (const int seed : {260, 74, 32, 156, 183, 15, 745, 0, 335, 902, 254}) table[count++] = {3, seed};
     return table;
 }();

@@ -23,7 +23,7 @@ struct Precision {
     Mask odd_parity;     ///< Always, because only that gives an alpha of 255.
 
     HWY_INLINE Float index_at(Float place) const { return EvenIndices{steps}.index_at(place); }
-    HWY_INLINE static const Plane& places(const Plane& indices) { return indices; }
+    HWY_INLINE static Plane places(const Plane& indices) { return indices; }
     HWY_INLINE Float last_place() const { return steps; }
     HWY_INLINE Float weight(Float index) const { return hn::Round(index * (all(64) / steps)); }
 };
