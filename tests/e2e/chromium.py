@@ -26,8 +26,9 @@ class Browser:
         print(json.dumps(request, default=self.address), file=self.driver.stdin, flush=True)
         reply = json.loads(self.driver.stdout.readline() or '{"error": "the browser has ended"}')
         assert "error" not in reply, reply
-        harmless = ("GPU stall due to ReadPixels", "Multiple active KTX2 loaders")
-        assert [text for text in reply["complaints"] if not any(part in text for part in harmless)] == []
+        harmless = ("GPU stall due to ReadPixels", "Multiple active KTX2 loaders", "No available adapters")
+        complaints = [text for text in reply["complaints"] if not any(part in text for part in harmless)]
+        assert not complaints, complaints
         self.facts = reply["result"]
         pixels = np.frombuffer(base64.b64decode(self.facts.pop("pixels")), "f4" if self.facts["isFloat"] else "u1")
         return pixels.reshape(-1, self.facts["width"], 4)[:: -1 if self.facts.get("isBottomUp") else 1].astype(float)

@@ -75,3 +75,109 @@ def test_phaser_draws_turned_frames_with_the_manuals_function_and_not_without(ti
     manual = (CHECKOUT / "docs/tools/pack-atlas.md").read_text()
     function = re.search(r"^function turnBack.*?^}", manual, re.M | re.S)[0]
     assert not any(wrong_cells(browser.draw("phaser.frames", prepare=function, **row), expected))
+
+
+# Textures
+
+
+def waves(width, height, seed=0, alpha=False):
+    """Smooth colours that no flip, turn or swap of channels leaves alike."""
+    y, x = np.mgrid[:height, :width] / 64
+    phases = np.random.default_rng(seed).uniform(0, 6, 4)
+    planes = [
+        np.sin(a * x + b * y + phase) for (a, b), phase in zip([(3, 1), (-1, 4), (2, -3), (4, 2)], phases, strict=True)
+    ]
+    pixels = np.rint(128 + 110 * np.dstack(planes)).astype(np.uint8)
+    if not alpha:
+        pixels[..., 3] = 255
+    return pixels
+
+
+def on_screen(light):
+    """Linear RGBA as sRGB, from 0 to 255."""
+    color = np.clip(light[..., :3], 0, 1)
+    color = np.where(color < 0.0031308, 12.92 * color, 1.055 * color ** (1 / 2.4) - 0.055)
+    return np.dstack([color, light[..., 3]]) * 255
+
+
+def assert_near(drawn, expected, mean, worst):
+    errors = np.abs(drawn - expected)
+    assert errors.mean() <= mean and errors.max() <= worst, (errors.mean(), errors.max())
+
+
+def cook(tickwork, source, *options):
+    """Cooks a file or a folder into one texture, and returns that."""
+    out = source.parent / "out"
+    tickwork.run("cook-textures", source, out, *options)
+    [file] = [*out.glob("*.dds"), *out.glob("*.ktx2")]
+    return file
+
+
+# The container, the codec, what the GPU offers a transcoder, and the format that three.js then draws with alpha.
+COLOR_TEXTURES = [
+    ("ktx2", "uastc", "astc", "RGBA_ASTC_4x4_Format"),
+    ("ktx2", "uastc", "bptc", "RGBA_BPTC_Format"),
+    ("ktx2", "uastc", "dxt", "RGBA_S3TC_DXT5_Format"),
+    ("ktx2", "uastc", "etc2", "RGBA_ETC2_EAC_Format"),
+    ("ktx2", "uastc", "none", "RGBAFormat"),
+    ("ktx2", "astc", "none", "RGBA_ASTC_4x4_Format"),
+    ("ktx2", "bc7", "none", "RGBA_BPTC_Format"),
+    ("ktx2", "bc3", "none", "RGBA_S3TC_DXT5_Format"),
+    ("ktx2", "bc1", "none", "RGBA_S3TC_DXT1_Format"),
+    ("ktx2", "rgba8", "none", "RGBAFormat"),
+    ("dx9", "bc3", "none", "RGBA_S3TC_DXT5_Format"),
+    ("dx9", "bc1", "none", "RGB_S3TC_DXT1_Format"),
+]
+
+
+@pytest.mark.parametrize(("container", "codec", "gpu", "gpu_format"), COLOR_TEXTURES)
+def test_three_draws_a_color_texture(tickwork, browser, tmp_path, container, codec, gpu, gpu_format):
+    pixels = waves(72, 40, alpha=codec != "bc1")
+    file = cook(tickwork, save(tmp_path / "a_color.png", pixels), "--container", container, "--codec", codec)
+    # The old header has no sRGB tag, so the game says what the texture is.
+    drawn = browser.draw("three.texture", file=file, gpu=gpu, srgb=container == "dx9", width=72, height=40)
+    assert (browser.facts["format"], browser.facts["levels"]) == (gpu_format, 7)
+    assert_near(on_screen(drawn), pixels, mean=4, worst=24)
+
+
+@pytest.mark.parametrize(("container", "codec"), [("ktx2", "uastc"), ("ktx2", "bc7"), ("dx9", "bc1")])
+def test_three_draws_far_stripes_with_their_mean_light(tickwork, browser, tmp_path, container, codec):
+    stripes = np.tile(np.array([0, 255, 255, 0], np.uint8)[:, None], (64, 16, 3))
+    source = save(tmp_path / "a_color.png", stripes)
+    file = cook(tickwork, source, "--container", container, "--codec", codec, "--wrap")
+    for side in (16, 4, 1):
+        drawn = browser.draw("three.texture", file=file, srgb=container == "dx9", width=side, height=side)
+        assert_near(drawn[..., :3], 0.5, mean=0.03, worst=0.03)
+
+
+@pytest.mark.parametrize(("codec", "channels"), [("uastc", 3), ("bc7", 3), ("bc5", 2), ("bc4", 1)])
+def test_three_draws_data_as_it_is(tickwork, browser, tmp_path, codec, channels):
+    pixels = waves(64, 32)
+    file = cook(tickwork, save(tmp_path / "a.png", pixels), "--container", "ktx2", "--codec", codec, "--role", "data")
+    drawn = browser.draw("three.texture", file=file, width=64, height=32)
+    assert_near(drawn[..., :channels] * 255, pixels[..., :channels], mean=3, worst=16)
+
+
+@pytest.mark.parametrize(("container", "codec"), [("ktx2", "uastc"), ("ktx2", "bc7"), ("dx9", "bc1")])
+@pytest.mark.parametrize("layout", ["faces", "cross"])
+def test_a_cube_agrees_with_threes_own_from_six_faces(tickwork, browser, tmp_path, container, codec, layout):
+    faces = [waves(32, 32, seed) for seed in range(6)]
+    names = ["px", "nx", "py", "ny", "pz", "nz"]
+    files = [save(tmp_path / f"faces/sky_{name}.png", face) for name, face in zip(names, faces, strict=True)]
+    px, nx, py, ny, pz, nz = faces
+    gap = np.zeros_like(px)
+    rows = [[gap, py, gap, gap], [nx, pz, px, nz], [gap, ny, gap, gap]]
+    save(tmp_path / "cross/sky.png", np.vstack([np.hstack(row) for row in rows]))
+    file = cook(tickwork, tmp_path / layout, "--cube", "--container", container, "--codec", codec)
+    drawn = browser.draw("three.sky", file=file, srgb=container == "dx9", side=32)
+    assert_near(on_screen(drawn), on_screen(browser.draw("three.sky", file=files, side=32)), mean=3, worst=24)
+
+
+@pytest.mark.parametrize(("container", "codec"), [("dds", "bc7"), ("dds", "rgba8"), ("dx9", "bc3"), ("ktx2", "uastc")])
+@pytest.mark.parametrize("premultiplied", [False, True])
+def test_pixi_draws_a_texture_without_the_srgb_tag(tickwork, browser, tmp_path, container, codec, premultiplied):
+    pixels = waves(64, 64, alpha=True)
+    options = ["--container", container, "--codec", codec, "--no-srgb", *["--premultiply"] * premultiplied]
+    file = cook(tickwork, save(tmp_path / "a_color.png", pixels), *options)
+    drawn = browser.draw("pixi.texture", file=file, premultiplied=premultiplied, cell=64, **LAYOUT)
+    assert_near(drawn[..., :3], over_background(pixels), mean=3, worst=16)

@@ -16,9 +16,11 @@ function ktx2Loader(gpu = "bptc") {
     return ktx2Loaders[gpu];
 }
 
+// `file` may be a list of a cube's six faces.
 async function load({ file, gpu, srgb }) {
-    const loaders = { dds: new DDSLoader(), hdr: new HDRLoader(), ktx2: ktx2Loader(gpu), png: new THREE.TextureLoader() };
-    const texture = await loaders[file.split(".").pop()].loadAsync(file);
+    const loaders = { dds: new DDSLoader(), hdr: new HDRLoader(), ktx2: ktx2Loader(gpu) };
+    const loader = Array.isArray(file) ? new THREE.CubeTextureLoader() : loaders[file.split(".").pop()];
+    const texture = await loader.loadAsync(file);
     if (srgb) texture.colorSpace = THREE.SRGBColorSpace;
     return texture;
 }
