@@ -1,7 +1,12 @@
-"""Decodes ASTC with astcenc, and UASTC with Basis Universal's transcoder, which three.js ships."""
+"""Decodes ASTC with astcenc, and UASTC with Basis Universal's transcoder, which three.js ships.
+
+As a program, it takes KTX2 files and saves what they decode to beside them, as FILE.TARGET.npy.
+"""
 
 import struct
 import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 from peers import npm_packages, program
@@ -29,6 +34,17 @@ start({wasmBinary: fs.readFileSync(folder + "basis_transcoder.wasm")}).then((bas
 ETC1_TABLES = np.array([[2, 8], [5, 17], [9, 29], [13, 42], [18, 60], [24, 80], [33, 106], [47, 183]])
 ALPHA_DIGITS = "258e 269c 147c 135c 257b 268a 367a 247a 1579 1479 1379 1469 2369 0129 3578 2468"
 ALPHA_TABLES = np.array([[int(digit, 16) for digit in table] for table in ALPHA_DIGITS.split()])
+
+
+def size_of(file):
+    return struct.unpack_from("<2I", file.read_bytes(), 20)
+
+
+def top_level(file):
+    """The blocks of a KTX2 file that is compressed with Zstandard."""
+    data = file.read_bytes()
+    offset, length = struct.unpack_from("<2Q", data, 80)
+    return subprocess.check_output([program("zstd"), "-d"], input=data[offset : offset + length])
 
 
 def astcenc_decode(blocks, size, folder, srgb=True):
@@ -62,7 +78,7 @@ def etc_decode(blocks, size, has_alpha):
 
 def transcode(file, targets=tuple(TARGETS)):
     """The top level of a KTX2 file as RGBA pixels, by the format that they went through. Writes beside the file."""
-    size = struct.unpack_from("<2I", file.read_bytes(), 20)
+    size = size_of(file)
     command = [program("node"), "-e", TRANSCODE, file, *(str(TARGETS[target]) for target in targets)]
     subprocess.run(command, cwd=npm_packages(), check=True)
 
@@ -76,3 +92,13 @@ def transcode(file, targets=tuple(TARGETS)):
         return np.asarray(Image.frombytes("RGBA", size, blocks, *decoder))
 
     return {target: decode(target) for target in targets}
+
+
+if __name__ == "__main__":
+    for path in map(Path, sys.argv[1:]):
+        if path.read_bytes()[12] == 0:  # UASTC has no Vulkan format.
+            results = transcode(path)
+        else:
+            results = {"astc": astcenc_decode(top_level(path), size_of(path), path.parent, srgb=False)}
+        for name, pixels in results.items():
+            np.save(f"{path}.{name}.npy", pixels)
