@@ -34,6 +34,8 @@ class Picture:
             raise tw.Error("it is an animation: export its frames first")
         if image.mode == "CMYK":
             raise tw.Error("a PNG can't hold its CMYK colours: run convert-images on it first")
+        if image.mode == "F":
+            raise tw.Error("a PNG can't hold its floats: run convert-images on it first")
         layout = str(image.tile[0].args) if image.format == "PNG" else ""
         self.image = ImageOps.exif_transpose(image)
         self.info = self.image.info

@@ -22,7 +22,8 @@ def measure(file: str) -> Texture | None:
     try:
         with open(file, "rb") as stream:
             head = stream.read(16384)
-        return of_container(head, os.path.getsize(file)) or of_float_image(head) or of_image(file, head)
+        found = of_container(head, os.path.getsize(file)) or of_float_image(head) or of_float_tiff(file, head)
+        return found or of_image(file, head)
     except (OSError, ValueError, struct.error):
         return None
 
@@ -46,16 +47,45 @@ def of_container(head: bytes, size: int) -> Texture | None:
 
 
 def of_float_image(head: bytes) -> Texture | None:
-    if head.startswith(b"#?") and (size := re.search(rb"\n[-+]Y (\d+) [-+]X (\d+)", head)):
-        return with_mips(int(size[2]), int(size[1]), 8)
+    if head.startswith(b"#?") and (size := re.search(rb"\n[-+]([XY]) (\d+) [-+][XY] (\d+)", head)):
+        rows, length = int(size[2]), int(size[3])
+        return with_mips(length, rows, 8) if size[1] == b"Y" else with_mips(rows, length, 8)
+    if head.startswith(b"8BPS") and head[22:24] == b"\0\x20":
+        channels, height, width = struct.unpack_from(">H2I", head, 12)
+        return with_mips(width, height, 4 * (4 if head[25] == 3 else min(channels, 2)))
     if not head.startswith(b"v/1\x01"):
         return None
-    left, top, right, bottom = struct.unpack_from("<4i", head, head.index(b"dataWindow\0box2i\0") + 21)
-    place, types = head.index(b"channels\0chlist\0") + 20, []
-    while (end := head.index(b"\0", place)) > place:
-        types.append(struct.unpack_from("<i", head, end + 1)[0])
-        place = end + 17
+    left, top, right, bottom = struct.unpack_from("<4i", head, head.index(b"displayWindow\0box2i\0") + 24)
+    types = main_layer(head)
     return with_mips(right - left + 1, bottom - top + 1, uploaded(len(types)) * (2 if set(types) == {1} else 4))
+
+
+def main_layer(exr: bytes) -> list[int]:
+    """The types of the channels that make an OpenEXR file's picture."""
+    place = exr.index(b"channels\0chlist\0") + 20
+    layers: dict[bytes, dict[bytes, int]] = {}
+    while (end := exr.index(b"\0", place)) > place:
+        layer, _, name = exr[place:end].lower().rpartition(b".")
+        layers.setdefault(layer, {})[name] = struct.unpack_from("<i", exr, end + 1)[0]
+        place = end + 17
+    channels = layers[min(layers, key=lambda name: (b"r" not in layers[name], name and not name.endswith(b"combined")))]
+    colours = [kind for name, kind in channels.items() if name in (b"r", b"g", b"b", b"a")]
+    return colours * 2 if len(colours) > 1 and b"r" in channels else list(channels.values())
+
+
+def of_float_tiff(file: str, head: bytes) -> Texture | None:
+    """Pillow opens only the grey ones."""
+    from PIL.TiffImagePlugin import ImageFileDirectory_v2
+
+    if not head.startswith((b"II*\0", b"MM\0*")):
+        return None
+    tags = ImageFileDirectory_v2(head[:8])
+    with open(file, "rb") as stream:
+        stream.seek(tags.next)
+        tags.load(stream)
+    if 3 not in tags.get(339, ()) or not {256, 257, 258} <= set(tags):
+        return None
+    return with_mips(tags[256], tags[257], uploaded(tags.get(277, 1)) * (2 if max(tags[258]) == 16 else 4))
 
 
 def of_image(file: str, head: bytes) -> Texture:

@@ -77,14 +77,6 @@ void report_format(Item& item, Kind kind, std::string_view format, bool matches_
                                std::format("is named {}, but holds {}", item.input().extension().string(), format));
 }
 
-bool is_named_as(const fs::path& file, ImageFormat format) {
-    std::string extension = ascii_lower(file.extension().string());
-    if (extension == ".jpg") extension = ".jpeg";
-    if (extension == ".tif") extension = ".tiff";
-    if (extension == ".psb") extension = ".psd";
-    return extension == "." + ascii_lower(format_name(format));
-}
-
 std::uint64_t measure(Item& item, const std::string& subject, const TextureSize& size, const AuditOptions& options) {
     const auto [width, height] = size.pixels;
     if (std::max(width, height) > options.max_size)
@@ -100,7 +92,7 @@ std::uint64_t audit_image(Item& item, const AuditOptions& options, Work& work) {
     // The role decides only whether the profile is used.
     if (!stored.profile.empty()) evidence = role_survey_of(item, work).evidence(item, item.input(), work);
     const ImageInfo info = to_texture(std::move(stored), item.input(), std::nullopt, work, evidence).info;
-    report_format(item, Kind::image, format_name(info.format), is_named_as(item.input(), info.format));
+    report_format(item, Kind::image, format_name(info.format), image_format_by_name(item.input()) == info.format);
     return measure(item, "", texture_size_of(info), options);
 }
 

@@ -8,6 +8,7 @@
 
 #include <tickwork/assets/image_write.hpp>
 #include <tickwork/assets/libraries.hpp>
+#include <tickwork/assets/light.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture.hpp>
 #include <tickwork/base/text.hpp>
@@ -32,6 +33,7 @@ struct ConvertOptions {
 
 std::string extension_of(const ConvertOptions& options) {
     if (options.format == ImageFormat::png) return ".png";
+    if (options.format == ImageFormat::exr) return ".exr";
     return options.format == ImageFormat::webp ? ".webp" : ".jpg";
 }
 
@@ -46,8 +48,9 @@ std::array<std::uint8_t, 3> parse_background(std::string_view text) {
 }
 
 void check_options(const ConvertOptions& options) {
-    if (options.quality && options.format == ImageFormat::png) {
-        throw UsageError("quality: PNG is lossless, so choose the format webp or jpeg");
+    if (options.quality && options.format != ImageFormat::webp && options.format != ImageFormat::jpeg) {
+        throw UsageError(
+            std::format("quality: {} is lossless, so choose the format webp or jpeg", format_name(options.format)));
     }
     parse_background(options.background);
 }
@@ -64,7 +67,8 @@ ImageSize output_size(const ImageInfo& info, const ConvertOptions& options, cons
 }
 
 std::uint64_t estimate_memory(const ConvertOptions& options, std::span<const std::filesystem::path> inputs) {
-    const ImageInfo input = read_image_info(inputs.front());
+    ImageInfo input = read_image_info(inputs.front());
+    if (options.format == ImageFormat::exr) input.sample_type = ImageSample::float32;
     const auto [width, height] = output_size(input, options, inputs.front());
     const ImageInfo output{.width = width, .height = height, .channels = 4, .sample_type = input.sample_type};
     // libwebp works on several copies of the image.
@@ -89,6 +93,13 @@ std::optional<int> webp_quality(Item& item, const Texture& texture, const Conver
 }
 
 void write_texture(Item& item, Texture& texture, const ConvertOptions& options, Sink& sink, Work& work) {
+    if (options.format == ImageFormat::exr) return write_exr(texture.image, exr_options_for(texture, work), sink, work);
+    const bool keeps_16_bits = options.format == ImageFormat::png && texture.role != Role::color;
+    const bool rounds_data = texture.image.is_float() && texture.role != Role::color && !keeps_16_bits;
+    const std::string change = to_integers(texture, keeps_16_bits ? ImageSample::uint16 : ImageSample::uint8, work);
+    if (!change.empty()) item.note(change);
+    if (rounds_data)
+        item.note(std::format("{} holds 8 bits a channel, so floats were rounded.", format_name(options.format)));
     if (options.format == ImageFormat::png) return write_png(texture.image, sink, work);
     if (texture.image.sample_type() == ImageSample::uint16) {
         item.note(std::format("{} holds 8 bits a channel, so 16 were rounded.", format_name(options.format)));
@@ -99,9 +110,17 @@ void write_texture(Item& item, Texture& texture, const ConvertOptions& options, 
     write_jpeg(texture.image, texture.role, options.quality.value_or(usual_jpeg_quality), sink, work);
 }
 
+Texture read_input(Item& item, const ConvertOptions& options, Work& work) {
+    Texture texture = read_item_texture(item, options.role, work);
+    Image& image = texture.image;
+    if (options.format != ImageFormat::exr || image.is_float()) return texture;
+    image = texture.role == Role::color ? to_light(image, work)
+                                        : convert_pixels(image, image.channels(), ImageSample::float32, work);
+    return texture;
+}
+
 Task<> convert(Item& item, const ConvertOptions& options) {
-    auto texture =
-        co_await item.stage("Reading", [&](Work& work) { return read_item_texture(item, options.role, work); });
+    auto texture = co_await item.stage("Reading", [&](Work& work) { return read_input(item, options, work); });
     const ImageSize size = output_size(texture->info, options, item.input());
     if (size != texture->image.size()) {
         co_await item.stage("Resizing", [&](Work& work) {
@@ -125,11 +144,14 @@ Tool convert_images_tool() {
                 .menu = "Images/Convert images",
                 .help = "Converts and resizes images, filtering colour, data and normal maps each in its own way.",
                 .extensions = image_tool_extensions(),
-                .version = 3,
+                .version = 4,
                 .is_safe_to_preview = true,
                 .libraries = image_libraries()})
         .choice("format", &Options::format,
-                {{"png", ImageFormat::png}, {"webp", ImageFormat::webp}, {"jpeg", ImageFormat::jpeg}},
+                {{"png", ImageFormat::png},
+                 {"webp", ImageFormat::webp},
+                 {"jpeg", ImageFormat::jpeg},
+                 {"exr", ImageFormat::exr}},
                 {.help = "The format to write."})
         .option("quality", &Options::quality,
                 {.help = "For WebP and JPEG. Without it, WebP is lossless and JPEG has 90.", .min = 1, .max = 100})

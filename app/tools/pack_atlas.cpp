@@ -10,6 +10,7 @@
 #include <tickwork/assets/atlas.hpp>
 #include <tickwork/assets/image_write.hpp>
 #include <tickwork/assets/libraries.hpp>
+#include <tickwork/assets/light.hpp>
 #include <tickwork/assets/texture.hpp>
 #include <tickwork/base/text.hpp>
 #include <tickwork/tool/tool.hpp>
@@ -48,7 +49,11 @@ std::uint64_t estimate_memory(const PackOptions& options, std::span<const std::f
     std::uint64_t bytes = image_memory({.width = options.max_size, .height = options.max_size});
     for (std::size_t i = 0; i < inputs.size(); i += step) {
         try {
-            bytes += read_image_info(inputs[i]).pixels() * 4 * step;
+            const ImageInfo info = read_image_info(inputs[i]);
+            // Floats are held only while a sprite is read, but many may be read at once.
+            bytes += (info.pixels() * 4 +
+                      (info.sample_type == ImageSample::float32 ? info.decoded_size() + info.reader_bytes : 0)) *
+                     step;
         } catch (const FileError&) {
             continue;  // Reading reports it, with all the others.
         }
@@ -66,6 +71,8 @@ Sprite read_sprite(const std::filesystem::path& file, std::string name, const Ro
         notes.push_back(std::format("Converted to sRGB from {}.", texture.converted_from));
     if (texture.image.sample_type() == ImageSample::uint16)
         notes.emplace_back("A page holds 8 bits a channel, so 16 were rounded.");
+    if (std::string change = to_integers(texture, ImageSample::uint8, work); !change.empty())
+        notes.push_back(std::move(change));
     // Solid colour shows under zero alpha too, so none of it may be trimmed or filled.
     const bool is_whole = texture.role == Role::color && !texture.alpha_is_opacity;
     Sprite sprite = make_sprite(std::move(name), std::move(texture.image), is_whole ? Role::data : texture.role,
@@ -182,7 +189,7 @@ Tool pack_atlas_tool() {
                             .menu = "Images/Pack atlas",
                             .help = "Packs sprites into atlas pages, with JSON that Phaser and PixiJS load.",
                             .extensions = image_tool_extensions(),
-                            .version = 3,
+                            .version = 4,
                             .libraries = image_libraries()})
         .option<int>("max-size", &Options::max_size,
                      {.help = "The longest side of a page. More pages are added as needed.",

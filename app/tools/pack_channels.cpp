@@ -10,6 +10,7 @@
 #include <tickwork/assets/image_read.hpp>
 #include <tickwork/assets/image_write.hpp>
 #include <tickwork/assets/libraries.hpp>
+#include <tickwork/assets/light.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/role.hpp>
 #include <tickwork/base/text.hpp>
@@ -196,6 +197,12 @@ void add_map(Item& item, const fs::path& file, const std::vector<ChannelSource>&
     for (int channel = 0; channel < packed.channels(); ++channel) {
         if (sources[channel].suffix != suffix_of(file, sources)) continue;
         Image plane = take_channel(map, sources[channel], file, work);
+        if (plane.is_float()) {
+            Texture floats{.image = std::move(plane), .role = Role::data};
+            const std::string loss = to_integers(floats, packed.sample_type(), work);
+            if (!loss.empty()) item.note(std::format("{}: {}", file.filename().string(), loss));
+            plane = std::move(floats.image);
+        }
         if (plane.sample_type() != packed.sample_type()) plane = convert_pixels(plane, 1, packed.sample_type(), work);
         if (plane.size() != packed.size()) plane = resize(plane, packed.size(), {.role = Role::data}, work);
         copy_channel(plane, 0, packed, channel, work);
@@ -206,7 +213,8 @@ Image start_packed(std::span<const fs::path> maps, const PackOptions& options, W
     const std::vector<ChannelSource> sources = sources_of(options);
     const ImageInfo shape = common_shape(maps);
     const ImageSize size = fit_within({shape.width, shape.height}, options.max_size.value_or(max_image_side));
-    Image packed(size.width, size.height, static_cast<int>(sources.size()), shape.sample_type);
+    Image packed(size.width, size.height, static_cast<int>(sources.size()),
+                 std::min(shape.sample_type, ImageSample::uint16));
     for (int channel = 0; channel < packed.channels(); ++channel) {
         if (sources[channel].suffix.empty()) fill_channel(packed, channel, sources[channel].constant, work);
     }
@@ -240,7 +248,7 @@ Tool pack_channels_tool() {
                             .menu = "Images/Pack channels",
                             .help = "Packs each material's grey maps into the channels of one texture.",
                             .extensions = image_tool_extensions(),
-                            .version = 3,
+                            .version = 4,
                             .libraries = image_libraries()})
         .option("red", &Options::red,
                 {.help = "The end of a map's name (_ao), its inverse (1-_gloss), one of its channels (_mask:g), or a "

@@ -22,6 +22,9 @@ set(drawing band_colors draw facet pose projection texture_map)
 list(TRANSFORM drawing REPLACE ".+" "src/scene/\\0.cpp")
 set_source_files_properties(${drawing} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-math-errno;-fno-trapping-math>")
+# These loops over floats are left to the compiler to vectorise.
+set_source_files_properties(src/image/light.cpp src/image/resample_floats.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-math-errno;-fno-trapping-math>")
 # Highway builds each kernel for SSE2, AVX2 and AVX-512. Its other x86 levels would only lengthen the build.
 set(unused_levels "HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
 target_compile_definitions(tickwork_assets PRIVATE "HWY_DISABLED_TARGETS=(${unused_levels})")

@@ -244,12 +244,12 @@ def test_a_bad_file_fails_alone_with_its_cause(convert):
         (convert.source / name).write_bytes(good[:8] + header + good[33:])
     frames = [Image.new("RGB", (4, 4), color) for color in ("red", "blue")]
     save(convert.source / "moving.webp", frames[0], save_all=True, append_images=frames[1:])
-    save(convert.source / "float.tif", np.zeros((4, 4), np.float32))
+    save(convert.source / "signed.tif", np.zeros((4, 4), np.int32))
     for name in ("profile.jpg", "tagged.png"):
         save(convert.source / name, frames[0], icc_profile=b"not a profile" * 20)
         causes[name] = "colour profile"
     causes |= {"closed.jpg": "premature end", "flipped.png": "damaged", "huge.png": "32,768", "liar.png": "cut short"}
-    causes |= {"moving.webp": "animated", "float.tif": "floating-point"}
+    causes |= {"moving.webp": "animated", "signed.tif": "signed"}
 
     items = convert(status=1)
     for name, cause in causes.items():

@@ -99,6 +99,18 @@ TEST_F(PreviewPane, ShowsOneChannelAndOneMipLevel) {
     EXPECT_EQ(previews.record().uploads.back().part.width, 16);
 }
 
+TEST_F(PreviewPane, FloatsHaveAnExposureThatKeysStepAndAClickResets) {
+    view("sky.png", "64 64 floats");
+    ui.press(ImGuiKey_RightBracket);
+    ui.wait_for("+0.5 EV");
+    ui.wait_for("Picture");
+    EXPECT_EQ(previews.record().uploads.back().exposure, 0.5F);
+    ui.click("+0.5 EV");
+    ui.wait_for("0.0 EV");
+    ui.wait_for("Picture");
+    EXPECT_EQ(previews.record().uploads.back().exposure, 0);
+}
+
 TEST_F(PreviewPane, OutlinesAnAtlassSpritesAndNamesTheOneUnderThePointer) {
     view("atlas.png", "300 100 1 3");
     ui.hover("Outline");

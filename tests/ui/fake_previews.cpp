@@ -12,26 +12,31 @@ namespace fs = std::filesystem;
 
 class FakePicture final : public Picture {
 public:
-    FakePicture(PixelSize size, std::shared_ptr<FakePreviews::Record> record,
+    FakePicture(PixelSize size, bool is_float, std::shared_ptr<FakePreviews::Record> record,
                 std::weak_ptr<const std::uint64_t> texture)
-        : size_(size), record_(std::move(record)), texture_(std::move(texture)) {}
+        : size_(size), is_float_(is_float), record_(std::move(record)), texture_(std::move(texture)) {}
 
     [[nodiscard]] int reductions() const override { return std::bit_width(static_cast<unsigned>(size_.width)); }
     [[nodiscard]] PixelSize size(int reduction) const override {
         return {std::max(1, size_.width >> reduction), std::max(1, size_.height >> reduction)};
     }
     [[nodiscard]] bool is_opaque() const override { return false; }
-    [[nodiscard]] std::array<int, 4> pixel(int x, int y) const override {
-        return {std::min(x, 255), std::min(y, 255), 7, 200};
+    [[nodiscard]] std::optional<FloatCurve> float_curve() const override {
+        return is_float_ ? std::optional(FloatCurve::tone_map) : std::nullopt;
     }
-    [[nodiscard]] int full_scale() const override { return 255; }
-    [[nodiscard]] GpuImage upload(int reduction, PixelArea part, Channels channels) const override {
-        record_->uploads.push_back({reduction, part, channels});
+    [[nodiscard]] std::array<float, 4> pixel(int x, int y) const override {
+        if (is_float_) return {0.125F, 70000, -2.5F, 1};
+        return {static_cast<float>(std::min(x, 255)), static_cast<float>(std::min(y, 255)), 7, 200};
+    }
+    [[nodiscard]] std::array<std::uint8_t, 3> shown_color(int, int, const PictureLook&) const override { return {}; }
+    [[nodiscard]] GpuImage upload(int reduction, PixelArea part, const PictureLook& look) const override {
+        record_->uploads.push_back({reduction, part, look.channels, look.exposure});
         return {texture_.lock(), {part.width, part.height}};
     }
 
 private:
     PixelSize size_;
+    bool is_float_;
     std::shared_ptr<FakePreviews::Record> record_;
     std::weak_ptr<const std::uint64_t> texture_;
 };
@@ -150,7 +155,8 @@ SharedPreview FakePreviews::parse(const fs::path& file, const std::string& conte
         preview.facts = {{"Pixels", std::to_string(size.width) + " by " + std::to_string(size.height)}};
         for (int mip = 0; mip < std::max(mips, 1); ++mip) {
             const PixelSize level{size.width >> mip, size.height >> mip};
-            preview.mips.push_back(std::make_unique<FakePicture>(level, record_, texture_));
+            preview.mips.push_back(
+                std::make_unique<FakePicture>(level, content.ends_with("floats"), record_, texture_));
         }
         for (int sprite = 0; sprite < sprites; ++sprite) {
             const int width = size.width / sprites;

@@ -19,6 +19,7 @@ namespace tw::test {
 /// "64 32". Each pixel's red is its x and its green its y, up to 255. An image that holds anything else is a bad
 /// file. A sound (.wav) holds its seconds and, if it likes, its loop's start and end and the steps that measuring it
 /// takes: "10 2 4 3". Only a .txt file is text, and all of it is shown.
+/// An image that ends with "floats" has those, and every pixel alike.
 /// A model (.glb) holds its radius, and then each animation's name and length: "2 walk 1.5".
 class FakePreviews final : public Previews {
 public:
@@ -26,6 +27,7 @@ public:
         int reduction = 0;
         PixelArea part;
         Channels channels = Channels::all;
+        float exposure = 0;
     };
     /// What the player was last told. It plays nothing, and its place moves only when it is set.
     struct Player {

@@ -4,6 +4,7 @@
 #include <format>
 
 #include <tickwork/assets/gpu_texture.hpp>
+#include <tickwork/assets/light.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture_container.hpp>
 #include <tickwork/base/file.hpp>
@@ -73,7 +74,10 @@ Image gpu_texture_thumbnail(const std::filesystem::path& file, int side, Work& w
     };
     const auto too_small = std::find_if(texture.levels.begin() + 1, texture.levels.end(), is_too_small);
     const Image image = decode_level(texture, too_small - texture.levels.begin() - 1, work);
-    return to_rgba8(resize(image, fit_within(image.size(), side), {.role = role_of(texture)}, work), work);
+    Texture small{.role = role_of(texture)};
+    small.image = resize(image, fit_within(image.size(), side), {.role = small.role}, work);
+    to_integers(small, ImageSample::uint8, work);
+    return to_rgba8(std::move(small.image), work);
 }
 
 }  // namespace tw

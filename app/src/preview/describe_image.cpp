@@ -3,6 +3,7 @@
 
 #include <tickwork/assets/atlas_frames.hpp>
 #include <tickwork/assets/kind.hpp>
+#include <tickwork/assets/light.hpp>
 #include <tickwork/assets/texture.hpp>
 #include <tickwork/assets/texture_size.hpp>
 #include <tickwork/base/text.hpp>
@@ -17,19 +18,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string sample_text(const ImageInfo& info) {
+    if (info.sample_type != ImageSample::float32) return std::format("{} bits", 8 * sample_size(info.sample_type));
+    if (info.format == ImageFormat::radiance) return "shared exponent";
+    return info.is_half ? "half floats" : "floats";
+}
+
 Preview describe_texture(Texture texture, bool with_reason, const Uploader& upload, Work& work) {
     constexpr const char* layouts[] = {"Grey", "Grey and alpha", "RGB", "RGBA"};
     constexpr const char* roles[] = {"Colour", "Data", "Normal map"};
     const ImageInfo& info = texture.info;
     Preview preview{.format = std::string(format_name(info.format))};
     preview.gpu_bytes = texture_size_of(info).gpu_bytes.value_or(0);
-    preview.facts = {
-        {"Pixels", pixels_text(texture.image.size())},
-        {"Channels", std::format("{}, {} bits", layouts[info.channels - 1], 8 * sample_size(info.sample_type))},
-        {"Role", roles[static_cast<int>(texture.role)]}};
+    preview.facts = {{"Pixels", pixels_text(texture.image.size())},
+                     {"Channels", std::format("{}, {}", layouts[info.channels - 1], sample_text(info))},
+                     {"Role", roles[static_cast<int>(texture.role)]}};
     if (with_reason) preview.facts.push_back({"Because", texture.role_reason});
     if (!texture.converted_from.empty())
         preview.facts.push_back({"Profile", texture.converted_from + ", shown as sRGB"});
+    if (texture.image.is_float()) {
+        const ValueRange range = color_range(texture.image, work);
+        preview.facts.push_back({"Range", std::format("{:.4g} to {:.6g}", range.least, range.most)});
+        preview.warnings = std::move(texture.notes);
+    }
     preview.mips.push_back(make_pyramid(std::move(texture.image), texture.role, upload, work));
     return preview;
 }

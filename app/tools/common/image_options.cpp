@@ -25,7 +25,7 @@ About about_max_size() {
 
 std::uint64_t image_memory(const ImageInfo& info) {
     constexpr std::uint64_t buffers = 1 << 20;
-    return info.pixels() * 4 * sample_size(info.sample_type) * 5 / 2 + buffers;
+    return info.pixels() * 4 * sample_size(info.sample_type) * 5 / 2 + info.reader_bytes + buffers;
 }
 
 Texture read_item_texture(Item& item, std::optional<Role> role, Work& work) {

@@ -4,6 +4,7 @@
 #include <format>
 
 #include <FLAC/format.h>
+#include <OpenEXR/openexr_version.h>
 #include <hwy/base.h>
 #include <jconfig.h>
 #include <lcms2.h>
@@ -22,9 +23,11 @@ namespace tw {
 
 std::string image_libraries() {
     return std::format(
-        "libpng {}, zlib-ng {}, libjpeg-turbo {}, libwebp {:x}, libtiff {}, lcms {}, zstd {}, Highway {}.{}.{}",
+        "libpng {}, zlib-ng {}, libjpeg-turbo {}, libwebp {:x}, libtiff {}, OpenEXR {}.{}.{}, lcms {}, zstd {}, "
+        "Highway {}.{}.{}",
         png_access_version_number(), zlibng_version(), LIBJPEG_TURBO_VERSION_NUMBER, WebPGetEncoderVersion(),
-        TIFFLIB_VERSION, cmsGetEncodedCMMversion(), ZSTD_versionNumber(), HWY_MAJOR, HWY_MINOR, HWY_PATCH);
+        TIFFLIB_VERSION, OPENEXR_VERSION_MAJOR, OPENEXR_VERSION_MINOR, OPENEXR_VERSION_PATCH, cmsGetEncodedCMMversion(),
+        ZSTD_versionNumber(), HWY_MAJOR, HWY_MINOR, HWY_PATCH);
 }
 
 std::string model_libraries() {

@@ -1,1 +1,1 @@
-tickwork_tests(image tickwork::assets hwy::hwy)
+tickwork_tests(image tickwork::assets hwy::hwy OpenEXR::OpenEXR lib::lcms2)

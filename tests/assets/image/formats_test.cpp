@@ -9,6 +9,7 @@
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/base/file.hpp>
 
+#include "test_files.hpp"
 #include "test_images.hpp"
 
 namespace tw::test {
@@ -16,21 +17,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-std::string bytes(std::initializer_list<int> values) { return {values.begin(), values.end()}; }
-
-std::string little(int size, std::initializer_list<std::int64_t> numbers) {
-    std::string text;
-    for (const std::int64_t number : numbers) {
-        for (int i = 0; i < size; ++i) text += static_cast<char>(number >> 8 * i);
-    }
-    return text;
-}
-
-std::string big(int size, std::int64_t number) {
-    const std::string text = little(size, {number});
-    return {text.rbegin(), text.rend()};
-}
 
 std::string tga(int kind, int bits, int descriptor, const std::string& pixels, int side = 2) {
     const bool indexed = kind % 8 == 1;
@@ -43,28 +29,6 @@ std::string tga(int kind, int bits, int descriptor, const std::string& pixels, i
 std::string bmp(int width, int height, int bits, int compression, const std::string& table, const std::string& pixels) {
     return "BM" + little(4, {0, 0, 54 + std::ssize(table), 40, width, height}) + little(2, {1, bits}) +
            little(4, {compression, 0, 0, 0, 0, 0}) + table + pixels;
-}
-
-struct Psd {
-    int mode = 3;
-    int channels = 3;
-    int depth = 8;
-    int width = 2;
-    int height = 1;
-    std::string palette;
-    std::string resources;
-    std::string layers;
-    std::string pixels;
-
-    [[nodiscard]] std::string file() const {
-        const auto section = [](const std::string& data) { return big(4, std::ssize(data)) + data; };
-        return "8BPS" + big(2, 1) + big(6, 0) + big(2, channels) + big(4, height) + big(4, width) + big(2, depth) +
-               big(2, mode) + section(palette) + section(resources) + section(layers) + pixels;
-    }
-};
-
-std::string psd_resource(int id, const std::string& data) {
-    return "8BIM" + big(2, id) + big(2, 0) + big(4, std::ssize(data)) + data + std::string(data.size() % 2, '\0');
 }
 
 std::string grey_tiff(int side, const std::string& pixels) {
@@ -81,21 +45,6 @@ std::string written(ImageFormat format, const Image& image, Work& work) {
     if (format == ImageFormat::webp) write_webp(image, std::nullopt, sink, work);
     if (format == ImageFormat::jpeg) write_jpeg(image, Role::color, 90, sink, work);
     return std::string(to_text(sink.bytes()));
-}
-
-Image decode(const std::string& file) {
-    Work work;
-    // An exact copy, so that AddressSanitizer sees a read past the end.
-    return read_image(std::vector<std::uint8_t>(file.begin(), file.end()), "file", work).image;
-}
-
-std::string failure_of(const std::string& file) {
-    try {
-        (void)decode(file);
-    } catch (const FileError& error) {
-        return error.cause();
-    }
-    return "";
 }
 
 const Pixel red = {255, 0, 0};
@@ -212,13 +161,7 @@ TEST(Reading, AMutatedFileGivesAnImageOrACause) {
     int failures = 0;
     for (const auto& [name, file] : all_files()) {
         for (int round = 0; round < 600; ++round) {
-            std::string mutant = file;
-            for (auto edits = random() % 3 + 1; edits > 0; --edits) {
-                const std::size_t reach = random() % 2 == 0 ? std::min<std::size_t>(file.size(), 64) : file.size();
-                const std::array<std::uint64_t, 4> values = {0, 255, random() % 40, random()};
-                mutant[random() % reach] = static_cast<char>(values[random() % 4]);
-            }
-            failures += failure_of(mutant).empty() ? 0 : 1;
+            failures += failure_of(mutated(file, random)).empty() ? 0 : 1;
         }
     }
     EXPECT_GT(failures, 1000);

@@ -28,7 +28,7 @@ void begin_part(const char* name, ImVec2 corner, ImVec2 size, ImVec2 padding) {
 /// Continues the line with the title and then the picture's controls, which it leaves room for.
 void draw_title(std::string_view title, const Shown& subject, Canvas& canvas) {
     ImGui::SameLine();
-    const float controls = subject.has_picture() ? Canvas::controls_width(*subject.preview) + em(0.75F) : 0;
+    const float controls = subject.has_picture() ? canvas.controls_width(*subject.preview) + em(0.75F) : 0;
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const float width = std::max(em(3), ImGui::GetContentRegionAvail().x - controls);
     ImGui::Dummy({width, ImGui::GetFrameHeight()});

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <format>
 
+#include <tickwork/ui/context.hpp>
 #include <tickwork/ui/widgets.hpp>
 
 namespace tw::ui::browser {
@@ -20,6 +21,9 @@ struct Canvas::View {
 namespace {
 
 constexpr float largest_zoom = 64;
+constexpr float most_stops = 16;
+constexpr float exposure_slider_ems = 6;
+constexpr float exposure_label_ems = 4.4F;
 constexpr float zoom_step = 1.41421356F;
 
 std::shared_ptr<const Picture> picture_of(const SharedPreview& preview, std::size_t mip) {
@@ -38,13 +42,24 @@ std::array<int, 2> pointed_pixel(const ImRect& frame, PixelSize size) {
             std::clamp(static_cast<int>(pixel.y), 0, size.height - 1)};
 }
 
-void draw_pixel(const ImRect& area, const ImRect& frame, int line, std::string_view side, const Picture& picture) {
+void draw_pixel(const ImRect& area, const ImRect& frame, int line, std::string_view side, const Picture& picture,
+                const PictureLook& look) {
     const auto [x, y] = pointed_pixel(frame, picture.size(0));
     const auto [red, green, blue, alpha] = picture.pixel(x, y);
-    std::string words = std::format("{}{}, {}   R {}  G {}  B {}", side, x, y, red, green, blue);
-    if (!picture.is_opaque()) words += std::format("  A {}", alpha);
-    const int step = picture.full_scale() / 255;
-    draw_badge(area, line, words, IM_COL32(red / step, green / step, blue / step, 255));
+    const auto text = [](float value) {
+        return std::abs(value) >= 1000 && std::abs(value) < 1e7F ? std::format("{:.0f}", value)
+                                                                 : std::format("{:.4g}", value);
+    };
+    std::string words = std::format("{}{}, {}   R {}  G {}  B {}", side, x, y, text(red), text(green), text(blue));
+    if (!picture.is_opaque()) words += "  A " + text(alpha);
+    const auto shown = picture.shown_color(x, y, look);
+    draw_badge(area, line, words, IM_COL32(shown[0], shown[1], shown[2], 255));
+}
+
+/// Both sides of a wipe get one curve, the source's, so that equal values look equal.
+std::optional<FloatCurve> shared_curve(const Preview& subject, const Preview* before) {
+    const std::optional<FloatCurve> first = before ? before->mips.front()->float_curve() : std::nullopt;
+    return first ? first : subject.mips.front()->float_curve();
 }
 
 /// Outlines that are too small to tell apart are left out. Returns the sprite under the pointer, or null.
@@ -178,6 +193,11 @@ void Canvas::draw(const SharedPreview& subject, const SharedPreview& before, ImV
     if (!ImGui::IsItemVisible()) return;
     steer(surface, lay_out(area, pixels), before != nullptr);
     const View view = lay_out(area, pixels);
+    const std::optional<FloatCurve> curve = shared_curve(*subject, before.get());
+    if (shows_floats_ != curve.has_value()) request_redraw();
+    shows_floats_ = curve.has_value();
+    if (curve) step_exposure(surface);
+    const PictureLook look{channels_, curve ? exposure_ : 0, curve.value_or(FloatCurve::none)};
 
     ImGui::PushClipRect(area.Min, area.Max, true);
     ImDrawList& list = *ImGui::GetWindowDrawList();
@@ -189,20 +209,39 @@ void Canvas::draw(const SharedPreview& subject, const SharedPreview& before, ImV
     ImRect right = view.visible;
     if (before) {
         right.Min.x = view.wipe_x;
-        before_.draw(picture_of(before, 0), channels_, view.frame, {view.visible.Min, right.GetBL()});
+        before_.draw(picture_of(before, 0), look, view.frame, {view.visible.Min, right.GetBL()});
     } else {
         before_.clear();
     }
-    after_.draw(picture, channels_, view.frame, right);
+    after_.draw(picture, look, view.frame, right);
     const SpriteOutline* sprite = show_outlines_ ? draw_outlines(*subject, view.frame, view.visible) : nullptr;
     if (before) draw_wipe(view);
     if (surface.is_hovered() && !is_wiping_ && view.visible.Contains(ImGui::GetIO().MousePos)) {
-        draw_pixel(area, view.frame, 0, before ? "After  " : "", *picture);
-        if (before) draw_pixel(area, view.frame, 1, "Before  ", *before->mips.front());
+        draw_pixel(area, view.frame, 0, before ? "After  " : "", *picture, look);
+        if (before) draw_pixel(area, view.frame, 1, "Before  ", *before->mips.front(), look);
         if (sprite != nullptr && !before) draw_badge(area, 1, sprite->name);
     }
     if (surface.shows_cursor()) list.AddRect(area.Min, area.Max, palette().accent);
     ImGui::PopClipRect();
+}
+
+void Canvas::step_exposure(const Surface& surface) {
+    if (ImGui::GetIO().KeyCtrl || ImGui::GetIO().KeyAlt) return;
+    if (surface.pressed(ImGuiKey_LeftBracket)) exposure_ = std::max(exposure_ - 0.5F, -most_stops);
+    if (surface.pressed(ImGuiKey_RightBracket)) exposure_ = std::min(exposure_ + 0.5F, most_stops);
+}
+
+void Canvas::draw_exposure() {
+    same_line_if_fits(em(exposure_slider_ems + exposure_label_ems));
+    if (slider("Exposure", exposure_, -most_stops, most_stops, em(exposure_slider_ems))) {
+        exposure_ = std::round(exposure_ * 2) / 2;
+    }
+    tooltip("Exposure, in stops ([ and ]). It changes only the view.");
+    ImGui::SameLine();
+    const char* const sign = exposure_ < 0 ? "−" : exposure_ > 0 ? "+" : "";
+    const std::string stops = std::format("{}{:.1f} EV", sign, std::abs(exposure_));
+    if (button(stops, Emphasis::quiet)) exposure_ = 0;
+    tooltip("Back to an exposure of 0");
 }
 
 void Canvas::draw_controls(const Preview& subject) {
@@ -222,6 +261,7 @@ void Canvas::draw_controls(const Preview& subject) {
         same_line_if_fits(button_width("Outlines"));
         if (chip("Outlines", show_outlines_)) show_outlines_ = !show_outlines_;
     }
+    if (shows_floats_) draw_exposure();
     const std::string zoom = std::format("{:.0f}%", std::max(1.0F, shown_zoom_ * 100));
     align_right(button_width(zoom) + em(0.25F) + ImGui::GetFrameHeight());
     if (button(zoom, Emphasis::quiet)) zoom_ = 1;
@@ -231,8 +271,9 @@ void Canvas::draw_controls(const Preview& subject) {
     ImGui::PopStyleVar();
 }
 
-float Canvas::controls_width(const Preview& subject) {
-    return em(10.3F) + (subject.mips.size() > 1 ? text_width(mip_label(subject, 0)) + em(2.25F) : 0) +
+float Canvas::controls_width(const Preview& subject) const {
+    return em(10.3F) + (shows_floats_ ? em(exposure_slider_ems + exposure_label_ems + 0.5F) : 0) +
+           (subject.mips.size() > 1 ? text_width(mip_label(subject, 0)) + em(2.25F) : 0) +
            (subject.sprites.empty() ? 0 : button_width("Outlines") + em(0.25F));
 }
 

@@ -22,12 +22,12 @@ public:
     /// `subject` has a picture. `before`, if it is not null, has one too, and is shown left of the wipe.
     /// The subject is stretched to its size, so that the same place in both is under the pointer.
     void draw(const SharedPreview& subject, const SharedPreview& before, ImVec2 size, bool take_focus);
-    /// The choice of channels and of mip level, and the zoom, on as many lines as they need.
+    /// The choice of channels and of mip level, the exposure of floats, and the zoom, on as many lines as they need.
     void draw_controls(const Preview& subject);
     /// What they take on one line, with nothing cut short.
-    [[nodiscard]] static float controls_width(const Preview& subject);
+    [[nodiscard]] float controls_width(const Preview& subject) const;
 
-    /// Frees its textures, and goes back to showing the whole image. The choice of channels stays.
+    /// Frees its textures, and goes back to showing the whole image. The channels and the exposure stay.
     void clear();
 
 private:
@@ -36,11 +36,15 @@ private:
     void steer(const Surface& surface, const View& view, bool has_wipe);
     void zoom_about(ImVec2 point, float zoom, const View& view);
     void draw_wipe(const View& view) const;
+    void draw_exposure();
+    void step_exposure(const Surface& surface);
     [[nodiscard]] View lay_out(const ImRect& area, PixelSize size);
 
     TiledPicture before_;
     TiledPicture after_;
     Channels channels_ = Channels::all;
+    float exposure_ = 0;
+    bool shows_floats_ = false;  ///< On either side of the wipe.
     std::size_t mip_ = 0;
     bool show_outlines_ = true;
     PixelSize size_;

@@ -47,12 +47,18 @@ std::vector<std::pair<int, int>> places_in(PixelSize size, const ImRect& frame, 
 
 }  // namespace
 
-void TiledPicture::draw(std::shared_ptr<const Picture> picture, Channels channels, const ImRect& frame,
+void TiledPicture::draw(std::shared_ptr<const Picture> picture, PictureLook look, const ImRect& frame,
                         const ImRect& clip) {
     const int reduction = reduction_for(*picture, frame);
-    if (picture != wanted_.picture || channels != wanted_.channels || reduction != wanted_.reduction) {
+    // While the exposure is dragged, each sheet is finished before the next, or none would ever show.
+    const bool is_behind = picture == wanted_.picture && !is_complete_ && look.exposure != wanted_.look.exposure;
+    if (is_behind) {
+        look.exposure = wanted_.look.exposure;
+        request_redraw();
+    }
+    if (picture != wanted_.picture || look != wanted_.look || reduction != wanted_.reduction) {
         if (std::exchange(is_complete_, false)) stand_in_ = std::move(wanted_);
-        wanted_ = {std::move(picture), channels, reduction, {}};
+        wanted_ = {std::move(picture), look, reduction, {}};
     }
     // A margin is uploaded too, so that a pan finds its tiles ready.
     ImRect near = ImGui::GetCurrentWindow()->ClipRect;
@@ -80,7 +86,7 @@ void TiledPicture::draw(std::shared_ptr<const Picture> picture, Channels channel
         if (tile.Overlaps(clip)) draw_image(image, tile.Min, tile.Max);
     }
     ImGui::GetWindowDrawList()->PopClipRect();
-    if (is_complete_) mark("Picture", clip.Min, clip.Max);
+    if (is_complete_ && !is_behind) mark("Picture", clip.Min, clip.Max);
 }
 
 void TiledPicture::clear() {
@@ -95,7 +101,7 @@ Task<> TiledPicture::upload_missing() {
         const Place place = missing_.back();
         missing_.pop_back();
         const PixelArea area = area_of(place, wanted_.picture->size(wanted_.reduction));
-        wanted_.tiles[place] = wanted_.picture->upload(wanted_.reduction, area, wanted_.channels);
+        wanted_.tiles[place] = wanted_.picture->upload(wanted_.reduction, area, wanted_.look);
         has_uploaded_ = true;
         co_await slice();
     }

@@ -20,14 +20,14 @@ public:
     explicit TiledPicture(Runner& runner) : job_(runner) {}
 
     /// Stretches the picture over `frame`, and draws the part inside `clip`.
-    void draw(std::shared_ptr<const Picture> picture, Channels channels, const ImRect& frame, const ImRect& clip);
+    void draw(std::shared_ptr<const Picture> picture, PictureLook look, const ImRect& frame, const ImRect& clip);
     void clear();
 
 private:
     using Place = std::pair<int, int>;  ///< Column and row.
     struct Sheet {
         std::shared_ptr<const Picture> picture;
-        Channels channels = Channels::all;
+        PictureLook look;
         int reduction = 0;
         std::map<Place, GpuImage> tiles;
     };

@@ -26,8 +26,5 @@ void check_shape(const TextureShape& shape, const Source& source);
 [[nodiscard]] ContainerInfo check_dds(Source& source);
 [[nodiscard]] ContainerInfo check_ktx(Source& source);
 [[nodiscard]] ContainerInfo check_ktx2(Source& source);
-[[nodiscard]] ContainerInfo check_radiance(Source& source);
-[[nodiscard]] ContainerInfo read_radiance_header(Source& source);
-[[nodiscard]] ContainerInfo check_exr(Source& source);
 
 }  // namespace tw::container

@@ -18,17 +18,15 @@ namespace {
 struct Checker {
     std::string_view name;
     std::string_view extension;
-    std::array<std::string_view, 2> signatures;
+    std::string_view signature;
     ContainerInfo (*check)(Source&);
 };
 
 /// In the order of `ContainerFormat`.
-constexpr std::array<Checker, 5> checkers{{
-    {"DDS", ".dds", {"DDS "}, container::check_dds},
-    {"KTX", ".ktx", {"\xABKTX 11\xBB\r\n\x1A\n"}, container::check_ktx},
-    {"KTX2", ".ktx2", {container::ktx2_signature}, container::check_ktx2},
-    {"Radiance HDR", ".hdr", {"#?RADIANCE", "#?RGBE"}, container::check_radiance},
-    {"OpenEXR", ".exr", {"v/1\x01"}, container::check_exr},
+constexpr std::array<Checker, 3> checkers{{
+    {"DDS", ".dds", "DDS ", container::check_dds},
+    {"KTX", ".ktx", "\xABKTX 11\xBB\r\n\x1A\n", container::check_ktx},
+    {"KTX2", ".ktx2", container::ktx2_signature, container::check_ktx2},
 }};
 
 template <class F>
@@ -44,10 +42,8 @@ ContainerInfo check(Source& source) {
     if (source.size() == 0) source.fail("is empty");
     const std::string start = first_bytes(source);
     refuse_lfs_pointer(source.name(), start);
-    std::optional<ContainerFormat> format = read_container_format(to_bytes(start));
-    // A program may sign a Radiance file with its own name, which is too little to tell one from other files by.
-    if (start.starts_with("#?")) format = ContainerFormat::radiance;
-    if (!format) source.fail("is not a DDS, KTX, Radiance HDR or OpenEXR file");
+    const std::optional<ContainerFormat> format = read_container_format(to_bytes(start));
+    if (!format) source.fail("is not a DDS or KTX file");
     source.seek(0);
     ContainerInfo info = checkers[static_cast<std::size_t>(*format)].check(source);
     info.format = *format;
@@ -85,11 +81,7 @@ std::optional<ContainerFormat> container_format_by_name(const std::filesystem::p
 }
 
 std::optional<ContainerFormat> read_container_format(Bytes bytes) {
-    return find_format([&](const Checker& checker) {
-        return std::ranges::any_of(checker.signatures, [&](std::string_view signature) {
-            return !signature.empty() && to_text(bytes).starts_with(signature);
-        });
-    });
+    return find_format([&](const Checker& checker) { return to_text(bytes).starts_with(checker.signature); });
 }
 
 std::optional<ContainerFormat> read_container_format(const std::filesystem::path& file) {

@@ -1,12 +1,10 @@
 #include <tickwork/assets/texture_size.hpp>
 
-#include "container/checks.hpp"
-
 namespace tw {
 
 TextureSize texture_size_of(const ImageInfo& info) {
     return {{info.width, info.height},
-            bytes_with_mips(info.width, info.height, info.channels, sample_size(info.sample_type))};
+            bytes_with_mips(info.width, info.height, info.channels, info.is_half ? 2 : sample_size(info.sample_type))};
 }
 
 TextureSize texture_size_of(const ContainerInfo& info) {
@@ -16,10 +14,7 @@ TextureSize texture_size_of(const ContainerInfo& info) {
 std::optional<TextureSize> read_texture_size(const std::filesystem::path& file, Work& work) {
     if (has_image_extension(file)) return texture_size_of(read_image_info(file));
     if (!container_format_by_name(file)) return std::nullopt;
-    // Only a Radiance file has to be read through to be checked.
-    if (read_container_format(file) != ContainerFormat::radiance) return texture_size_of(check_container(file, work));
-    Source source(file, work);
-    return texture_size_of(container::read_radiance_header(source));
+    return texture_size_of(check_container(file, work));
 }
 
 }  // namespace tw

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "image/float_values.hpp"
 #include "image/pixels.hpp"
 
 namespace tw {
@@ -27,6 +28,7 @@ void ChannelStore::finish(Decoded& decoded, const Source& source) {
         copy_channel(ink_alpha_, 0, pixels_, 3, source.work());
     }
     decoded.image = std::move(pixels_);
+    replace_non_finite(decoded, source.work());
 }
 
 }  // namespace tw

@@ -64,16 +64,8 @@ std::vector<std::uint8_t> save_profile(const Primaries& primaries, const Paramet
     if (!curve) throw std::bad_alloc();
     const std::array<cmsToneCurve*, 3> curves = {curve.get(), curve.get(), curve.get()};
     const Profile profile(cmsCreateRGBProfile(&primaries.white, &primaries.colors, curves.data()), cmsCloseProfile);
-    const std::unique_ptr<cmsMLU, void (*)(cmsMLU*)> text(cmsMLUalloc(nullptr, 1), cmsMLUfree);
-    cmsUInt32Number size = 0;
-    if (!profile || !cmsMLUsetASCII(text.get(), "en", "US", description.c_str()) ||
-        !cmsWriteTag(profile.get(), cmsSigProfileDescriptionTag, text.get()) ||
-        !cmsSaveProfileToMem(profile.get(), nullptr, &size)) {
-        throw std::bad_alloc();
-    }
-    std::vector<std::uint8_t> bytes(size);
-    if (!cmsSaveProfileToMem(profile.get(), bytes.data(), &size)) throw std::bad_alloc();
-    return bytes;
+    describe_profile(profile, description);
+    return profile_bytes(profile);
 }
 
 }  // namespace

@@ -7,19 +7,17 @@
 #include <cassert>
 #include <cmath>
 #include <memory>
+#include <new>
 
 #include <tickwork/base/file.hpp>
 
+#include "image/float_profile.hpp"
 #include "image/pixels.hpp"
 
 namespace tw {
 namespace {
 
 using Transform = std::unique_ptr<void, void (*)(cmsHTRANSFORM)>;
-
-Profile open_profile(Bytes bytes) {
-    return {cmsOpenProfileFromMem(bytes.data(), static_cast<cmsUInt32Number>(bytes.size())), cmsCloseProfile};
-}
 
 Profile srgb_profile(bool grey) {
     if (!grey) return {cmsCreate_sRGBProfile(), cmsCloseProfile};
@@ -44,17 +42,14 @@ bool has_primary(const Profile& profile, cmsTagSignature tag, const cmsCIEXYZ& w
 /// Every editor embeds its own sRGB. Converting from one would only cost time and move values by a step.
 bool is_srgb(const Profile& profile) {
     if (cmsGetColorSpace(profile.get()) == cmsSigGrayData) return has_srgb_curve(profile, cmsSigGrayTRCTag);
-    return has_primary(profile, cmsSigRedColorantTag, {0.4361, 0.2225, 0.0139}) &&
-           has_primary(profile, cmsSigGreenColorantTag, {0.3851, 0.7169, 0.0971}) &&
-           has_primary(profile, cmsSigBlueColorantTag, {0.1431, 0.0606, 0.7141}) &&
-           has_srgb_curve(profile, cmsSigRedTRCTag) && has_srgb_curve(profile, cmsSigGreenTRCTag) &&
-           has_srgb_curve(profile, cmsSigBlueTRCTag);
+    return has_srgb_primaries(profile) && has_srgb_curve(profile, cmsSigRedTRCTag) &&
+           has_srgb_curve(profile, cmsSigGreenTRCTag) && has_srgb_curve(profile, cmsSigBlueTRCTag);
 }
 
 cmsUInt32Number pixel_format(const Image& image) {
     const bool grey = image.channels() < 3;
     return COLORSPACE_SH(grey ? PT_GRAY : PT_RGB) | CHANNELS_SH(grey ? 1 : 3) | EXTRA_SH(image.has_alpha() ? 1 : 0) |
-           BYTES_SH(sample_size(image.sample_type())) | FLOAT_SH(image.is_float() ? 1 : 0);
+           BYTES_SH(sample_size(image.sample_type()));
 }
 
 /// Converts the colours of `from` into `to`, which may be the same image. Returns whether the profile was usable.
@@ -83,11 +78,37 @@ void filter_light(const T* inks, const T* end, Ink ink, T* rgb) {
 
 }  // namespace
 
-Image cmyk_to_srgb(const Image& inks, Ink ink, Bytes profile_bytes, const Source& source) {
+Profile open_profile(Bytes bytes) {
+    return {cmsOpenProfileFromMem(bytes.data(), static_cast<cmsUInt32Number>(bytes.size())), cmsCloseProfile};
+}
+
+std::vector<std::uint8_t> profile_bytes(const Profile& profile) {
+    cmsUInt32Number size = 0;
+    if (!cmsSaveProfileToMem(profile.get(), nullptr, &size)) throw std::bad_alloc();
+    std::vector<std::uint8_t> bytes(size);
+    if (!cmsSaveProfileToMem(profile.get(), bytes.data(), &size)) throw std::bad_alloc();
+    return bytes;
+}
+
+void describe_profile(const Profile& profile, const std::string& description) {
+    const std::unique_ptr<cmsMLU, void (*)(cmsMLU*)> text(cmsMLUalloc(nullptr, 1), cmsMLUfree);
+    if (!profile || !cmsMLUsetASCII(text.get(), "en", "US", description.c_str()) ||
+        !cmsWriteTag(profile.get(), cmsSigProfileDescriptionTag, text.get())) {
+        throw std::bad_alloc();
+    }
+}
+
+bool has_srgb_primaries(const Profile& profile) {
+    return has_primary(profile, cmsSigRedColorantTag, {0.4361, 0.2225, 0.0139}) &&
+           has_primary(profile, cmsSigGreenColorantTag, {0.3851, 0.7169, 0.0971}) &&
+           has_primary(profile, cmsSigBlueColorantTag, {0.1431, 0.0606, 0.7141});
+}
+
+Image cmyk_to_srgb(const Image& inks, Ink ink, Bytes bytes, const Source& source) {
     assert(!inks.is_float() && "no file has inks as floats");
     Image rgb(inks.width(), inks.height(), 3, inks.sample_type());
-    const Profile profile = profile_bytes.empty() ? Profile(nullptr, cmsCloseProfile) : open_profile(profile_bytes);
-    if (profile_bytes.empty() || (profile && cmsGetColorSpace(profile.get()) != cmsSigCmykData)) {
+    const Profile profile = bytes.empty() ? Profile(nullptr, cmsCloseProfile) : open_profile(bytes);
+    if (bytes.empty() || (profile && cmsGetColorSpace(profile.get()) != cmsSigCmykData)) {
         for_strips(rgb, source.work(), [&](int top, int bottom) {
             with_sample_type(rgb.sample_type(), [&]<class T> {
                 if constexpr (std::is_integral_v<T>) {
@@ -103,17 +124,22 @@ Image cmyk_to_srgb(const Image& inks, Ink ink, Bytes profile_bytes, const Source
     return rgb;
 }
 
-std::string convert_to_srgb(Image& image, Bytes profile_bytes, const std::filesystem::path& name, Work& work) {
-    if (profile_bytes.empty()) return {};
-    const Profile profile = open_profile(profile_bytes);
+std::string convert_to_srgb(Image& image, Bytes bytes, const std::filesystem::path& name, Work& work) {
+    if (bytes.empty()) return {};
+    const Profile profile = open_profile(bytes);
     if (!profile) throw FileError(name, "has a damaged colour profile");
     const cmsColorSpaceSignature space = cmsGetColorSpace(profile.get());
     const bool grey = image.channels() < 3;
-    if ((space != cmsSigRgbData && !(space == cmsSigGrayData && grey)) || is_srgb(profile)) return {};
-
-    if (space == cmsSigRgbData && grey) image = convert_pixels(image, image.channels() + 2, image.sample_type(), work);
-    if (!transform(image, pixel_format(image), profile, image, work)) {
-        throw FileError(name, "has a damaged colour profile");
+    if (space != cmsSigRgbData && (space != cmsSigGrayData || !grey)) return {};
+    if (image.is_float()) {
+        if (!convert_to_light(image, profile, name, work)) return {};
+    } else {
+        if (is_srgb(profile)) return {};
+        if (space == cmsSigRgbData && grey)
+            image = convert_pixels(image, image.channels() + 2, image.sample_type(), work);
+        if (!transform(image, pixel_format(image), profile, image, work)) {
+            throw FileError(name, "has a damaged colour profile");
+        }
     }
     std::array<char, 128> description{};
     cmsGetProfileInfoUTF8(profile.get(), cmsInfoDescription, "en", "US", description.data(), description.size() - 1);

@@ -28,6 +28,8 @@ struct Decoded : StoredImage {
 [[nodiscard]] Decoded decode_tga(Source& source, const DecodeRequest& request);
 [[nodiscard]] Decoded decode_bmp(Source& source, const DecodeRequest& request);
 [[nodiscard]] Decoded decode_psd(Source& source, const DecodeRequest& request);
+[[nodiscard]] Decoded decode_radiance(Source& source, const DecodeRequest& request);
+[[nodiscard]] Decoded decode_exr(Source& source, const DecodeRequest& request);
 
 /// TGA has no signature, so this judges by whether the first bytes make sense as its header.
 [[nodiscard]] bool looks_like_tga(Bytes start);

@@ -23,7 +23,7 @@ struct Reader {
     Decoded (*decode)(Source&, const DecodeRequest&);
 };
 
-constexpr std::array<Reader, 7> readers = {{
+constexpr std::array<Reader, 9> readers = {{
     {ImageFormat::png, "PNG", decode_png},
     {ImageFormat::jpeg, "JPEG", decode_jpeg},
     {ImageFormat::webp, "WebP", decode_webp},
@@ -31,6 +31,23 @@ constexpr std::array<Reader, 7> readers = {{
     {ImageFormat::tga, "TGA", decode_tga},
     {ImageFormat::bmp, "BMP", decode_bmp},
     {ImageFormat::psd, "PSD", decode_psd},
+    {ImageFormat::radiance, "Radiance HDR", decode_radiance},
+    {ImageFormat::exr, "OpenEXR", decode_exr},
+}};
+
+constexpr std::array<std::pair<std::string_view, ImageFormat>, 12> extensions = {{
+    {".png", ImageFormat::png},
+    {".jpg", ImageFormat::jpeg},
+    {".jpeg", ImageFormat::jpeg},
+    {".webp", ImageFormat::webp},
+    {".tif", ImageFormat::tiff},
+    {".tiff", ImageFormat::tiff},
+    {".tga", ImageFormat::tga},
+    {".bmp", ImageFormat::bmp},
+    {".psd", ImageFormat::psd},
+    {".psb", ImageFormat::psd},
+    {".hdr", ImageFormat::radiance},
+    {".exr", ImageFormat::exr},
 }};
 
 const Reader& reader_of(ImageFormat format) { return *std::ranges::find(readers, format, &Reader::format); }
@@ -48,9 +65,11 @@ ImageFormat sniff(Source& source) {
     }
     if (start.starts_with("8BPS")) return ImageFormat::psd;
     if (start.starts_with("BM")) return ImageFormat::bmp;
+    if (start.starts_with("#?")) return ImageFormat::radiance;  // The name of its writer follows.
+    if (start.starts_with("v/1\x01")) return ImageFormat::exr;
     if (looks_like_tga(to_bytes(start))) return ImageFormat::tga;
     refuse_lfs_pointer(source.name(), start);
-    source.fail("is not a PNG, JPEG, WebP, TIFF, TGA, BMP or PSD image");
+    source.fail("is not a PNG, JPEG, WebP, TIFF, TGA, BMP, PSD, Radiance HDR or OpenEXR image");
 }
 
 }  // namespace
@@ -89,21 +108,30 @@ StoredImage decode_image(Source& source, const DecodeRequest& request) {
     decoded.info.format = format;
     if (swaps_sides(decoded.orientation)) std::swap(decoded.info.width, decoded.info.height);
     if (request.header_only) return {.info = decoded.info};
-    return {turn_upright(std::move(decoded.image), decoded.orientation, source.work()), decoded.info,
-            std::move(decoded.profile), std::move(decoded.notes)};
+    decoded.image = turn_upright(std::move(decoded.image), decoded.orientation, source.work());
+    return std::move(static_cast<StoredImage&>(decoded));
 }
 
 std::string_view format_name(ImageFormat format) { return reader_of(format).name; }
 
 std::span<const std::string_view> image_extensions() {
-    static constexpr std::array extensions = {".png"sv,  ".jpg"sv, ".jpeg"sv, ".webp"sv, ".tif"sv,
-                                              ".tiff"sv, ".tga"sv, ".bmp"sv,  ".psd"sv,  ".psb"sv};
-    return extensions;
+    static constexpr auto names = [] {
+        std::array<std::string_view, extensions.size()> all;
+        std::ranges::transform(extensions, all.begin(), [](const auto& entry) { return entry.first; });
+        return all;
+    }();
+    return names;
 }
 
-bool has_image_extension(const std::filesystem::path& file) {
-    return std::ranges::count(image_extensions(), ascii_lower(file.extension().string())) > 0;
+std::optional<ImageFormat> image_format_by_name(const std::filesystem::path& file) {
+    const std::string wanted = ascii_lower(file.extension().string());
+    for (const auto& [extension, format] : extensions) {
+        if (extension == wanted) return format;
+    }
+    return std::nullopt;
 }
+
+bool has_image_extension(const std::filesystem::path& file) { return image_format_by_name(file).has_value(); }
 
 ImageInfo read_image_info(const std::filesystem::path& file) {
     Work work;

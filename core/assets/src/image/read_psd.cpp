@@ -8,6 +8,7 @@
 #include "image/channel_store.hpp"
 #include "image/decoders.hpp"
 #include "image/extra_channels.hpp"
+#include "image/float_profile.hpp"
 #include "image/packed_pixels.hpp"
 #include "image/photoshop_resources.hpp"
 #include "image/pixels.hpp"
@@ -48,7 +49,8 @@ Document read_header(Source& source) {
                       .mode = static_cast<int>(source.big(2))};
     if (version != 1 && version != 2) source.fail(std::format("is a PSD of unknown version {}", version));
     if (document.mode < grey || document.mode > cmyk) source.fail("is a PSD that is not grey, RGB, indexed or CMYK");
-    if (document.depth != 8 && (document.depth != 16 || document.mode == indexed)) {
+    const bool is_float = document.depth == 32 && (document.mode == grey || document.mode == rgb);
+    if (!is_float && document.depth != 8 && (document.depth != 16 || document.mode == indexed)) {
         source.fail(std::format("is a PSD of {} bits a channel: save it with 8 or 16", document.depth));
     }
     if (document.channels < document.colors() || document.channels > 56) {
@@ -85,14 +87,15 @@ int read_layer_count(Source& source, const Document& document, std::uint64_t end
     if (source.position() + document.length_size() + 2 > end) return 0;
     if (source.big(document.length_size()) > 0) return static_cast<std::int16_t>(source.big(2));
 
-    // A 16-bit document keeps its layers in a tagged block, after the global mask.
+    // A 16- or 32-bit document keeps its layers in a tagged block, after the global mask.
     if (source.position() + 4 <= end) source.seek(open_section(source, 4));
     while (source.position() + 12 <= end) {
         source.skip(4);
         const std::string key = source.text(4);
-        if (key == "Mt16" || key == "Mtrn") return -1;
-        const std::uint64_t size = source.big(key == "Lr16" || key == "LMsk" ? document.length_size() : 4);
-        if (key == "Lr16") return static_cast<std::int16_t>(source.big(2));
+        if (key == "Mt16" || key == "Mt32" || key == "Mtrn") return -1;
+        const bool lists_layers = key == "Lr16" || key == "Lr32";
+        const std::uint64_t size = source.big(lists_layers || key == "LMsk" ? document.length_size() : 4);
+        if (lists_layers) return static_cast<std::int16_t>(source.big(2));
         source.skip(std::min((size + 3) / 4 * 4, end - std::min(end, source.position())));
     }
     return 0;
@@ -204,7 +207,7 @@ bool is_placeholder(const Image& image, const Document& document, Work& work) {
 Decoded decode_psd(Source& source, const DecodeRequest& request) {
     Document document = read_header(source);
     ImageInfo stored = checked_info(source, document.width, document.height, std::min(document.colors(), 3),
-                                    integer_sample(document.depth));
+                                    document.depth == 32 ? ImageSample::float32 : integer_sample(document.depth));
     read_palette(source, document);
     read_resources(source, document);
     skip_layers(source, document);
@@ -218,6 +221,8 @@ Decoded decode_psd(Source& source, const DecodeRequest& request) {
     const bool doubtful = !document.resources.claims_merged_image;
     if (doubtful && source.left() == 0) refuse_unmerged(source);
     decoded.profile = std::move(document.resources.profile);
+    // Photoshop's floats are linear, whatever the curves of their profile.
+    if (document.depth == 32) decoded.profile = with_linear_curves(std::move(decoded.profile));
     const bool profiled_inks = document.mode == cmyk && !decoded.profile.empty();  // These can come out darker.
     read_pixels(source, document, stored, decoded);
     if (document.mode == indexed) decoded.image = expand_palette(decoded.image, document.palette, source);

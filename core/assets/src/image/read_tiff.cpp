@@ -17,6 +17,7 @@
 #include "image/channel_store.hpp"
 #include "image/decoders.hpp"
 #include "image/extra_channels.hpp"
+#include "image/float_values.hpp"
 #include "image/packed_pixels.hpp"
 #include "image/photoshop_resources.hpp"
 #include "image/pixels.hpp"
@@ -133,6 +134,7 @@ struct Layout {
     int samples = 1;
     int colors = 1;
     bool planar = false;
+    bool is_float = false;
     bool premultiplied = false;
     Palette palette;
     ExtraChannels extras;
@@ -208,11 +210,16 @@ Layout read_layout(const TiffFile& file, const Source& source) {
         layout.photometric = PHOTOMETRIC_RGB;
     }
     const int format = file.field(TIFFTAG_SAMPLEFORMAT, std::uint16_t{SAMPLEFORMAT_UINT});
-    if (format != SAMPLEFORMAT_UINT && format != SAMPLEFORMAT_VOID) {
-        source.fail("is a TIFF of floating-point or signed values: save it with 8 or 16 bits a channel");
-    }
-    if (layout.bits == 0 || 16 % layout.bits != 0) {
-        source.fail(std::format("is a TIFF of {} bits a channel: save it with 8 or 16", layout.bits));
+    layout.is_float = format == SAMPLEFORMAT_IEEEFP;
+    if (layout.is_float) {
+        if (std::ranges::count(std::array{16, 24, 32, 64}, layout.bits) == 0) {
+            source.fail(std::format("is a TIFF of {}-bit floats: save it with 16 or 32 bits", layout.bits));
+        }
+        if (layout.photometric > PHOTOMETRIC_RGB) source.fail("is a TIFF of floats that is neither grey nor RGB");
+    } else if (format != SAMPLEFORMAT_UINT && format != SAMPLEFORMAT_VOID) {
+        source.fail("is a TIFF of signed or complex values: save it with 8 or 16 bits a channel, or as floats");
+    } else if (layout.bits == 0 || 16 % layout.bits != 0) {
+        source.fail(std::format("is a TIFF of {} bits a channel: save it with 8 or 16, or as floats", layout.bits));
     }
     if (layout.photometric > PHOTOMETRIC_PALETTE && layout.photometric != PHOTOMETRIC_SEPARATED) {
         source.fail("is a TIFF in YCbCr, Lab or another colour space that isn't read: save it as RGB");
@@ -288,6 +295,11 @@ private:
             }
             values = unpacked_.data();
         }
+        if (layout_.is_float && layout_.bits != 32) {
+            floats_.resize(pixels * layout_.interleaved());
+            unpack_floats(values, layout_.bits, floats_.data(), static_cast<int>(floats_.size()));
+            values = reinterpret_cast<const std::uint8_t*>(floats_.data());
+        }
         const int size = sample_size(info_.sample_type);
         for (int i = 0; i < std::min(layout_.interleaved(), store_.count()); ++i) {
             const int place = layout_.planar ? 0 : store_.place_in_file(i);
@@ -301,6 +313,7 @@ private:
     ChannelStore& store_;
     int planes_;
     std::vector<std::uint8_t> unpacked_;
+    std::vector<float> floats_;
 };
 
 }  // namespace
@@ -309,11 +322,13 @@ Decoded decode_tiff(Source& source, const DecodeRequest& request) {
     TiffFile file(source);
     const bool has_smaller_copies = select_page(file, source);
     const Layout layout = read_layout(file, source);
-    const ImageInfo stored = checked_info(
-        source, file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH), file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
-        std::min(layout.colors, 3) + (layout.has_alpha() ? 1 : 0), integer_sample(layout.bits));
+    const ImageInfo stored = checked_info(source, file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+                                          file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
+                                          std::min(layout.colors, 3) + (layout.has_alpha() ? 1 : 0),
+                                          layout.is_float ? ImageSample::float32 : integer_sample(layout.bits));
     Decoded decoded;
     decoded.info = stored;
+    decoded.info.is_half = layout.is_float && layout.bits == 16;
     if (!layout.palette.empty()) decoded.info.channels = channels_of(layout.palette, layout.has_alpha());
     decoded.orientation = file.field(TIFFTAG_ORIENTATION);
     if (request.header_only) return decoded;

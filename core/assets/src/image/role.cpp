@@ -18,6 +18,7 @@ public:
         : name_(name), pixels_(pixels), siblings_(siblings) {}
 
     [[nodiscard]] RoleChoice choose() const {
+        if (pixels_.is_bright && !names_data_plainly()) return {Role::color, "it is brighter than white, as light is"};
         switch (name_.meaning) {
             case Meaning::color:
             case Meaning::maybe_color:
@@ -52,6 +53,13 @@ private:
         return {role, std::format("the name has \"{}\", but {}", name_.word, finding), true};
     }
     [[nodiscard]] bool is_in_a_set() const { return siblings_ == Siblings::maps; }
+
+    /// A sky may be named for a place with metal in it, but not end as a displacement map does.
+    [[nodiscard]] bool names_data_plainly() const {
+        using enum Meaning;
+        const bool is_technical = name_.meaning == normal || name_.meaning == packed || name_.meaning == map;
+        return name_.is_last && (is_technical || name_.has_normal_word || name_.word.starts_with("disp"));
+    }
 
     /// A button may be any plain colour.
     [[nodiscard]] bool is_surely_normals() const {

@@ -24,6 +24,36 @@ Values values_at(const Image& image, int x, int y) {
     return values;
 }
 
+/// Calls `body(x, y)` for about 10,000 pixels.
+template <class F>
+void for_grid(const Image& image, F body) {
+    // Odd steps, so that the grid doesn't fall in with a pattern that repeats at a power of two.
+    const int step_x = image.width() / 96 | 1;
+    const int step_y = image.height() / 96 | 1;
+    for (int y = step_y / 2; y < image.height(); y += step_y) {
+        for (int x = step_x / 2; x < image.width(); x += step_x) body(x, y);
+    }
+}
+
+bool has_float_colors(const Image& image) { return image.is_float() && image.channels() >= 3; }
+
+std::array<double, 3> floats_at(const Image& image, int x, int y) {
+    const float* pixel = image.values<float>(y) + x * image.channels();
+    return {pixel[0], pixel[1], pixel[2]};
+}
+
+bool is_bright(const Image& image) {
+    if (!has_float_colors(image)) return false;
+    bool is_tinted = false;
+    double brightest = 0;
+    for_grid(image, [&](int x, int y) {
+        const auto [lowest, highest] = std::ranges::minmax(floats_at(image, x, y));
+        is_tinted |= highest - lowest > 0.002 + 0.05 * std::abs(highest);
+        brightest = std::max(brightest, highest);
+    });
+    return is_tinted && brightest > 1.25;
+}
+
 class Sums {
 public:
     void add(const Values& values) {
@@ -71,24 +101,39 @@ double lean(const PixelSurvey& pixels) { return std::max(std::abs(pixels.mean[0]
 
 }  // namespace
 
+bool holds_signed_normals(const Image& image) {
+    if (!has_float_colors(image)) return false;
+    bool has_negative = false;
+    int balance = 0;
+    for_grid(image, [&](int x, int y) {
+        const auto vector = floats_at(image, x, y);
+        const double length = std::hypot(vector[0], vector[1], vector[2]);
+        has_negative |= std::ranges::min(vector) < -0.01;
+        if (length > 0) balance += std::abs(length - 1) < 0.03 ? 1 : -3;
+    });
+    return has_negative && balance > 0;
+}
+
 PixelSurvey survey_pixels(const Image& image) {
-    // Odd steps, so that the grid doesn't fall in with a pattern that repeats at a power of two.
-    const int step_x = image.width() / 96 | 1;
-    const int step_y = image.height() / 96 | 1;
+    const bool is_signed = holds_signed_normals(image);
     Sums visible;
     Sums hidden;
     int all = 0;
     int clear = 0;
-    for (int y = step_y / 2; y < image.height(); y += step_y) {
-        for (int x = step_x / 2; x < image.width(); x += step_x, ++all) {
-            const Values values = values_at(image, x, y);
-            clear += values[3] == 0 ? 1 : 0;
-            (values[3] == 0 ? hidden : visible).add(values);
+    for_grid(image, [&](int x, int y) {
+        Values values = values_at(image, x, y);
+        if (is_signed && floats_at(image, x, y) != std::array<double, 3>{}) {
+            std::ranges::transform(floats_at(image, x, y), values.begin(),
+                                   [](double value) { return (value + 1) * 127.5; });
         }
-    }
+        ++all;
+        clear += values[3] == 0 ? 1 : 0;
+        (values[3] == 0 ? hidden : visible).add(values);
+    });
     // Where nothing shows, alpha is just an unused channel.
     PixelSurvey survey = (clear == all ? hidden : visible).averages();
     survey.clear_share = static_cast<double>(clear) / all;
+    survey.is_bright = is_bright(image);
     return survey;
 }
 

@@ -18,6 +18,8 @@ struct PixelSurvey {
     double channel_difference = 0;      ///< The mean gap between a pixel's highest and lowest value, of 255.
     std::array<double, 3> low_share{};  ///< Those at 0 in each channel, or nearly.
     std::array<double, 3> high_share{};
+    /// Floats that aren't grey and go well above white, as only light does.
+    bool is_bright = false;
 
     [[nodiscard]] bool is_grey() const;
     /// Part of it is clear, as around a sprite.
@@ -38,5 +40,8 @@ struct PixelSurvey {
 };
 
 [[nodiscard]] PixelSurvey survey_pixels(const Image& image);
+
+/// Whether it is floats that are unit vectors as they stand, from -1 to 1. The survey counts those as encoded.
+[[nodiscard]] bool holds_signed_normals(const Image& image);
 
 }  // namespace tw

@@ -46,6 +46,19 @@ struct GpuImage {
 /// All but `all` are shown opaque, and a single channel as grey.
 enum class Channels : std::uint8_t { all, color, red, green, blue, alpha };
 
+/// How floats become the screen's values.
+enum class FloatCurve : std::uint8_t { none, srgb, tone_map };
+
+/// How a picture is shown.
+struct PictureLook {
+    Channels channels = Channels::all;
+    /// In stops: each doubles the light.
+    float exposure = 0;
+    FloatCurve curve = FloatCurve::none;
+
+    bool operator==(const PictureLook&) const = default;
+};
+
 /// A decoded image of any size. Only the parts that are on show ever reach the GPU.
 class Picture {
 public:
@@ -56,12 +69,16 @@ public:
     [[nodiscard]] virtual PixelSize size(int reduction) const = 0;
     [[nodiscard]] virtual bool is_opaque() const = 0;
 
-    /// Red, green, blue and alpha, each from 0 to `full_scale()`.
-    [[nodiscard]] virtual std::array<int, 4> pixel(int x, int y) const = 0;
-    [[nodiscard]] virtual int full_scale() const = 0;
+    /// The curve that suits a picture of floats. One of integers has none.
+    [[nodiscard]] virtual std::optional<FloatCurve> float_curve() const = 0;
+
+    /// Red, green, blue and alpha as they are stored: to 255 or 65,535, or any float.
+    [[nodiscard]] virtual std::array<float, 4> pixel(int x, int y) const = 0;
+    /// Its red, green and blue on the screen.
+    [[nodiscard]] virtual std::array<std::uint8_t, 3> shown_color(int x, int y, const PictureLook& look) const = 0;
 
     /// Uploads a part of a reduction at once, so keep it small and call it from a job, between slices.
-    [[nodiscard]] virtual GpuImage upload(int reduction, PixelArea part, Channels channels) const = 0;
+    [[nodiscard]] virtual GpuImage upload(int reduction, PixelArea part, const PictureLook& look) const = 0;
 };
 
 struct Fact {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,13 +17,16 @@
 
 namespace tw {
 
-enum class ImageFormat { png, jpeg, webp, tiff, tga, bmp, psd };
+enum class ImageFormat { png, jpeg, webp, tiff, tga, bmp, psd, radiance, exr };
 
 /// "PNG", "JPEG", "WebP" and so on.
 [[nodiscard]] std::string_view format_name(ImageFormat format);
 
 /// The extensions of the formats that are read, in lower case and with the dot.
 [[nodiscard]] std::span<const std::string_view> image_extensions();
+
+/// The format that the file's extension, in any letter case, stands for.
+[[nodiscard]] std::optional<ImageFormat> image_format_by_name(const std::filesystem::path& file);
 
 /// Whether the file's extension, in any letter case, is one of `image_extensions()`.
 [[nodiscard]] bool has_image_extension(const std::filesystem::path& file);
@@ -34,6 +38,10 @@ struct ImageInfo {
     int height = 0;
     int channels = 0;
     ImageSample sample_type = ImageSample::uint8;
+    /// The file's floats are no finer than those of 16 bits.
+    bool is_half = false;
+    /// What the reader holds beside the image, where that can be more than a copy of it.
+    std::uint64_t reader_bytes = 0;
 
     [[nodiscard]] std::uint64_t pixels() const { return static_cast<std::uint64_t>(width) * height; }
     [[nodiscard]] std::uint64_t decoded_size() const { return pixels() * channels * sample_size(sample_type); }
@@ -51,9 +59,14 @@ struct StoredImage {
     std::vector<std::uint8_t> profile;
     /// What the reader decided or left out, as sentences for an item's message.
     std::vector<std::string> notes;
+    /// The names of its channels say that it is no picture, as OpenEXR's Z does.
+    bool holds_data = false;
+    /// If the values are colour, they have been multiplied by alpha. OpenEXR doesn't say whether they are.
+    bool is_premultiplied = false;
 };
 
 /// Reads a file's image and turns it upright. CMYK is converted to sRGB. An animation or several pages are refused.
+/// Floats that are NaN or infinite are replaced, with a note.
 [[nodiscard]] StoredImage read_image(const std::filesystem::path& file, Work& work);
 [[nodiscard]] StoredImage read_image(Bytes bytes, const std::filesystem::path& name, Work& work);
 

@@ -14,7 +14,8 @@
 
 namespace tw {
 
-/// An image that is ready to be filtered by its role: colour is sRGB, and the rest is as stored.
+/// An image that is ready to be filtered by its role: colour is sRGB, or linear light in floats, and the rest is as
+/// stored. Normals run from 0 to 1.
 struct Texture {
     Image image;
     /// The file, as `read_image_info` describes it.
@@ -43,7 +44,7 @@ struct Texture {
                                    const RoleEvidence& evidence = {});
 
 /// Reads a texture as 8-bit RGBA that fits a square of `max_side`, and is never enlarged.
-/// It is faster than reading and resizing, most of all for JPEG.
+/// It is faster than reading and resizing, most of all for JPEG. Bright floats are tone-mapped.
 [[nodiscard]] Texture read_thumbnail(const std::filesystem::path& file, int max_side, Work& work,
                                      const RoleEvidence& evidence = {});
 

@@ -14,9 +14,9 @@
 
 namespace tw {
 
-enum class ContainerFormat : std::uint8_t { dds, ktx, ktx2, radiance, exr };
+enum class ContainerFormat : std::uint8_t { dds, ktx, ktx2 };
 
-/// "DDS", "KTX", "KTX2", "Radiance HDR" or "OpenEXR".
+/// "DDS", "KTX" or "KTX2".
 [[nodiscard]] std::string_view format_name(ContainerFormat format);
 
 /// The format that the file's extension, in any letter case, stands for.
@@ -38,8 +38,8 @@ struct TextureShape {
 struct ContainerInfo {
     ContainerFormat format = ContainerFormat::dds;
     TextureShape shape;
-    /// For DDS and KTX, all that they store, once it is unpacked or transcoded. For the others, the image with all its
-    /// mips. There is none for a pixel format that is not known, and then only the header was checked.
+    /// All that it stores, once it is unpacked or transcoded. There is none for a pixel format that is not known, and
+    /// then only the header was checked.
     std::optional<std::uint64_t> gpu_bytes;
     /// Such as "BC7" or "ETC1S".
     std::string pixel_format = "unknown";
