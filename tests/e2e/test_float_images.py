@@ -1,11 +1,13 @@
 """Radiance HDR, OpenEXR and floating-point TIFF in every image tool, judged by OpenImageIO."""
 
 import json
+import runpy
 import struct
 import subprocess
 
 import numpy as np
 import pytest
+from conftest import CHECKOUT
 from numpy.testing import assert_allclose, assert_array_equal
 from peers import program
 from PIL import Image, ImageCms
@@ -211,3 +213,15 @@ def test_tools_that_write_integers_tone_map_colour_and_clamp_data(folder):
     (atlas,) = folder.run("pack-atlas").values()
     assert "Tone-mapped" in json.dumps(atlas)
     assert [118, 118, 118, 255] in np.asarray(Image.open(next(folder.output.glob("*.png")))).reshape(-1, 4).tolist()
+
+
+def test_the_heaviest_textures_script_counts_floats_as_audit_does(folder):
+    pixels = light(channels=5)
+    master = write_exr(folder.source / "rgb.exr", pixels[..., :3])
+    write_exr(folder.source / "layers.exr", pixels, ["View.Depth.Z", *(f"View.Combined.{name}" for name in "RGBA")])
+    write_exr(folder.source / "far.exr", pixels[..., :1], "Z")
+    oiiotool(master, "-o", folder.source / "sky.hdr", "-o", folder.source / "floats.tif")
+    oiiotool(master, "--fullsize", "90x50+0+0", "-d", "half", "-o", folder.source / "region.exr")
+    measure = runpy.run_path(str(CHECKOUT / "app/scripts/_texture_sizes.py"))["measure"]
+    for name, item in folder.tickwork.items("audit", folder.source).items():
+        assert measure(str(folder.source / name)).gpu_bytes == item["gpu_bytes"], name
