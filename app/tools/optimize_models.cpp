@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <tickwork/assets/image.hpp>
 #include <tickwork/assets/libraries.hpp>
 #include <tickwork/assets/model_optimize.hpp>
 #include <tickwork/base/text.hpp>
@@ -15,12 +16,19 @@
 namespace tw {
 namespace {
 
+enum class TextureFormat { keep, ktx2 };
+
 struct ModelOptions {
     std::optional<double> simplify;
     double max_error = MeshSettings().max_error;
     std::vector<std::string> allow_folders;
     bool allow_missing = false;
     bool compress = false;
+    std::optional<int> max_texture_size;
+    TextureFormat textures = TextureFormat::keep;
+    bool share_textures = false;
+
+    [[nodiscard]] bool decodes_textures() const { return max_texture_size || textures == TextureFormat::ktx2; }
 };
 
 /// Fails with every file that is needed and can't be had, so that one round of mending is enough.
@@ -69,12 +77,31 @@ void optimize_and_report(Item& item, Model& model, const ModelOptions& options, 
     }
 }
 
+std::uint64_t estimate_memory(const ModelOptions& options, std::span<const std::filesystem::path> inputs) {
+    // Textures are decoded one at a time, and their sizes aren't known yet. This is for one of 4,096 pixels a side.
+    constexpr std::uint64_t texture_memory = 200'000'000;
+    return model_memory(inputs.front()) + (options.decodes_textures() ? texture_memory : 0);
+}
+
 Task<> optimize(Item& item, const ModelOptions& options, Importers& importers) {
     auto model = co_await load_model(item, importers, options.allow_folders);
     co_await item.stage("Embedding", [&](Work& work) {
         check_references(item, model, options);
         for (std::string& note : embed_textures(model, options.allow_missing, work)) item.note(std::move(note));
     });
+    if (options.decodes_textures()) {
+        const TextureSettings settings{options.max_texture_size, options.textures == TextureFormat::ktx2};
+        co_await item.stage("Converting textures", [&](Work& work) {
+            for (std::string& note : convert_textures(model, settings, work)) item.note(std::move(note));
+        });
+    }
+    if (options.share_textures) {
+        co_await item.stage("Writing textures", [&](Work& work) {
+            move_textures_out(model, [&](Bytes file, std::string_view extension) {
+                return item.write_shared("textures", extension, file, work);
+            });
+        });
+    }
     // Simplifying rewrites the meshes of a compressed model, which shouldn't grow by it.
     const bool compresses = options.compress || (is_compressed(*model) && options.simplify.value_or(1) < 1);
     co_await item.stage("Optimizing", [&](Work& work) { optimize_and_report(item, model, options, work); });
@@ -98,12 +125,18 @@ Tool optimize_models_tool() {
                 {.help = "How far simplifying may move a surface, as a share of its mesh's size.", .min = 0, .max = 1})
         .option("compress", &Options::compress,
                 {.help = "Rounds and compresses vertices and animations. The loader needs EXT_meshopt_compression."})
+        .option("max-texture-size", &Options::max_texture_size,
+                {.help = "Shrinks each texture whose longest side is over this.", .min = 4, .max = max_image_side})
+        .choice("textures", &Options::textures, {{"keep", TextureFormat::keep}, {"ktx2", TextureFormat::ktx2}},
+                {.help = "ktx2 cooks each texture as UASTC with mips. The loader needs KHR_texture_basisu."})
+        .option("share-textures", &Options::share_textures,
+                {.help = "Writes each texture once, in OUT/textures, for all the models that use it."})
         .option("allow-folder", &Options::allow_folders,
                 {.help = "Another folder whose files may be embedded, relative to the input folder."})
         .option("allow-missing", &Options::allow_missing,
                 {.help = "Leaves out a texture that can't be had, with a warning, where the model would fail."})
         .output(".glb")
-        .memory([](const Options&, std::span<const std::filesystem::path> inputs) { return model_memory(inputs[0]); })
+        .memory(estimate_memory)
         .each([importers = std::make_shared<Importers>()](Item& item, const Options& options) {
             return optimize(item, options, *importers);
         });

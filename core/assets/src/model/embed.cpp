@@ -11,6 +11,7 @@
 
 #include "model/document.hpp"
 #include "model/maps.hpp"
+#include "model/texture_uses.hpp"
 
 namespace tw {
 namespace {
@@ -92,20 +93,24 @@ private:
             if (!to_text(bytes).ends_with(signature->ending)) std::ignore = decode_image(document_, index, work_);
         }
         if (is_standard || (signature != nullptr && !core_[index])) {
-            point_at(index, blob, signature->media_type);
+            set_image(document_, index, blob, signature->media_type);
         } else if (!core_[index] && !text(document_.get("images", index), "mimeType").empty()) {
-            point_at(index, blob, std::string(text(document_.get("images", index), "mimeType")));
+            set_image(document_, index, blob, std::string(text(document_.get("images", index), "mimeType")));
         } else {
-            point_at(index, keep_as_png(document_, decode_image(document_, index, work_), work_), "image/png");
+            set_image(document_, index, keep_as_png(document_, decode_for_png(index), work_), "image/png");
             notes_.push_back(std::format("the texture \"{}\" was converted to PNG", document_.image_name(index)));
         }
     }
 
-    /// A white pixel holds the image's place, so that no index changes.
+    Image decode_for_png(std::size_t index) {
+        Image image = decode_image(document_, index, work_);
+        if (!image.is_float()) return image;
+        if (roles_.empty()) roles_ = shown_images(document_);
+        return as_integers(std::move(image), roles_.try_emplace(index, Role::color).first->second, work_);
+    }
+
     void leave_out(std::size_t index) {
-        Image white(1, 1, 3);
-        std::ranges::fill(white.bytes(), 255);
-        point_at(index, keep_as_png(document_, white, work_), "image/png");
+        clear_image(document_, index, work_);
         std::set<std::size_t> textures;
         for (std::size_t texture = 0; texture < list(document_.json, "textures").size(); ++texture) {
             if (optional_number(document_.get("textures", texture), "source") == index) textures.insert(texture);
@@ -113,22 +118,10 @@ private:
         if (document_.json.contains("materials")) remove_texture_uses(document_.json["materials"], textures);
     }
 
-    void point_at(std::size_t index, const Blob& blob, std::string_view media_type) {
-        Json& image = document_.json["images"][index];
-        const std::optional<std::size_t> old_view = optional_number(image, "bufferView");
-        if (!old_view || blob.store != document_.images[index]->store) {
-            const std::size_t view = list(document_.json, "bufferViews").size();
-            document_.set_view(view, blob);
-            image["bufferView"] = view;
-            if (old_view) document_.vacated_views.insert(*old_view);
-        }
-        image["mimeType"] = media_type;
-        document_.images[index] = blob;
-    }
-
     Document& document_;
     Work& work_;
     std::vector<bool> core_;
+    std::map<std::size_t, Role> roles_;
     std::vector<std::string> notes_;
 };
 

@@ -83,8 +83,8 @@ private:
     }
 
     /// As RGBA. A map that names its channel becomes that channel's grey.
-    Image decode(const Map& map) {
-        Image image = to_rgba8(decode_image(document_, map.image, work_), work_);
+    Image decode(const Map& map, Role role) {
+        Image image = to_rgba8(as_integers(decode_image(document_, map.image, work_), role, work_), work_);
         if (!map.channel) return image;
         Image grey(image.width(), image.height(), 4);
         for (int channel = 0; channel < alpha; ++channel) copy_channel(image, *map.channel, grey, channel, work_);
@@ -93,8 +93,8 @@ private:
     }
 
     /// Shows an image that is made from one map or two, where they lie. `make` gets them as RGBA of one size.
-    Json show_packed(std::string_view what, const std::optional<Map>& first, const std::optional<Map>& second,
-                     const std::function<Image(Image, Image)>& make) {
+    Json show_packed(std::string_view what, const std::optional<Map>& first, Role first_role,
+                     const std::optional<Map>& second, const std::function<Image(Image, Image)>& make) {
         if (first && second && first->use != second->use) {
             throw Malformed(std::format(
                 "the material \"{}\" tiles its {} maps differently, and glTF has one image for both", name_, what));
@@ -106,8 +106,8 @@ private:
             std::format("{},{},{}", what, describe(first), describe(second)), document_.images.size());
         if (is_new) {
             std::array<Image, 2> images;
-            if (first) images[0] = decode(*first);
-            if (second) images[1] = decode(*second);
+            if (first) images[0] = decode(*first, first_role);
+            if (second) images[1] = decode(*second, Role::data);
             const ImageSize size{std::max(images[0].width(), images[1].width()),
                                  std::max(images[0].height(), images[1].height())};
             for (Image& image : images) {
@@ -143,7 +143,7 @@ private:
             return;
         }
         basics["baseColorTexture"] =
-            show_packed("colour and opacity", color, opacity, [&](Image image, const Image& mask) {
+            show_packed("colour and opacity", color, Role::color, opacity, [&](Image image, const Image& mask) {
                 const bool is_grey_mask = is_opaque(mask, work_);
                 copy_channel(mask, is_grey_mask ? green : alpha, image, alpha, work_);
                 if (is_grey_mask && opacity->inverted) invert_channel(image, alpha, work_);
@@ -165,7 +165,7 @@ private:
             return;
         }
         basics["metallicRoughnessTexture"] =
-            show_packed("roughness and metal", roughness, metal, [&](Image image, const Image& metals) {
+            show_packed("roughness and metal", roughness, Role::data, metal, [&](Image image, const Image& metals) {
                 if (roughness && roughness->inverted) invert_channel(image, green, work_);
                 copy_channel(metals, blue, image, blue, work_);
                 fill_channel(image, 0, 1, work_);
@@ -179,7 +179,9 @@ private:
             const std::optional<Map> map = find(slot);
             if (!map) continue;
             const auto [entry, is_new] = is_heights_.try_emplace(map->image);
-            if (is_new) entry->second = is_grey(decode_image(document_, map->image, work_), work_);
+            if (is_new)
+                entry->second =
+                    is_grey(as_integers(decode_image(document_, map->image, work_), Role::data, work_), work_);
             if (is_new && entry->second) {
                 notes_.push_back(std::format("the height map \"{}\" is unused, as glTF has no such map",
                                              document_.image_name(map->image)));

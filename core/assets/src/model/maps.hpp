@@ -12,9 +12,16 @@ namespace tw::gltf {
 
 /// Throws `Malformed` if one of the document's images is damaged. It must have its data.
 [[nodiscard]] Image decode_image(const Document& document, std::size_t image, Work& work);
+/// glTF has no images of floats. Colour becomes sRGB, and is tone-mapped if it is brighter than white.
+[[nodiscard]] Image as_integers(Image image, Role role, Work& work);
 /// Nothing if the image has no data, or can't be read.
-[[nodiscard]] std::optional<ImageSize> find_image_size(const Document& document, std::size_t image);
+[[nodiscard]] std::optional<ImageSize> find_image_size(const Document& document, std::size_t image, Work& work);
 [[nodiscard]] Blob keep_as_png(Document& document, const Image& image, Work& work);
+
+/// Embeds this data as one of the document's images.
+void set_image(Document& document, std::size_t index, const Blob& blob, std::string_view media_type);
+/// A white pixel holds the image's place, so that no index changes.
+void clear_image(Document& document, std::size_t index, Work& work);
 
 /// Finishes the materials of a converted model. The importer opens no image, so it lists each material's maps under
 /// "maps", by what they drive. This packs them into glTF's channels, passes over those that have no data, and removes

@@ -15,7 +15,7 @@ constexpr double coarsest_uv_step = 1.0 / 4096;
 /// The largest steps that each material's textures allow, by the name of the attribute. Zero allows no rounding.
 class UvSteps {
 public:
-    explicit UvSteps(const Document& document) : document_(document) {
+    UvSteps(const Document& document, Work& work) : document_(document), work_(work) {
         for (const Json& material : list(document.json, "materials")) {
             std::map<std::string, double, std::less<>>& steps = materials_.emplace_back();
             for (const TextureUse& use : texture_uses(material)) {
@@ -52,7 +52,7 @@ private:
         int side = 1;
         for (const std::size_t image : sources_of(document_, texture)) {
             const auto [entry, is_new] = sides_.try_emplace(image, 4096);
-            if (const auto size = is_new ? find_image_size(document_, image) : std::nullopt)
+            if (const auto size = is_new ? find_image_size(document_, image, work_) : std::nullopt)
                 entry->second = std::max(size->width, size->height);
             side = std::max(side, entry->second);
         }
@@ -60,6 +60,7 @@ private:
     }
 
     const Document& document_;
+    Work& work_;
     std::map<std::size_t, int> sides_;
     std::vector<std::map<std::string, double, std::less<>>> materials_;
 };
@@ -110,7 +111,7 @@ public:
         : pose_(pose),
           packer_(packer),
           positions_(choose_position_steps(document, pose, packer, work)),
-          uv_steps_(document) {}
+          uv_steps_(document, work) {}
 
     void add(const Json& primitive) {
         const Json& attributes = child(primitive, "attributes");

@@ -45,6 +45,19 @@ std::vector<std::size_t> sources_of(const Document& document, const Json& textur
     return sources;
 }
 
+std::map<std::size_t, Role> shown_images(const Document& document) {
+    std::map<std::size_t, Role> roles;
+    for (const Json& material : list(document.json, "materials")) {
+        for (const TextureUse& use : texture_uses(material)) {
+            for (const std::size_t image : sources_of(document, document.get("textures", number(*use.info, "index")))) {
+                Role& role = roles.try_emplace(image, Role::data).first->second;
+                if (use.role == Role::color) role = Role::color;
+            }
+        }
+    }
+    return roles;
+}
+
 const Json& sampler_of(const Document& document, const Json& texture) {
     static const Json none = Json::object();
     const std::optional<std::size_t> sampler = optional_number(texture, "sampler");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,9 @@ struct TextureUse {
 
 /// The images that a texture may show. Those of its extensions come first, as a viewer prefers them.
 [[nodiscard]] std::vector<std::size_t> sources_of(const Document& document, const Json& texture);
+
+/// The images that materials show. One's role is colour if any slot says so, and otherwise data.
+[[nodiscard]] std::map<std::size_t, Role> shown_images(const Document& document);
 
 /// An empty object if the texture has no sampler.
 [[nodiscard]] const Json& sampler_of(const Document& document, const Json& texture);

@@ -3,6 +3,7 @@
 
 #include <tickwork/assets/gpu_texture.hpp>
 #include <tickwork/assets/resample.hpp>
+#include <tickwork/assets/texture_container.hpp>
 #include <tickwork/base/text.hpp>
 
 #include "image/decoders.hpp"
@@ -39,6 +40,13 @@ void read_transform(const Json& transform, TextureMap& map) {
     map.offset = uv(x, y);
     map.u_axis = uv(width * std::cos(angle), -width * std::sin(angle));
     map.v_axis = uv(height * std::sin(angle), height * std::cos(angle));
+}
+
+bool can_decode(const gltf::Document& document, std::size_t image, Work& work) try {
+    return image < document.images.size() && document.images[image] &&
+           check_container(document.bytes(*document.images[image]), document.file, work).decoded_as;
+} catch (const FileError&) {
+    return false;
 }
 
 class MaterialReader {
@@ -109,14 +117,25 @@ private:
         read_map(transmission, "transmissionTexture", Slot::transmission);
     }
 
+    /// As a viewer that knows the extensions does, unless only the fallback can be decoded.
+    std::optional<std::size_t> choose_source(const Json& texture) {
+        std::optional<std::size_t> source = gltf::optional_number(extension(texture, "EXT_texture_webp"), "source");
+        if (!source) source = gltf::optional_number(texture, "source");
+        const std::optional<std::size_t> ktx2 =
+            gltf::optional_number(extension(texture, "KHR_texture_basisu"), "source");
+        if (!ktx2 || !source) return ktx2 ? ktx2 : source;
+        const auto [entry, is_new] = reader_.decodable_images.try_emplace(*ktx2);
+        if (is_new) entry->second = can_decode(reader_.document, *ktx2, reader_.work);
+        return entry->second ? ktx2 : source;
+    }
+
     /// Returns the object that names the texture.
     const Json& read_map(const Json& object, const char* key, Slot slot) {
         const Json& use = child(object, key);
         if (use.empty()) return use;
         const gltf::Document& document = reader_.document;
         const Json& texture = document.get("textures", gltf::number(use, "index"));
-        std::optional<std::size_t> source = gltf::optional_number(extension(texture, "EXT_texture_webp"), "source");
-        if (!source) source = gltf::optional_number(texture, "source");
+        const std::optional<std::size_t> source = choose_source(texture);
         if (!source) {
             reader_.warn("a texture has no image in a format that is drawn");
             return use;
@@ -167,6 +186,7 @@ std::vector<Image> decode_levels(const gltf::Document& document, const WantedIma
     Source source(wanted.bytes, wanted.name, work);
     Image top = is_gpu_texture(wanted.bytes) ? gltf::decode_image(document, wanted.index, work)
                                              : decode_image(source, {.enough_side = side}).image;
+    top = gltf::as_integers(std::move(top), how.role, work);
     if (const ImageSize size = fit_within(top.size(), side); size != top.size()) top = resize(top, size, how, work);
     std::vector<Image> levels;
     levels.push_back(to_rgba8(std::move(top), work));

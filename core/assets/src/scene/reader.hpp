@@ -34,6 +34,7 @@ struct Reader {
     std::map<std::optional<std::size_t>, const Material*> materials;
     /// By the image's index, and whether it is sRGB. `decode_images` fills them.
     std::map<std::pair<std::size_t, bool>, MipChain*> images;
+    std::map<std::size_t, bool> decodable_images;
     std::map<std::size_t, gltf::Renumbering> renumberings;  ///< By the number of vertices.
 
     /// Call it before taking memory: a small file can ask for any amount.

@@ -63,7 +63,7 @@ bool Authorship::is_the_builds(OutputFolder& folder, const Record& record) const
     if (setup == nullptr) return false;
     return is_the_recipes(folder, record) || std::ranges::any_of(steps_, [&](const PlanStep& step) {
                return step.output.get() == &folder && step.origin().has_origin_of(*setup) &&
-                      has_lost_its_inputs(step, record);
+                      (record.is_left_behind() ? !has_other_recipe(folder, record) : has_lost_its_inputs(step, record));
            });
 }
 

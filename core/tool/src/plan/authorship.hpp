@@ -24,8 +24,8 @@ public:
 
     /// Whether this recipe made the outputs, and no other does.
     [[nodiscard]] bool is_the_recipes(OutputFolder& folder, const Record& record) const;
-    /// Whether they are the recipe's, or a step's tool made them from that step's folder, out of inputs that it would
-    /// take and that have gone.
+    /// Whether they are the recipe's, or a step's tool made them from that step's folder: out of inputs that it would
+    /// take and that have gone, or for an item that has since stopped writing them.
     [[nodiscard]] bool is_the_builds(OutputFolder& folder, const Record& record) const;
 
 private:

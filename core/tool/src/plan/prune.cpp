@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -101,6 +102,7 @@ public:
         const auto writes_there = [&](const PlanStep& step) { return step.output.get() == &folder; };
         if (plan_.is_of_other_profile(folder.name()) && std::ranges::none_of(plan_.steps(), writes_there)) return;
         other_profiles_.reset();
+        shared_with_others_.clear();
         std::deque<Name> made_keys;
         std::vector<std::string_view> keys;
         for (const PlanStep& step : plan_.steps()) {
@@ -184,6 +186,7 @@ private:
         if (is_in_doubt(folder, setup) || (scope_ == PruneScope::in_the_way && !current_->is_blocked_by(real)))
             return false;
         if (other_profile_may_make(folder, real)) return false;
+        if (output.name != record.key && is_shared_with_others(folder, output)) return true;
 
         const bool is_edited = !folder.is_unedited(output, work_);
         if (is_edited && scope_ == PruneScope::in_the_way) return false;
@@ -193,6 +196,18 @@ private:
         if (is_new) found_.push_back({folder.name(), output.name, setup.tool, is_edited});
         found_[earlier->second].is_edited &= is_edited;
         return !is_edited;
+    }
+
+    /// Whether an item that this run doesn't prune has the very same file, as models have a texture.
+    bool is_shared_with_others(OutputFolder& folder, const OutputRecord& output) {
+        const auto [entry, is_new] = shared_with_others_.try_emplace(output.name, false);
+        bool& is_shared = entry->second;
+        if (!is_new) return is_shared;
+        folder.records().visit_writers(output.name, [&](const Record& other, const OutputRecord& theirs) {
+            if (is_shared || other.state == RecordState::abandoned || !theirs.knows(output.content.digest)) return;
+            is_shared = !plan_.authorship().is_the_builds(folder, other) || !is_for_this_run(folder, other);
+        });
+        return is_shared;
     }
 
     bool other_profile_may_make(const OutputFolder& folder, const Name& real) {
@@ -225,6 +240,7 @@ private:
     bool is_whole_ = std::ranges::all_of(plan_.steps(), &PlanStep::is_due);
     std::vector<bool> is_in_doubt_;  ///< By step.
     std::optional<CurrentOutputs> current_;
+    std::map<Name, bool> shared_with_others_;                  ///< In the folder in hand.
     std::optional<std::vector<OtherProfile>> other_profiles_;  ///< Those that share the folder in hand.
     std::unordered_map<std::string, std::size_t> listed_;      ///< Where each real name is in `found_`.
 };

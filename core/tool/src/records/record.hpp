@@ -57,6 +57,10 @@ struct Record {
     std::vector<Finding> findings;
     /// The recipes that make its outputs, relative to OUT. Format 1 doesn't say.
     std::optional<std::vector<std::string>> recipes;
+
+    /// It stands for no item, and lists files that one has stopped writing.
+    [[nodiscard]] bool is_left_behind() const { return key.text().starts_with(left_behind_mark); }
+    static constexpr std::string_view left_behind_mark = "//";
 };
 
 /// A record's key is stored beside these bytes, not in them.

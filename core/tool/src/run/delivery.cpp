@@ -160,7 +160,7 @@ private:
             hash = hash_of(name, hash);
             extras.outputs.push_back(*output);
         }
-        extras.key = "//" + std::to_string(hash);
+        extras.key = std::string(Record::left_behind_mark) + std::to_string(hash);
         return extras;
     }
 

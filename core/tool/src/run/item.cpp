@@ -4,6 +4,7 @@
 #include <format>
 #include <stdexcept>
 
+#include <tickwork/base/hash.hpp>
 #include <tickwork/tool/with_work.hpp>
 
 #include "run/item_context.hpp"
@@ -188,6 +189,16 @@ std::string Item::output_name(std::string name) const {
     const PlanItem& planned = context_.planned;
     const Name stem = context_.step.tool.plan ? Name(planned.stem) : first_name_of(planned).with_extension("");
     return renamed(std::move(name), planned.settings->rename, stem.leaf()).text();
+}
+
+std::string Item::write_shared(std::string_view folder, std::string_view extension, Bytes content, Work& work) {
+    const Name name = Name(std::string(folder)).joined(digest_of(content).hex().substr(0, 16) + std::string(extension));
+    write_file(context_, name, [&](Sink& sink, Work&) { sink.write(content); }, work);
+    std::string upwards;
+    for (Name above = mirror_of(context_, "").parent();; above = above.parent(), upwards += "../") {
+        if (above.empty()) return upwards + name.text();
+        if (name.is_within(above)) return upwards + name.text().substr(above.text().size() + 1);
+    }
 }
 
 Task<fs::path> Item::scratch_file(std::string extension) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <tickwork/assets/model.hpp>
@@ -19,6 +21,22 @@ namespace tw {
 /// One that can't be had is a `FileError`, or with `allow_missing` is taken off its materials.
 /// Returns a sentence for each thing done that the user should know of.
 std::vector<std::string> embed_textures(Model& model, bool allow_missing, Work& work);
+
+struct TextureSettings {
+    /// The longest side that a texture may have. It is at least 4.
+    std::optional<int> max_size;
+    /// Cooks each texture as UASTC with mips, for KHR_texture_basisu.
+    bool as_ktx2 = false;
+};
+
+/// Shrinks and cooks the textures, each as the material slots that show it need. One that is shown in two ways may
+/// become two. Returns a sentence for each new size, and for each texture that had to be kept as it is.
+std::vector<std::string> convert_textures(Model& model, const TextureSettings& settings, Work& work);
+
+/// Keeps an image file, whose extension has its dot, and returns the URI by which the model is to name it.
+using TextureStore = std::function<std::string(Bytes file, std::string_view extension)>;
+/// Gives the store each image that a material shows, in place of embedding it.
+void move_textures_out(Model& model, const TextureStore& store);
 
 struct MeshSettings {
     /// The share of triangles to keep.

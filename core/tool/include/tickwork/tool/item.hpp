@@ -63,6 +63,11 @@ public:
     Task<> write_as(std::string name, std::function<void(Sink&, Work&)> writer);
     /// What `write_as` turns a name into, under the step's `rename`. Use it where one output names another.
     [[nodiscard]] std::string output_name(std::string name) const;
+    /// Writes a file that other items may write too, such as a texture of several models. Call it in a stage.
+    /// It goes in `folder` under OUT, and is named for its content, whatever the step's `rename`. It stays while any
+    /// item has it. Returns its path from the folder of the input's mirror, such as "../textures/0123456789abcdef.png".
+    [[nodiscard]] std::string write_shared(std::string_view folder, std::string_view extension, Bytes content,
+                                           Work& work);
 
     /// A path with this extension for a child process to write to. It is removed when the item ends.
     Task<std::filesystem::path> scratch_file(std::string extension);
