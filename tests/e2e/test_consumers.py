@@ -2,11 +2,14 @@
 
 import json
 import re
+import subprocess
 
 import numpy as np
 import pytest
 from chromium import open_browser
 from conftest import CHECKOUT
+from model_files import Builder, grid
+from peers import program
 from pictures import save
 
 CELL = 32
@@ -158,6 +161,60 @@ def test_three_draws_data_as_it_is(tickwork, browser, tmp_path, codec, channels)
     assert_near(drawn[..., :channels] * 255, pixels[..., :channels], mean=3, worst=16)
 
 
+def save_sky(file):
+    """A panorama that spans 10 stops, with no seam and no symmetry."""
+    down, around = (np.mgrid[:128, :256] + 0.5) * np.pi / 128
+    x, y, z = np.sin(down) * np.cos(around), np.cos(down), np.sin(down) * np.sin(around)
+    return save_radiance(file, np.exp2(np.dstack([x, y, z]) + (3 * x + 2 * y + z)[..., None]))
+
+
+def save_radiance(file, light):
+    """Takes 128 rows of 256 pixels, and returns them as the file holds them."""
+    exponents = np.frexp(light.max(axis=2, keepdims=True))[1]
+    mantissas = np.floor(np.ldexp(light, 8 - exponents))
+    rows = np.dstack([mantissas, exponents + 128]).astype(np.uint8).transpose(0, 2, 1).reshape(128, 8, 128)
+    runs = [b"\2\2\1\0" + b"".join(b"\x80" + run.tobytes() for run in row) for row in rows]
+    file.write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 128 +X 256\n" + b"".join(runs))
+    return np.ldexp(mantissas, exponents - 8)
+
+
+@pytest.mark.parametrize(
+    ("options", "gpu_format"),
+    [([], "RGB_BPTC_UNSIGNED_Format"), (["--container", "ktx2", "--codec", "rgba16f"], "RGBAFormat")],
+)
+def test_three_draws_high_dynamic_range(tickwork, browser, tmp_path, options, gpu_format):
+    light = save_sky(tmp_path / "sky.hdr")
+    drawn = browser.draw("three.texture", file=cook(tickwork, tmp_path / "sky.hdr", *options), width=256, height=128)
+    assert browser.facts["format"] == gpu_format
+    assert_near(np.log2(drawn[..., :3]), np.log2(light), mean=0.02, worst=0.15)
+
+
+def test_three_and_openimageio_decode_every_mode_of_bc6h_as_we_do(tickwork, browser, tmp_path):
+    random = np.random.default_rng(2)
+    contrast = np.exp2(random.uniform(-11, 3, (32, 1, 64, 1, 1)))
+    halves = np.repeat(random.uniform(-1, 1, (32, 1, 64, 2, 3)), 2, axis=3) * random.integers(0, 2, (32, 1, 64, 1, 1))
+    stops = random.uniform(-2, 4, contrast.shape) + contrast * (halves + random.uniform(-0.2, 0.2, (32, 4, 64, 4, 3)))
+    stops[0] = random.uniform(-4, 4, (4, 64, 4, 1))  # Greys, far apart.
+    light = save_radiance(tmp_path / "a.hdr", np.exp2(stops).reshape(128, 256, 3))
+    [item] = tickwork.items("cook-textures", tmp_path / "a.hdr", tmp_path / "out", "--no-mips", "--measure").values()
+    file = tmp_path / "out/a.dds"
+    assert len({byte & (31 if byte & 2 else 1) for byte in file.read_bytes()[148::16]}) == 14
+    dump = subprocess.check_output([program("oiiotool"), "--dumpdata", file], text=True)
+    decoded = np.array(re.findall(r"Pixel \(.*?\): (\S+) (\S+) (\S+)", dump), float).reshape(light.shape)
+    error = np.abs(np.log2((decoded + 0.01) / (light + 0.01))).mean()
+    assert error == pytest.approx(item["log_error"], abs=0.002) and error < 0.05
+    drawn = browser.draw("three.texture", file=file, width=256, height=128)
+    np.testing.assert_allclose(drawn[..., :3], decoded, rtol=1e-3, atol=1e-6)
+
+
+def test_a_cube_from_a_panorama_agrees_with_threes_own_mapping(tickwork, browser, tmp_path):
+    save_sky(tmp_path / "sky.hdr")
+    expected = browser.draw("three.sky", file=tmp_path / "sky.hdr", side=64)
+    drawn = browser.draw("three.sky", file=cook(tickwork, tmp_path / "sky.hdr", "--cube"), side=64)
+    assert browser.facts["format"] == "RGB_BPTC_UNSIGNED_Format"
+    assert_near(np.log2(drawn[..., :3]), np.log2(expected[..., :3]), mean=0.03, worst=0.2)
+
+
 @pytest.mark.parametrize(("container", "codec"), [("ktx2", "uastc"), ("ktx2", "bc7"), ("dx9", "bc1")])
 @pytest.mark.parametrize("layout", ["faces", "cross"])
 def test_a_cube_agrees_with_threes_own_from_six_faces(tickwork, browser, tmp_path, container, codec, layout):
@@ -181,3 +238,46 @@ def test_pixi_draws_a_texture_without_the_srgb_tag(tickwork, browser, tmp_path, 
     file = cook(tickwork, save(tmp_path / "a_color.png", pixels), *options)
     drawn = browser.draw("pixi.texture", file=file, premultiplied=premultiplied, cell=64, **LAYOUT)
     assert_near(drawn[..., :3], over_background(pixels), mean=3, worst=16)
+
+
+# Models
+
+
+def save_hill(file):
+    """A hill with a colour map and a normal map, which leans over as it is animated."""
+    model = Builder()
+    corners = grid(12, lambda x, y: 0.2 * np.sin(3 * x + y))
+    slope = 0.2 * np.cos(3 * corners[:, 0] + corners[:, 1])
+    normals = np.stack([-3 * slope, -slope, np.ones_like(slope)], axis=1)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    material = model.material("hill.png")
+    bumps = model.add("textures", source=model.add("images", uri="bumps.png"))
+    model.json["materials"][material]["normalTexture"] = {"index": bumps}
+    model.json["materials"][material]["pbrMetallicRoughness"]["metallicFactor"] = 0
+    model.mesh(corners, material=material)["attributes"]["NORMAL"] = model.accessor(normals)
+    turns = np.array([[0, 0, 0, 1], [0, 0.28, 0, 0.96]], "f4")
+    sampler = {"input": model.accessor(np.array([0, 1], "f4")), "output": model.accessor(turns)}
+    model.add("animations", samplers=[sampler], channels=[{"sampler": 0, "target": {"node": 0, "path": "rotation"}}])
+    model.add("scenes", nodes=[0])
+    save(file.parent / "hill.png", waves(64, 64)[..., :3])
+    tilts = np.dstack([waves(64, 64, seed=1)[..., :2] / 255 - 0.5, np.ones((64, 64))])
+    tilts /= np.linalg.norm(tilts, axis=2, keepdims=True)
+    save(file.parent / "bumps.png", np.rint(127.5 * (tilts + 1)).astype(np.uint8))
+    return model.save(file)
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_three_draws_a_compressed_model_like_its_source(tickwork, browser, tmp_path, shared):
+    sources = [save_hill(tmp_path / "in" / name) for name in ("a.gltf", "far away/b.gltf")]
+    options = ["--compress", "--textures", "ktx2", *["--share-textures"] * shared]
+    tickwork.run("optimize-models", tmp_path / "in", tmp_path / "out", *options)
+    assert len(list((tmp_path / "out").rglob("*.ktx2"))) == 2 * shared
+    for source, seconds in zip(sources, (0, 0.6), strict=True):
+        file = tmp_path / "out" / source.relative_to(tmp_path / "in").with_suffix(".glb")
+        assert b"_meshopt_compression" in file.read_bytes()
+        drawn = on_screen(browser.draw("three.model", file=file, side=64, seconds=seconds))
+        assert browser.facts["formats"] == ["RGBA_BPTC_Format"]
+        expected = on_screen(browser.draw("three.model", file=source, side=64, seconds=seconds))
+        assert expected[..., :3].std() > 30
+        # A pixel on the outline may fall on either side of it.
+        assert np.abs(drawn - expected).mean() < 2 and (np.abs(drawn - expected).max(axis=2) > 16).sum() <= 4
