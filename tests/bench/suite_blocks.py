@@ -1,6 +1,7 @@
 """Block compression beside nvcompress: each codec alone, whole jobs, and one very large texture."""
 
 import csv
+import json
 import re
 import resource
 import shlex
@@ -114,6 +115,19 @@ def codecs_alone(title: str, groups: dict[str, list[Path]], with_aims: bool) -> 
             row(f"{title}, {group}: {codec.upper()}", f"{ours.psnr:.2f} dB, {speed}", aim)
 
 
+def high_dynamic_range() -> None:
+    """The two skies and the lightmap served to choose the encoder's constants, and the other images did not."""
+    others = ["CircuitBoardLightmap.hdr", "Garden.exr", "BrightRingsNanInf.exr", "t07.exr"]
+    skies = sorted((assets() / "hdr").glob("*_1k.hdr"))
+    for file in skies + [assets() / "hdr" / name for name in others]:
+        with scratch() as out:
+            options: Command = ["--codec", "bc6h", "--no-mips", "--measure", "--report", out / "report.json"]
+            timed([TICKWORK, "cook-textures", file, out / "cooked", *options])
+            error = json.loads((out / "report.json").read_text())["items"][0]["log_error"]
+        rate = float(subprocess.check_output([BIN / "blocks_bench", "BC6H", file]))
+        row(f"{file.name}: BC6H", f"{error:.4f} stops, {rate:.0f} Mpx/s", "0.02, 40 Mpx/s" if file in skies else "")
+
+
 def whole_job(groups: dict[str, list[Path]]) -> None:
     def ours(out: Path) -> Command:
         steps = (
@@ -158,5 +172,6 @@ def large_texture() -> None:
 def main() -> None:
     codecs_alone("Textures", grouped_textures(), with_aims=True)
     codecs_alone("Other images", other_images(), with_aims=False)
+    high_dynamic_range()
     whole_job(grouped_textures())
     large_texture()
