@@ -12,14 +12,28 @@ constexpr std::string_view steps = R"(# How this project's assets are built.
 # `tickwork TOOL --help` lists. Steps run side by side, except that one which reads another's output waits for it.
 format = 1
 
+# Each profile builds into a folder of its own. `tickwork build --profile web` picks one; the first is the default.
+profiles = ["pc", "mobile", "web"]
+
 # Mips and GPU compression. Each texture's name and pixels decide how it is filtered and which codec it gets.
 [[step]]
 name = "Cook materials"
 tool = "cook-textures"
 input = "textures"
-output = "build/textures"
+output = "build/{profile}/textures"
 include = ["*_color.png", "*_normal.png"]
 wrap = true
+
+# A PC gets BC7 and BC5 in DDS files. Phones want ASTC, in KTX2...
+[[step.override]]
+profile = "mobile"
+codec = "astc"
+max-size = 512
+
+# ...and a browser may have either kind of GPU, so it gets UASTC and converts that as it loads.
+[[step.override]]
+profile = "web"
+codec = "uastc"
 
 # Three grey maps become the channels of one texture...
 [[step]]
@@ -36,17 +50,35 @@ blue = "_metallic"
 name = "Cook masks"
 tool = "cook-textures"
 input = "build/masks"
-output = "build/textures"
+output = "build/{profile}/textures"
 role = "data"
 wrap = true
+
+[[step.override]]
+profile = "mobile"
+codec = "astc"
+max-size = 512
+
+[[step.override]]
+profile = "web"
+codec = "uastc"
 
 # With the shader's cutoff given, the leaf doesn't thin out in its small mips.
 [[step]]
 name = "Cook foliage"
 tool = "cook-textures"
 input = "foliage"
-output = "build/foliage"
+output = "build/{profile}/foliage"
 alpha-cutoff = 0.5
+
+[[step.override]]
+profile = "mobile"
+codec = "astc"
+max-size = 512
+
+[[step.override]]
+profile = "web"
+codec = "uastc"
 
 [[step]]
 name = "Swatches for the web"
@@ -63,7 +95,7 @@ max-size = 256
 name = "Pack sprites"
 tool = "pack-atlas"
 input = "sprites"
-output = "build/atlas"
+output = "build/{profile}/atlas"
 padding = 2
 extrude = 1
 
@@ -72,13 +104,23 @@ extrude = 1
 name = "Optimize models"
 tool = "optimize-models"
 input = "models"
-output = "build/models"
+output = "build/{profile}/models"
+
+[[step.override]]
+profile = "mobile"
+max-texture-size = 512
+
+# The smallest download for its meshes, and textures that stay compressed on the GPU.
+[[step.override]]
+profile = "web"
+compress = true
+textures = "ktx2"
 
 [[step]]
 name = "Level sounds"
 tool = "convert-audio"
 input = "sounds"
-output = "build/sounds"
+output = "build/{profile}/sounds"
 loudness = -18
 
 # Any program can be a tool. It runs once for each file, with {in} and {out} filled in.
@@ -86,7 +128,7 @@ loudness = -18
 name = "Copy levels"
 tool = "run-command"
 input = "levels"
-output = "build/levels"
+output = "build/{profile}/levels"
 include = ["*.csv"]
 ext = ".csv"
 command = ["cp", "{in}", "{out}"]

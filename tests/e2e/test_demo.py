@@ -40,9 +40,20 @@ def test_the_recipe_uses_every_tool_and_every_step_does_its_work(tickwork, built
     assert {step["tool"] for step in steps} == listed
     assert {item["status"] for item in items} == {"done"}
     for step in steps:
-        assert "output" not in step or any(path.is_file() for path in (project / step["output"]).iterdir()), step
-    assert "灯笼.png" in json.loads((project / "build/atlas/atlas-0.json").read_text())["frames"]
-    assert b"image/png" in (project / "build/models/barrel.glb").read_bytes()
+        output = project / step.get("output", ".").format(profile="pc")
+        assert any(path.is_file() for path in output.iterdir()), step
+    assert "灯笼.png" in json.loads((project / "build/pc/atlas/atlas-0.json").read_text())["frames"]
+    assert b"image/png" in (project / "build/pc/models/barrel.glb").read_bytes()
+
+
+@pytest.mark.parametrize(("profile", "codec"), [("mobile", "astc"), ("web", "uastc")])
+def test_another_profile_ships_the_same_assets_for_its_platform(tickwork, built, profile, codec):
+    build = built[0] / "build"
+    items = tickwork.items("build", built[0] / "tickwork.toml", "--profile", profile).values()
+    assert {item["codec"] for item in items if "levels" in item} == {codec}
+    on_pc, shipped = ({path.relative_to(top) for path in top.rglob("[!.]*")} for top in (build / "pc", build / profile))
+    assert shipped == {name.with_suffix(".ktx2") if name.suffix == ".dds" else name for name in on_pc}
+    assert (b"KHR_texture_basisu" in (build / profile / "models/barrel.glb").read_bytes()) == (profile == "web")
 
 
 def test_each_map_is_taken_for_what_it_is(built):
