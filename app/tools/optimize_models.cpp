@@ -77,12 +77,6 @@ void optimize_and_report(Item& item, Model& model, const ModelOptions& options, 
     }
 }
 
-std::uint64_t estimate_memory(const ModelOptions& options, std::span<const std::filesystem::path> inputs) {
-    // Textures are decoded one at a time, and their sizes aren't known yet. This is for one of 4,096 pixels a side.
-    constexpr std::uint64_t texture_memory = 200'000'000;
-    return model_memory(inputs.front()) + (options.decodes_textures() ? texture_memory : 0);
-}
-
 Task<> optimize(Item& item, const ModelOptions& options, Importers& importers) {
     auto model = co_await load_model(item, importers, options.allow_folders);
     co_await item.stage("Embedding", [&](Work& work) {
@@ -91,6 +85,8 @@ Task<> optimize(Item& item, const ModelOptions& options, Importers& importers) {
     });
     if (options.decodes_textures()) {
         const TextureSettings settings{options.max_texture_size, options.textures == TextureFormat::ktx2};
+        co_await item.add_memory(
+            co_await item.stage("Measuring", [&](Work& work) { return memory_to_convert_textures(model, work); }));
         co_await item.stage("Converting textures", [&](Work& work) {
             for (std::string& note : convert_textures(model, settings, work)) item.note(std::move(note));
         });
@@ -136,7 +132,8 @@ Tool optimize_models_tool() {
         .option("allow-missing", &Options::allow_missing,
                 {.help = "Leaves out a texture that can't be had, with a warning, where the model would fail."})
         .output(".glb")
-        .memory(estimate_memory)
+        .memory(
+            [](const Options&, std::span<const std::filesystem::path> inputs) { return model_memory(inputs.front()); })
         .each([importers = std::make_shared<Importers>()](Item& item, const Options& options) {
             return optimize(item, options, *importers);
         });

@@ -1,5 +1,6 @@
 """Radiance HDR, OpenEXR and floating-point TIFF in every image tool, judged by OpenImageIO."""
 
+import io
 import json
 import runpy
 import struct
@@ -8,6 +9,7 @@ import subprocess
 import numpy as np
 import pytest
 from conftest import CHECKOUT
+from model_files import Gltf, textured
 from numpy.testing import assert_allclose, assert_array_equal
 from peers import program
 from PIL import Image, ImageCms
@@ -213,6 +215,14 @@ def test_tools_that_write_integers_tone_map_colour_and_clamp_data(folder):
     (atlas,) = folder.run("pack-atlas").values()
     assert "Tone-mapped" in json.dumps(atlas)
     assert [118, 118, 118, 255] in np.asarray(Image.open(next(folder.output.glob("*.png")))).reshape(-1, 4).tolist()
+
+
+def test_a_models_float_texture_is_embedded_as_its_material_shows_it(folder):
+    write_exr(folder.source / "wall_roughness.exr", np.full((4, 4, 3), 0.18))
+    textured(folder.source / "wall.gltf", "wall_roughness.exr")
+    folder.run("optimize-models")
+    (image,) = Gltf(folder.output / "wall.glb").images()
+    assert Image.open(io.BytesIO(image)).getpixel((0, 0)) == (118, 118, 118)
 
 
 def test_the_heaviest_textures_script_counts_floats_as_audit_does(folder):

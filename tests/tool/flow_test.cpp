@@ -99,6 +99,20 @@ TEST_F(Flow, ItemsWaitUntilTheirMemoryIsFree) {
     EXPECT_EQ(batches[0]->tally(), "9 done");
 }
 
+TEST_F(Flow, ItemsThatFindTheyNeedMoreMemoryTakeTurns) {
+    estimate = 400;
+    before_end = [wait_at_gate = before_end](Item& item) -> Task<> {
+        co_await item.add_memory(400);
+        co_await wait_at_gate(item);
+    };
+    write_inputs(9);
+    const AnyJob job = start(request());
+    update_until([&] { return at_gate >= 1 && has_item_waiting_for_memory(job); });
+    EXPECT_EQ(at_gate, 1);
+    finish(job);
+    EXPECT_EQ(batches[0]->tally(), "9 done");
+}
+
 TEST_F(Flow, AllBatchesAndPreviewsShareTheMemory) {
     estimate = 600;
     write_inputs(1);

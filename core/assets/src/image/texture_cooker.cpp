@@ -32,8 +32,9 @@ Image pad(Image image, ImageSize size, bool is_clear, Work& work) {
     return padded;
 }
 
-/// Brings a face to the size of the top level, and gives what its mips need.
-MipOptions prepare(Image& face, ImageSize size, const CookSettings& settings, Work& work) {
+}  // namespace
+
+MipOptions prepare_top_level(Image& face, ImageSize size, const CookSettings& settings, Work& work) {
     MipOptions mips{.wrap = settings.wrap, .alpha_is_opacity = settings.alpha_is_opacity};
     const auto measure = [&] {
         if (settings.alpha_cutoff) mips.cutout = measure_cutout(face, *settings.alpha_cutoff, work);
@@ -54,8 +55,6 @@ MipOptions prepare(Image& face, ImageSize size, const CookSettings& settings, Wo
     return mips;
 }
 
-}  // namespace
-
 TextureCooker::TextureCooker(std::vector<Image> faces, ImageSize top_size, const CookSettings& settings, Work& work)
     : settings_(settings), faces_(std::move(faces)) {
     assert((faces_.size() == 1 || faces_.size() == 6) && "pass one image, or a cube's faces");
@@ -63,7 +62,7 @@ TextureCooker::TextureCooker(std::vector<Image> faces, ImageSize top_size, const
     texture_.is_cube = faces_.size() == 6;
     texture_.srgb = settings.tag_srgb && settings.role == Role::color && can_be_srgb(settings.codec);
     settings_.wrap = settings.wrap && !texture_.is_cube;
-    for (Image& face : faces_) mips_.push_back(prepare(face, top_size, settings_, work));
+    for (Image& face : faces_) mips_.push_back(prepare_top_level(face, top_size, settings_, work));
     // BC1 blackens what it cuts out, which only colour can bear.
     const bool keeps_alpha =
         settings.codec == Codec::bc1 ? settings_.alpha_is_opacity : channels_of(settings.codec) == 4;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -85,6 +86,7 @@ Strip compress_strip(const Image& image, int top, int bottom) {
 }  // namespace
 
 void write_png(const Image& image, Sink& sink, Work& work) {
+    if (image.is_float()) throw std::runtime_error("a PNG can't hold floats");
     write_header(image, sink);
     const int rows = static_cast<int>(strip_size / image.row_size());
     const std::size_t count = (image.height() + rows - 1) / rows;

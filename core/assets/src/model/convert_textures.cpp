@@ -2,7 +2,6 @@
 #include <format>
 
 #include <tickwork/assets/gpu_texture.hpp>
-#include <tickwork/assets/hidden_color.hpp>
 #include <tickwork/assets/image_write.hpp>
 #include <tickwork/assets/resample.hpp>
 #include <tickwork/assets/texture_container.hpp>
@@ -50,13 +49,8 @@ CookSettings settings_for(const Viewing& viewing) {
 
 Image shrink(Image image, ImageSize size, const Viewing& viewing, Work& work) {
     if (!viewing.is_filtered) return resize(image, size, {.role = Role::data, .filter = Filter::nearest}, work);
-    const CookSettings how = settings_for(viewing);
-    if (how.alpha_is_opacity) fill_hidden_color(image, work);
-    Image small =
-        resize(image, size, {.role = how.role, .wrap = how.wrap, .alpha_is_opacity = how.alpha_is_opacity}, work);
-    if (how.alpha_cutoff && !is_opaque(image, work))
-        restore_cutout(small, measure_cutout(image, *how.alpha_cutoff, work), work);
-    return small;
+    prepare_top_level(image, size, settings_for(viewing), work);
+    return image;
 }
 
 class Converter {
@@ -117,11 +111,10 @@ private:
             return std::nullopt;
         }
         if (is_gpu_texture(bytes)) return convert_gpu_texture(plan, bytes, media_type);
-        Image image = decode_image(document_, plan.image, work_);
+        Image image = decode(plan);
         if (plan.cooks) return cook(plan, std::move(image));
 
         note_size(plan, *size, fit_within(*size, max_size_));
-        image = as_integers(std::move(image), plan.viewing.role.value_or(Role::data), work_);
         image = shrink(std::move(image), fit_within(*size, max_size_), plan.viewing, work_);
         MemorySink sink;
         if (media_type == "image/jpeg") {
@@ -134,6 +127,10 @@ private:
             return NewImage{keep_as_png(document_, image, work_), "image/png"};
         }
         return NewImage{document_.keep(sink.bytes()), media_type};
+    }
+
+    Image decode(const ImagePlan& plan) {
+        return decode_image(document_, plan.image, plan.viewing.role.value_or(Role::data), work_);
     }
 
     void note_size(const ImagePlan& plan, ImageSize from, ImageSize to) {
@@ -149,7 +146,7 @@ private:
                                    is_plain ? info.pixel_format : "more than one image"));
             return std::nullopt;
         }
-        if (plan.cooks) return cook(plan, decode_image(document_, plan.image, work_));
+        if (plan.cooks) return cook(plan, decode(plan));
 
         // A smaller level that is there already loses nothing more.
         GpuTexture texture = read_gpu_texture(bytes, document_.file, work_);
@@ -163,14 +160,12 @@ private:
             note_size(plan, size, top);
             return NewImage{write(texture, file), media_type};
         }
-        if (file == TextureFile::ktx2 && plan.viewing.role)
-            return cook(plan, decode_image(document_, plan.image, work_));
+        if (file == TextureFile::ktx2 && plan.viewing.role) return cook(plan, decode(plan));
         note(plan, "has no mip level that is small enough, so it was kept as it is");
         return std::nullopt;
     }
 
     NewImage cook(const ImagePlan& plan, Image image) {
-        image = as_integers(std::move(image), plan.viewing.role.value_or(Role::data), work_);
         const ImageSize size = whole_blocks(image.size(), plan.viewing, std::min(max_size_, max_gpu_side));
         note_size(plan, image.size(), size);
         if (!plan.viewing.is_filtered && size != image.size())
@@ -239,6 +234,17 @@ private:
 };
 
 }  // namespace
+
+std::uint64_t memory_to_convert_textures(const Model& model, Work& work) {
+    const Document& document = model.document();
+    std::uint64_t most_pixels = 0;
+    for (std::size_t image = 0; image < document.images.size(); ++image) {
+        const ImageSize size = find_image_size(document, image, work).value_or(ImageSize{});
+        most_pixels = std::max(most_pixels, std::uint64_t{1} * size.width * size.height);
+    }
+    // They are decoded one at a time: 16-bit RGBA, and half as much again for the copies.
+    return most_pixels * 12;
+}
 
 std::vector<std::string> convert_textures(Model& model, const TextureSettings& settings, Work& work) {
     Document& document = model.document();

@@ -6,6 +6,7 @@
 #include <tickwork/assets/gpu_texture.hpp>
 #include <tickwork/assets/image_read.hpp>
 #include <tickwork/assets/image_write.hpp>
+#include <tickwork/assets/light.hpp>
 #include <tickwork/assets/model_optimize.hpp>
 #include <tickwork/base/file.hpp>
 
@@ -90,7 +91,8 @@ private:
         if (is_standard) {
             // Decoding costs more than all the rest, so it is left for files that don't end as they should.
             reading(document_, index, [&] { std::ignore = read_image_info(bytes, document_.file); });
-            if (!to_text(bytes).ends_with(signature->ending)) std::ignore = decode_image(document_, index, work_);
+            if (!to_text(bytes).ends_with(signature->ending))
+                std::ignore = decode_image(document_, index, Role::data, work_);
         }
         if (is_standard || (signature != nullptr && !core_[index])) {
             set_image(document_, index, blob, signature->media_type);
@@ -103,10 +105,8 @@ private:
     }
 
     Image decode_for_png(std::size_t index) {
-        Image image = decode_image(document_, index, work_);
-        if (!image.is_float()) return image;
         if (roles_.empty()) roles_ = shown_images(document_);
-        return as_integers(std::move(image), roles_.try_emplace(index, Role::color).first->second, work_);
+        return decode_image(document_, index, roles_.try_emplace(index, Role::color).first->second, work_);
     }
 
     void leave_out(std::size_t index) {
@@ -127,14 +127,21 @@ private:
 
 }  // namespace
 
-Image gltf::decode_image(const Document& document, std::size_t image, Work& work) {
+Image gltf::decode_image(const Document& document, std::size_t image, Role role, Work& work) {
     const Bytes bytes = document.bytes(*document.images[image]);
-    Image pixels;
+    StoredImage stored;
     reading(document, image, [&] {
-        pixels = is_gpu_texture(bytes) ? decode_level(read_gpu_texture(bytes, document.file, work), 0, work)
-                                       : read_image(bytes, document.file, work).image;
+        if (is_gpu_texture(bytes)) {
+            stored.image = decode_level(read_gpu_texture(bytes, document.file, work), 0, work);
+        } else {
+            stored = read_image(bytes, document.file, work);
+        }
+        if (!stored.image.is_float()) return;
+        Texture texture = to_texture(std::move(stored), document.file, role, work);
+        to_integers(texture, ImageSample::uint8, work);
+        stored = {.image = std::move(texture.image)};
     });
-    return pixels;
+    return std::move(stored.image);
 }
 
 Blob gltf::keep_as_png(Document& document, const Image& image, Work& work) {

@@ -3,7 +3,6 @@
 
 #include <tickwork/assets/gpu_texture.hpp>
 #include <tickwork/assets/image_read.hpp>
-#include <tickwork/assets/light.hpp>
 #include <tickwork/assets/model_optimize.hpp>
 #include <tickwork/assets/texture_container.hpp>
 #include <tickwork/base/file.hpp>
@@ -27,11 +26,6 @@ std::optional<ImageSize> gltf::find_image_size(const Document& document, std::si
     return ImageSize{info.width, info.height};
 } catch (const FileError&) {
     return std::nullopt;
-}
-
-Image gltf::as_integers(Image image, Role role, Work& work) {
-    if (!image.is_float()) return image;
-    return to_integers(image, {.curve = curve_for(role, color_range(image, work))}, ImageSample::uint8, work);
 }
 
 void gltf::set_image(Document& document, std::size_t index, const Blob& blob, std::string_view media_type) {

@@ -84,7 +84,7 @@ private:
 
     /// As RGBA. A map that names its channel becomes that channel's grey.
     Image decode(const Map& map, Role role) {
-        Image image = to_rgba8(as_integers(decode_image(document_, map.image, work_), role, work_), work_);
+        Image image = to_rgba8(decode_image(document_, map.image, role, work_), work_);
         if (!map.channel) return image;
         Image grey(image.width(), image.height(), 4);
         for (int channel = 0; channel < alpha; ++channel) copy_channel(image, *map.channel, grey, channel, work_);
@@ -179,9 +179,7 @@ private:
             const std::optional<Map> map = find(slot);
             if (!map) continue;
             const auto [entry, is_new] = is_heights_.try_emplace(map->image);
-            if (is_new)
-                entry->second =
-                    is_grey(as_integers(decode_image(document_, map->image, work_), Role::data, work_), work_);
+            if (is_new) entry->second = is_grey(decode_image(document_, map->image, Role::data, work_), work_);
             if (is_new && entry->second) {
                 notes_.push_back(std::format("the height map \"{}\" is unused, as glTF has no such map",
                                              document_.image_name(map->image)));

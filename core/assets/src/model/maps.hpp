@@ -10,10 +10,9 @@
 
 namespace tw::gltf {
 
-/// Throws `Malformed` if one of the document's images is damaged. It must have its data.
-[[nodiscard]] Image decode_image(const Document& document, std::size_t image, Work& work);
-/// glTF has no images of floats. Colour becomes sRGB, and is tone-mapped if it is brighter than white.
-[[nodiscard]] Image as_integers(Image image, Role role, Work& work);
+/// Throws `Malformed` if one of the document's images is damaged. It must have its data. glTF has no images of floats,
+/// so those become integers, by `role`.
+[[nodiscard]] Image decode_image(const Document& document, std::size_t image, Role role, Work& work);
 /// Nothing if the image has no data, or can't be read.
 [[nodiscard]] std::optional<ImageSize> find_image_size(const Document& document, std::size_t image, Work& work);
 [[nodiscard]] Blob keep_as_png(Document& document, const Image& image, Work& work);

@@ -184,9 +184,9 @@ std::vector<Image> decode_levels(const gltf::Document& document, const WantedIma
     const ResizeOptions how{
         .role = wanted.chain->is_srgb ? Role::color : Role::data, .filter = Filter::box, .alpha_is_opacity = false};
     Source source(wanted.bytes, wanted.name, work);
-    Image top = is_gpu_texture(wanted.bytes) ? gltf::decode_image(document, wanted.index, work)
-                                             : decode_image(source, {.enough_side = side}).image;
-    top = gltf::as_integers(std::move(top), how.role, work);
+    const bool is_plain = !is_gpu_texture(wanted.bytes) && wanted.info.sample_type != ImageSample::float32;
+    Image top = is_plain ? decode_image(source, {.enough_side = side}).image
+                         : gltf::decode_image(document, wanted.index, how.role, work);
     if (const ImageSize size = fit_within(top.size(), side); size != top.size()) top = resize(top, size, how, work);
     std::vector<Image> levels;
     levels.push_back(to_rgba8(std::move(top), work));

@@ -147,7 +147,7 @@ std::vector<std::string> finish_materials(gltf::Document& document, Work& work) 
     }
     for (std::size_t image = 0; image < document.images.size(); ++image) {
         try {
-            if (document.images[image]) std::ignore = gltf::decode_image(document, image, work);
+            if (document.images[image]) std::ignore = gltf::decode_image(document, image, Role::data, work);
         } catch (const Malformed& error) {
             notes.emplace_back(error.what());
             document.images[image].reset();

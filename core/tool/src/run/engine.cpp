@@ -80,14 +80,11 @@ Task<Held<std::vector<PreviewOutput>>> make_preview(SharedEngine engine, BatchRe
         *held = std::make_unique<PreviewStep>(request, std::move(staging));
     });
     PreviewStep& step = **held;
-    Item::Context context(step.files, step.item, engine->workers);
+    Item::Context context(step.files, step.item, engine->workers, engine->memory);
+    context.is_preview = true;
     const std::uint64_t bytes = co_await with_work([&](Work& work) { return context.begin(work); });
-    if (bytes > engine->memory.total()) {
-        throw FileError(request.input, std::format("would take about {} of memory, and a preview may take {}",
-                                                   size_text(bytes), size_text(engine->memory.total())));
-    }
-    const Permit memory = co_await engine->memory.acquire(bytes);
     Item item(context);
+    co_await item.add_memory(bytes);
     co_await request.tool->process(step.settings.options, item);
 
     Held<std::vector<PreviewOutput>> outputs(engine->workers, {});

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include <tickwork/base/hash.hpp>
+#include <tickwork/base/text.hpp>
 #include <tickwork/tool/with_work.hpp>
 
 #include "run/item_context.hpp"
@@ -63,8 +64,8 @@ void add_dependency(Item::Context& context, Name name) {
 
 }  // namespace
 
-Item::Context::Context(StepFiles& its_step, const PlanItem& its_plan, Workers its_workers)
-    : step(its_step), planned(its_plan), workers(std::move(its_workers)) {
+Item::Context::Context(StepFiles& its_step, const PlanItem& its_plan, Workers its_workers, Semaphore its_allowance)
+    : step(its_step), planned(its_plan), workers(std::move(its_workers)), allowance(std::move(its_allowance)) {
     result.input = planned.name.text();
 }
 
@@ -199,6 +200,18 @@ std::string Item::write_shared(std::string_view folder, std::string_view extensi
         if (above.empty()) return upwards + name.text();
         if (name.is_within(above)) return upwards + name.text().substr(above.text().size() + 1);
     }
+}
+
+Task<> Item::add_memory(std::uint64_t bytes) {
+    const std::uint64_t total = context_.allowance.total();
+    context_.memory_bytes += bytes;
+    if (context_.is_preview && context_.memory_bytes > total) {
+        throw FileError(input(), std::format("would take about {} of memory, and a preview may take {}",
+                                             size_text(context_.memory_bytes), size_text(total)));
+    }
+    // Two items that each kept their share while they waited for more would wait for ever.
+    context_.memory.release();
+    context_.memory = co_await context_.allowance.acquire(context_.memory_bytes);
 }
 
 Task<fs::path> Item::scratch_file(std::string extension) {

@@ -46,7 +46,7 @@ struct Delivery {
 
 /// An item while its tool works on it. Make and destroy it on the runner's thread, where neither touches the disk.
 struct Item::Context {
-    Context(StepFiles& its_step, const PlanItem& its_plan, Workers its_workers);
+    Context(StepFiles& its_step, const PlanItem& its_plan, Workers its_workers, Semaphore its_allowance);
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
     ~Context();
@@ -66,6 +66,11 @@ struct Item::Context {
     StepFiles& step;
     const PlanItem& planned;
     Workers workers;
+    const Semaphore allowance;
+    /// The item's share of that, while its tool works on it.
+    Permit memory;
+    std::uint64_t memory_bytes = 0;
+    bool is_preview = false;
     std::vector<std::filesystem::path> inputs;
     const std::thread::id runner_thread = std::this_thread::get_id();
     std::int64_t started = 0;

@@ -261,7 +261,7 @@ std::size_t StepRun::items_at_once() {
 
 Task<> StepRun::build_item(std::size_t row, const Bar& bar) {
     const ItemId id{index_, parts_->rows[row]};
-    Item::Context context(*parts_->files, step_.items[id.item], engine_.workers);
+    Item::Context context(*parts_->files, step_.items[id.item], engine_.workers, engine_.memory);
     context.result.reason = batch_.item(row).reason;
     Settler settler{*this, bar, row, context.result};
     const AnyJob job = co_await this_job();
@@ -273,13 +273,15 @@ Task<> StepRun::build_item(std::size_t row, const Bar& bar) {
         const Permit program = co_await engine_.programs.acquire(tool_.info.runs_programs ? 1 : 0);
         const std::uint64_t large_item = engine_.queue.total() / (engine_.workers.size() + 1);
         const Permit place = co_await engine_.queue.acquire(std::min(bytes, large_item));
-        const Permit memory = co_await engine_.memory.acquire(bytes);
+        context.memory = co_await engine_.memory.acquire(bytes);
+        context.memory_bytes = bytes;
         if (is_stopping_) co_return;
         Item item(context);
         co_await tool_.process(context.planned.settings->options, item);
     } catch (...) {
         error = std::current_exception();
     }
+    context.memory.release();
     const auto& findings = context.result.findings;
     const auto bad = std::ranges::find(findings, Finding::Severity::error, &Finding::severity);
     if (error || bad != findings.end()) fail(context.result, error ? cause_of(error, context.planned) : bad->message);

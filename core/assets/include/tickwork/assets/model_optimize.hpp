@@ -33,6 +33,9 @@ struct TextureSettings {
 /// become two. Returns a sentence for each new size, and for each texture that had to be kept as it is.
 std::vector<std::string> convert_textures(Model& model, const TextureSettings& settings, Work& work);
 
+/// About the most bytes that this takes beside the model.
+[[nodiscard]] std::uint64_t memory_to_convert_textures(const Model& model, Work& work);
+
 /// Keeps an image file, whose extension has its dot, and returns the URI by which the model is to name it.
 using TextureStore = std::function<std::string(Bytes file, std::string_view extension)>;
 /// Gives the store each image that a material shows, in place of embedding it.

@@ -24,6 +24,9 @@ struct CookSettings {
     std::optional<ImageSize> padded_size;
 };
 
+/// Fills in an image's hidden colour, resizes it and pads it, as the cooker does first. Gives what its mips need.
+MipOptions prepare_top_level(Image& face, ImageSize size, const CookSettings& settings, Work& work);
+
 /// Turns an image, or the six faces of a cube, into a texture, one mip level at a time.
 class TextureCooker {
 public:

@@ -69,6 +69,10 @@ public:
     [[nodiscard]] std::string write_shared(std::string_view folder, std::string_view extension, Bytes content,
                                            Work& work);
 
+    /// Adds to the estimate of `ToolOf::memory`, for a need that shows only once an input is read, and waits until the
+    /// sum is free. A live preview fails instead if that is more than all of the allowance.
+    Task<> add_memory(std::uint64_t bytes);
+
     /// A path with this extension for a child process to write to. It is removed when the item ends.
     Task<std::filesystem::path> scratch_file(std::string extension);
     /// As `write`, for a scratch file that already holds the output. It is moved, not copied.
