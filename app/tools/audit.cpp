@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <tickwork/assets/gpu_texture.hpp>
 #include <tickwork/assets/image_read.hpp>
 #include <tickwork/assets/kind.hpp>
 #include <tickwork/assets/sound.hpp>
@@ -101,6 +102,7 @@ std::uint64_t audit_container(Item& item, const AuditOptions& options, Work& wor
     report_format(item, Kind::container, format_name(info.format),
                   container_format_by_name(item.input()) == info.format);
     if (!info.gpu_bytes) item.detail(unchecked_detail, true);
+    if (info.format == ContainerFormat::ktx2) check_packed_levels(item.input(), work);
     return measure(item, "", texture_size_of(info), options);
 }
 
@@ -146,6 +148,8 @@ std::uint64_t audit_embedded(Item& item, const ModelTexture& texture, const Audi
         const TextureSize size = read_container_format(texture.bytes)
                                      ? texture_size_of(check_container(texture.bytes, item.input(), work))
                                      : texture_size_of(read_image(texture.bytes, item.input(), work).info);
+        if (read_container_format(texture.bytes) == ContainerFormat::ktx2)
+            check_packed_levels(texture.bytes, item.input(), work);
         return measure(item, subject, size, options);
     } catch (const FileError& error) {
         fail(item, "unreadable", subject + error.cause());

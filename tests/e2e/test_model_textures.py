@@ -138,7 +138,7 @@ def test_ktx2_follows_the_extension_and_is_read_again(optimize, tickwork, tmp_pa
     assert (tmp_path / "again/a.glb").read_bytes() == result.file.read_bytes()
     tickwork.run("optimize-models", tmp_path / "out", tmp_path / "small", "--max-texture-size", 8)
     small = Gltf(tmp_path / "small/a.glb")
-    assert header_of(image_in(small, "emissiveTexture"))[:6] == (8, 8, 4, 166, 1, 2)
+    assert header_of(image_in(small, "emissiveTexture")) == (8, 8, 4, 166, 1, 2, 0)
     assert header_of(image_in(small, "baseColorTexture")) == (8, 8, 4, 166, 1, 2, 3)
 
 

@@ -68,6 +68,8 @@ std::uint64_t decoded_gpu_size(const std::filesystem::path& file) {
 }
 
 Image gpu_texture_thumbnail(const std::filesystem::path& file, int side, Work& work) {
+    // A good file in a format that isn't decoded gets a plain icon, not a warning sign.
+    if (!check_container(file, work).decoded_as) return {};
     const GpuTexture texture = read_gpu_texture(read_file(file, work), file, work);
     const auto is_too_small = [&](const GpuTexture::Level& level) {
         return std::max(level.front().size().width, level.front().size().height) < side;

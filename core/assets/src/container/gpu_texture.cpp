@@ -79,6 +79,16 @@ GpuTexture read_gpu_texture(Bytes bytes, const std::filesystem::path& name, Work
     return (info.format == ContainerFormat::dds ? container::read_dds : container::read_ktx2)(bytes, source);
 }
 
+void check_packed_levels(const std::filesystem::path& file, Work& work) {
+    Source source(file, work);
+    container::check_packed_levels(source);
+}
+
+void check_packed_levels(Bytes bytes, const std::filesystem::path& name, Work& work) {
+    Source source(bytes, name, work);
+    container::check_packed_levels(source);
+}
+
 Image decode_level(const GpuTexture& texture, std::size_t level, Work& work) {
     const GpuTexture::Level& images = texture.levels.at(level);
     if (images.size() == 1) return decode_image(texture, images.front(), work);

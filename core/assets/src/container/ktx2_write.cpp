@@ -43,11 +43,11 @@ std::vector<DescribedSample> samples_of(const GpuTexture& texture) {
     if (!has_blocks(codec) && channels_of(codec) == 4) {
         return {{0, bits / 4}, {1, bits / 4}, {2, bits / 4}, {alpha_channel, bits / 4}};
     }
-    constexpr std::uint8_t bc1_with_alpha = 1, uastc_with_alpha = 3;
+    constexpr std::uint8_t bc1_with_alpha = 1;
     if (codec == Codec::bc1) return {{bc1_with_alpha, bits}};
     if (codec == Codec::bc3) return {{alpha_channel, bits / 2}, {0, bits / 2}};
     if (codec == Codec::bc5) return {{0, bits / 2}, {1, bits / 2}};
-    if (names_of(codec).color_model == uastc_model && texture.has_alpha) return {{uastc_with_alpha, bits}};
+    if (names_of(codec).color_model == uastc_model && texture.has_alpha) return {{uastc_rgba, bits}};
     return {{0, bits}};
 }
 

@@ -44,7 +44,11 @@ Block read_block(Source& source, std::uint64_t offset, std::uint64_t length, Ktx
     header.is_premultiplied = (source.byte() & premultiplied_flag) != 0;
     // ETC1S becomes BC1 or ETC1 on a GPU, and with a second slice a format of twice their size.
     if (header.color_model == etc1s_model) return {has_two_samples ? 16U : 8U, 4, 4};
-    if (header.color_model == uastc_model) return {16, 4, 4};
+    if (header.color_model == uastc_model) {
+        source.seek(offset + 4 + header_size + 3);
+        header.has_alpha = (source.byte() & 0xf) != uastc_rgb;
+        return {16, 4, 4};
+    }
     Block block{.width = source.byte() + 1U, .height = source.byte() + 1U, .depth = source.byte() + 1U};
     source.skip(1);
     block.bytes = source.byte();

@@ -16,7 +16,7 @@ enum class Supercompression : std::uint8_t { none = 0, zstandard = 2, zlib = 3, 
 
 // Values in the data format descriptor.
 inline constexpr std::uint8_t linear_transfer = 1, srgb_transfer = 2, premultiplied_flag = 1;
-inline constexpr std::uint8_t etc1s_model = 163, uastc_model = 166;
+inline constexpr std::uint8_t etc1s_model = 163, uastc_model = 166, uastc_rgb = 0, uastc_rgba = 3;
 
 struct Ktx2Header {
     struct Level {
@@ -31,6 +31,7 @@ struct Ktx2Header {
     std::uint8_t color_model = 0;
     bool srgb = false;
     bool is_premultiplied = false;
+    bool has_alpha = true;  ///< Only UASTC says.
     std::vector<Level> levels;
     /// 0 if the pixel format doesn't say.
     std::uint64_t gpu_bytes = 0;

@@ -14,6 +14,9 @@ namespace tw::container {
 [[nodiscard]] GpuTexture read_dds(Bytes bytes, Source& source);
 [[nodiscard]] GpuTexture read_ktx2(Bytes bytes, Source& source);
 
+/// For a KTX2 file.
+void check_packed_levels(Source& source);
+
 void write_dds(const GpuTexture& texture, bool has_old_header, Sink& sink, Work& work);
 void write_ktx2(const GpuTexture& texture, Sink& sink, Work& work);
 

@@ -52,6 +52,11 @@ void write_gpu_texture(const GpuTexture& texture, TextureFile file, Sink& sink, 
 /// decoder here: `check_container` says so beforehand. `name` is for that error.
 [[nodiscard]] GpuTexture read_gpu_texture(Bytes bytes, const std::filesystem::path& name, Work& work);
 
+/// Unpacks the levels of a KTX2 file that `check_container` has passed, in little memory, and keeps nothing.
+/// Throws `FileError` for damage inside them.
+void check_packed_levels(const std::filesystem::path& file, Work& work);
+void check_packed_levels(Bytes bytes, const std::filesystem::path& name, Work& work);
+
 /// One level as a shader sees it, in RGBA: BC5 gets its z, and alpha is straight.
 /// A cube's faces are laid out as a cross, and layers or slices in rows. Gaps are transparent.
 [[nodiscard]] Image decode_level(const GpuTexture& texture, std::size_t level, Work& work);
