@@ -43,7 +43,8 @@ std::optional<MapKind> kind_in(std::span<const Detail> details) {
 
 /// What the role alone doesn't say, where that matters to these pixels. Mostly it is empty.
 std::string variant_of(const Texture& texture) {
-    if (texture.role == Role::color) return !texture.alpha_is_opacity && texture.image.has_alpha() ? "solid" : "";
+    const bool is_solid = !texture.alpha_is_opacity && !texture.is_premultiplied && texture.image.has_alpha();
+    if (texture.role == Role::color) return is_solid ? "solid" : "";
     if (texture.role == Role::data && texture.has_normal_y) return "xy";
     return texture.may_be_height && texture.image.sample_type() != ImageSample::uint8 ? "height" : "";
 }

@@ -111,7 +111,8 @@ void write_texture(Item& item, Texture& texture, const ConvertOptions& options, 
 }
 
 Texture read_input(Item& item, const ConvertOptions& options, Work& work) {
-    Texture texture = read_item_texture(item, options.role, work);
+    const Premultiplied premultiplied = options.format == ImageFormat::exr ? Premultiplied::keep : Premultiplied::undo;
+    Texture texture = read_item_texture(item, options.role, work, premultiplied);
     Image& image = texture.image;
     if (options.format != ImageFormat::exr || image.is_float()) return texture;
     image = texture.role == Role::color ? to_light(image, work)

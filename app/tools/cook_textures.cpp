@@ -21,7 +21,7 @@
 namespace tw {
 namespace {
 
-/// One image, or the six files of a cube, with the values that the codec is to hold.
+/// One image, or the six faces of a cube, with the values that the codec is to hold.
 struct Sources {
     std::vector<Texture> textures;
     Codec codec = Codec::bc7;
@@ -29,46 +29,53 @@ struct Sources {
 };
 
 /// That of the image, or of a cube's face.
-ImageSize source_size(const Item& item, std::span<const Texture> textures, const CookOptions& options) {
+ImageSize source_size(std::span<const Texture> textures, const CookOptions& options) {
     if (!options.cube) return textures.front().image.size();
     const auto width = [](const Texture& face) { return face.image.width(); };
-    const int side = textures.size() == 1 ? cube_side_in(textures.front().image.size(), item.input())
-                                          : width(*std::ranges::max_element(textures, {}, width));
+    const int widest = width(*std::ranges::max_element(textures, {}, width));
+    const int side = textures.size() == 1 ? std::max(widest / 4, 1) : widest;
     return {side, side};
 }
 
+/// Only floats come premultiplied, so they stay so if they stay floats.
+Premultiplied premultiplied_for(const CookOptions& options) {
+    const bool keeps_floats =
+        options.codec ? channels_of(*options.codec) == 4 && sample_type_of(*options.codec) == ImageSample::float32
+                      : options.file() != TextureFile::dx9;
+    return options.premultiply && keeps_floats && !options.alpha_cutoff ? Premultiplied::keep : Premultiplied::undo;
+}
+
 Sources read_sources(Item& item, const CookOptions& options, Work& work) {
-    // A clear sky has the colour of a flat normal map, so a cube's role is never guessed.
-    const std::optional<Role> role = options.cube ? options.role.value_or(Role::color) : options.role;
     Sources sources;
-    if (item.inputs().size() == 1) {
-        sources.textures.push_back(read_item_texture(item, role, work));
+    if (options.cube) {
+        // A clear sky has the colour of a flat normal map, so a cube's role is never guessed.
+        sources.textures = read_cube(item, options.role.value_or(Role::color), premultiplied_for(options), work);
     } else {
-        sources.textures = read_cube_faces(item, role.value_or(Role::color), work);
-        report_role(item, sources.textures.front());
+        sources.textures.push_back(read_item_texture(item, options.role, work, premultiplied_for(options)));
     }
     for (Texture& texture : sources.textures) {
         // Whoever gives a cutoff has an alpha test, whatever a material says.
         if (options.alpha_cutoff) texture.alpha_is_opacity = texture.role == Role::color;
     }
-    const ImageSize size = source_size(item, sources.textures, options);
+    const ImageSize size = source_size(sources.textures, options);
     sources.codec = settle_codec(item, sources.textures, options, work);
     prepare_values(item, sources.textures, sources.codec, options, work);
     sources.top = top_level_of(size, has_blocks(sources.codec), options);
     if (std::string change = describe_change(size, sources.top, options); !change.empty()) item.note(std::move(change));
     item.detail("codec", ascii_lower(codec_name(sources.codec)));
-    item.detail("source_width", sources.textures.front().image.width());
-    item.detail("source_height", sources.textures.front().image.height());
+    item.detail("source_width", sources.textures.front().info.width);
+    item.detail("source_height", sources.textures.front().info.height);
     return sources;
 }
 
 /// Uses up the sources' pixels.
-TextureCooker start_cooking(const Item& item, Sources& sources, const CookOptions& options, Work& work) {
+TextureCooker start_cooking(Sources& sources, const CookOptions& options, Work& work) {
     const Texture& first = sources.textures.front();
     const CookSettings settings{.codec = sources.codec,
                                 .role = first.role,
                                 .tag_srgb = !options.no_srgb && options.file() != TextureFile::dx9,
                                 .premultiply = options.premultiply,
+                                .is_premultiplied = first.is_premultiplied,
                                 .wrap = options.wrap,
                                 .alpha_is_opacity = first.alpha_is_opacity,
                                 .alpha_cutoff = options.alpha_cutoff,
@@ -76,7 +83,8 @@ TextureCooker start_cooking(const Item& item, Sources& sources, const CookOption
     std::vector<Image> faces;
     for (Texture& texture : sources.textures) faces.push_back(std::move(texture.image));
     if (options.cube && faces.size() == 1) {
-        faces = cube_faces_in(faces.front(), sources.top.content.width, {.role = first.role}, item.input(), work);
+        faces = project_panorama(faces.front(), sources.top.content.width,
+                                 {.role = first.role, .alpha_is_opacity = first.alpha_is_opacity}, work);
     }
     return {std::move(faces), sources.top.content, settings, work};
 }
@@ -124,7 +132,7 @@ Task<> cook(Item& item, const CookOptions& options) {
     auto sources = co_await item.stage("Reading", [&](Work& work) { return read_sources(item, options, work); });
     const bool resizes = options.cube || sources->top.whole != sources->textures.front().image.size();
     auto cooker = co_await item.stage(resizes ? "Resizing" : "Compressing", [&](Work& work) {
-        TextureCooker started = start_cooking(item, sources, options, work);
+        TextureCooker started = start_cooking(sources, options, work);
         if (!resizes) started.add_level(work);
         return started;
     });
@@ -166,7 +174,7 @@ std::uint64_t estimate_memory(const CookOptions& options, std::span<const std::f
     std::uint64_t largest_top = 0;
     for (const std::filesystem::path& input : inputs) {
         ImageInfo info = read_image_info(input);
-        if (options.cube && inputs.size() == 1) std::ignore = cube_side_in({info.width, info.height}, input);
+        if (options.cube && inputs.size() == 1) check_lone_cube_source({info.width, info.height}, input);
         if (options.codec) info.sample_type = std::max(info.sample_type, sample_type_of(*options.codec));
         sources += image_memory(info);
         const auto [width, height] = top_level_of({info.width, info.height}, true, options).whole;

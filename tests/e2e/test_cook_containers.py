@@ -148,11 +148,12 @@ def test_sizes(cook, size, options, whole, content):
     assert (item.get("content_width"), item.get("content_height")) == (content or (None, None))
 
 
-@pytest.mark.parametrize(("role", "alpha"), [("color", 0), ("data", 255)])
-def test_padding_keeps_every_pixel_and_repeats_the_edge(cook, role, alpha):
+@pytest.mark.parametrize(("role", "corner", "alpha"), [("color", 99, 0), ("color", 255, 255), ("data", 99, 255)])
+def test_padding_keeps_every_pixel_repeats_the_edge_and_is_clear_around_a_sprite(cook, role, corner, alpha):
     source = painting(21, 10)
+    source[0, 0, 3] = corner
     options = ("--fit", "pad", "--power-of-two", "--codec", "rgba8", "--role", role)
-    path, item = cook(source[..., :3], *options)
+    path, item = cook(source, *options)
     expected = np.pad(source, ((0, 6), (0, 11), (0, 0)), "edge")
     expected[10:, :, 3] = expected[:, 21:, 3] = alpha
     assert np.array_equal(Dds(path).pixels(), expected)

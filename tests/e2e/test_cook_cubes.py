@@ -56,7 +56,7 @@ def cook(tickwork, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("rows", [".2.. 1405 .3..", ".2. 140 .3. .r.", "012345", "0 1 2 3 4 5"])
+@pytest.mark.parametrize("rows", [".2.. 1405 .3..", ".2. 140 .3. .r.", ".2. 140 .3. .5.", "012345", "0 1 2 3 4 5"])
 def test_a_cross_or_a_strip_gives_its_faces_exactly(cook, tmp_path, rows):
     item = cook({"sky.png": sheet(rows)})["sky.png"]
     assert (item["faces"], item["levels"], item["srgb"]) == (6, 6, True)
@@ -91,16 +91,37 @@ def test_faces_with_relative_names_are_arranged_so_that_their_edges_meet(cook, t
     assert largest_miss(tmp_path / "out/sky.dds") == 0
 
 
+def test_faces_in_another_order_are_pointed_out(cook):
+    items = cook({"right.png": sheet("012345"), "wrong.png": sheet("410523")})
+    assert [("edges don't meet" in items[name].get("message", "")) for name in ("right.png", "wrong.png")] == [
+        False,
+        True,
+    ]
+
+
+def test_the_clear_corners_of_a_cross_do_not_choose_its_codec(tickwork, tmp_path):
+    cross = sheet(".2.. 1405 .3..")
+    save(tmp_path / "in/sky.png", np.dstack([cross, cross.any(axis=2) * np.uint8(255)]))
+    items = tickwork.items("cook-textures", tmp_path / "in", tmp_path / "out", "--cube", "--container", "dx9")
+    assert items["sky.png"]["codec"] == "bc1"
+
+
 def test_what_is_no_cube_fails_with_the_cause(cook):
     files = {f"part_{axis}.png": face for axis, face in zip(AXES[:4], faces(), strict=False)}
     files |= {
         f"oblong_{axis}.png": face[: 20 if axis == "ny" else SIDE] for axis, face in zip(AXES, faces(), strict=True)
     }
-    files |= {"square.png": faces()[0], "photo.png": panorama(320)[:96, :128], "eye_left.png": panorama()}
+    files |= {
+        "square.png": faces()[0],
+        "lone_py.png": faces()[0],
+        "photo.png": panorama(320)[:96, :128],
+        "eye_left.png": panorama(),
+    }
     items = cook(files | {"eye_right.png": panorama()}, status=1)
     assert "missing: +Z (front), -Z (back)" in items["part"]["message"]
     assert "oblong_ny.png" in items["oblong"]["message"] and "is square" in items["oblong"]["message"]
     assert "is 32×32, but a cube is made from a panorama" in items["square.png"]["message"]
+    assert "is a cube's +Y face, and the other five" in items["lone_py.png"]["message"]
     assert "its corners aren't blank" in items["photo.png"]["message"]
     assert [items[f"eye_{eye}.png"]["status"] for eye in ("left", "right")] == ["done", "done"]
 

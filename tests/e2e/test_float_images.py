@@ -122,6 +122,7 @@ def test_layers_and_parts_give_the_main_picture_or_a_cause(folder):
     write_exr(folder.source / "passes.exr", pixels[..., :2], ["View.Mist.Z", "View.Depth.Z"])
     depth = write_exr(folder.source / "far.exr", pixels[..., :1], "Z")
     write_exr(folder.source / "grey.exr", pixels[..., :1], "Y")
+    oiiotool(folder.source / "grey.exr", "-d", "half", "-o", folder.source / "grey.exr")
     colour = write_exr(folder.root / "colour.exr", pixels[..., :3])
     parts = [depth, "--attrib", "oiio:subimagename", "depth", colour, "--attrib", "oiio:subimagename", "rgba"]
     oiiotool(*parts, "--siappend", "-o", folder.source / "parts.exr")
@@ -169,7 +170,7 @@ def test_alpha_is_associated_in_colour_and_a_channel_of_its_own_in_data(folder):
 
 
 def test_halves_are_written_only_where_they_lose_nothing_that_matters(folder):
-    write_exr(folder.source / "sky.exr", light())
+    oiiotool(write_exr(folder.source / "master.exr", light()), "-o", folder.source / "sky.hdr")
     write_exr(folder.source / "sun.exr", light() * 1e5)
     write_exr(folder.source / "rock_disp_4k.exr", light(channels=1), "Y")
     Image.fromarray(np.arange(60_000, 60_100, dtype=np.uint16).reshape(10, 10)).save(folder.source / "a_height.png")
@@ -215,6 +216,54 @@ def test_tools_that_write_integers_tone_map_colour_and_clamp_data(folder):
     (atlas,) = folder.run("pack-atlas").values()
     assert "Tone-mapped" in json.dumps(atlas)
     assert [118, 118, 118, 255] in np.asarray(Image.open(next(folder.output.glob("*.png")))).reshape(-1, 4).tolist()
+
+
+def test_floats_that_cannot_be_light_are_data_and_keep_their_values(folder):
+    ramp = np.linspace(0, 900, 64 * 64, dtype=np.float32).reshape(64, 64, 1)
+    turns = np.random.default_rng(2).uniform(-1, 1, (16, 16, 4)).astype(np.float32)
+    write_exr(folder.source / "turns.exr", turns)
+    write_exr(folder.source / "land_height.exr", ramp * np.float32([1, 0, 0]))
+    write_exr(folder.source / "terrain.exr", ramp, "Y")
+    items = folder.run("cook-textures", "--no-mips")
+    assert {name: item["codec"] for name, item in items.items()} == {
+        "land_height.exr": "rgba32f",
+        "terrain.exr": "r32f",
+        "turns.exr": "rgba32f",
+    }
+    assert (folder.output / "terrain.dds").read_bytes()[148:] == ramp.tobytes()
+    assert (folder.output / "turns.dds").read_bytes()[148:] == turns.tobytes()
+
+
+def test_light_without_alpha_lasts_while_the_output_is_premultiplied(folder):
+    fire = np.float32([[[2, 1, 0.5, 0]] * 4 + [[0.25, 0.25, 0.25, 0.5]] * 4] * 8)
+    write_exr(folder.source / "fire.exr", fire)
+    assert folder.run("cook-textures", "--premultiply", "--no-mips")["fire.exr"]["premultiplied"]
+    assert (folder.output / "fire.dds").read_bytes()[148:] == fire.astype(np.float16).tobytes()
+    assert "role_variant" not in folder.to_exr("--scale", 0.5)["fire.exr"]
+    assert_allclose(folder.made("fire").mean(axis=(0, 1)), fire.mean(axis=(0, 1)), rtol=1e-3)
+    assert "straight alpha doesn't show" in folder.run("convert-images")["fire.exr"]["message"]
+
+
+def test_an_empty_alpha_is_opaque_and_a_nearly_clear_pixel_does_not_darken_the_rest(folder):
+    write_exr(folder.source / "shot.exr", np.full((4, 4, 4), [0.9, 0.9, 0.9, 0]))
+    edge = np.full((4, 4, 4), [0.9, 0.9, 0.9, 1])
+    edge[3, 3] = [0.012, 0.012, 0.012, 0.01]
+    write_exr(folder.source / "edge.exr", edge)
+    assert "taken as opaque" in folder.run("convert-images")["shot.exr"]["message"]
+    for name in ("shot.png", "edge.png"):
+        assert Image.open(folder.output / name).convert("RGBA").getpixel((0, 0)) == (243, 243, 243, 255)
+
+
+def test_a_cubes_faces_are_tone_mapped_alike(folder):
+    for axis in ("px", "nx", "py", "ny", "pz", "nz"):
+        face = np.full((8, 8, 3), 0.9)
+        face[4, 4] = 500 if axis == "py" else 0.9
+        write_exr(folder.source / f"sky_{axis}.exr", face)
+    assert (
+        folder.run("cook-textures", "--cube", "--codec", "rgba8")["sky"]["message"].count("Tone-mapped to 8 bits") == 1
+    )
+    corners = np.frombuffer((folder.output / "sky.dds").read_bytes()[148:], np.uint8).reshape(6, -1)[:, 0]
+    assert len(set(corners)) == 1
 
 
 def test_a_models_float_texture_is_embedded_as_its_material_shows_it(folder):

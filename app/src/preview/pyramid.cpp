@@ -23,7 +23,7 @@ void isolate(Image& rgba, Channels channels) {
 
 FloatCurve curve_of(const Image& floats, Role role, Work& work) {
     if (role != Role::color) return FloatCurve::none;
-    return curve_for(role, color_range(floats, work)) == Toning::Curve::srgb ? FloatCurve::srgb : FloatCurve::tone_map;
+    return curve_for(role, shown_range(floats, work)) == Toning::Curve::srgb ? FloatCurve::srgb : FloatCurve::tone_map;
 }
 
 /// Integers are exposed too, for when they are compared with the floats that they were made from.

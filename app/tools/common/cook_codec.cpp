@@ -49,11 +49,16 @@ void convert_for_floats(Texture& texture, Codec codec, Notes& notes, Work& work)
         notes.push_back(std::format("{} holds no value below 0, so those became 0.", codec_name(codec)));
 }
 
-void convert_for_integers(Texture& texture, Codec codec, Notes& notes, Work& work) {
-    if (texture.image.sample_type() == ImageSample::uint16 && sample_type_of(codec) == ImageSample::uint8) {
-        notes.emplace_back("Its 16 bits a channel were rounded to 8.");
+void convert_for_integers(std::span<Texture> textures, Codec codec, Notes& notes, Work& work) {
+    const ImageSample type = sample_type_of(codec);
+    for (const Texture& texture : textures) {
+        if (type != ImageSample::uint8) break;
+        if (texture.image.sample_type() == ImageSample::uint16)
+            notes.emplace_back("Its 16 bits a channel were rounded to 8.");
+        if (texture.image.is_float() && texture.role != Role::color)
+            notes.emplace_back("Its floats were rounded to 8 bits.");
     }
-    notes.push_back(to_integers(texture, ImageSample::uint16, work));
+    notes.push_back(to_integers(textures, type, work));
 }
 
 /// A shader rebuilds BC5's z for a unit vector that faces outwards.
@@ -83,10 +88,7 @@ Codec settle_codec(Item& item, std::span<const Texture> textures, const CookOpti
     if (options.cube || top_level_of(size, false, options).content != size) sizing = Sizing::resampled;
     CodecChoice choice = choose_codec(texture, sizing, work);
     if (options.file() == TextureFile::dx9) {
-        const TopLevel top = top_level_of(size, true, options);
-        const bool gains_alpha = texture.alpha_is_opacity && top.whole != top.content;
-        choice =
-            for_old_header(std::move(choice), texture.role, gains_alpha || std::ranges::any_of(textures, has_alpha));
+        choice = for_old_header(std::move(choice), texture.role, std::ranges::any_of(textures, has_alpha));
     }
     if (!choice.note.empty()) item.note(std::move(choice.note));
     return choice.codec;
@@ -96,7 +98,10 @@ void prepare_values(Item& item, std::span<Texture> textures, Codec codec, const 
     Notes notes;
     for (Texture& texture : textures) {
         if (options.codec) note_losses(texture, codec, options, notes, work);
-        (has_floats(codec) ? convert_for_floats : convert_for_integers)(texture, codec, notes, work);
+        if (has_floats(codec)) convert_for_floats(texture, codec, notes, work);
+    }
+    if (!has_floats(codec)) convert_for_integers(textures, codec, notes, work);
+    for (Texture& texture : textures) {
         if (texture.role == Role::normal && codec == Codec::bc5) prepare_for_bc5(texture.image, notes, work);
         if (!options.flip_green || !texture.has_normal_y) continue;
         if (texture.image.channels() < 3)

@@ -8,11 +8,18 @@
 #include <tickwork/base/text.hpp>
 
 namespace tw {
+namespace {
+
+int longest_side_allowed(int step, const CookOptions& options) {
+    const auto max_size = static_cast<unsigned>(options.max_size);
+    return static_cast<int>(options.power_of_two ? std::bit_floor(max_size) : max_size / step * step);
+}
+
+}  // namespace
 
 TopLevel top_level_of(ImageSize source, bool has_blocks, const CookOptions& options) {
     const int step = has_blocks ? 4 : 1;
-    const auto max_size = static_cast<unsigned>(options.max_size);
-    const auto limit = static_cast<int>(options.power_of_two ? std::bit_floor(max_size) : max_size / step * step);
+    const int limit = longest_side_allowed(step, options);
     const auto allowed = [&](int side) {
         if (!options.power_of_two) return std::min((side + step - 1) / step * step, limit);
         const auto above = static_cast<int>(std::bit_ceil(static_cast<unsigned>(side)));
@@ -33,7 +40,10 @@ std::string describe_change(ImageSize source, const TopLevel& top, const CookOpt
         const bool is_too_large = options.pads() || std::max(source.width, source.height) > options.max_size;
         sentences = std::format(
             "Resized from {} to {}, {}.", text(source), text(top.content),
-            is_too_large ? std::format("for the limit of {} pixels a side", with_commas(options.max_size)) : rule);
+            is_too_large ? std::format("for the limit of {} pixels a side",
+                                       with_commas(options.pads() ? std::max(top.content.width, top.content.height)
+                                                                  : options.max_size))
+                         : rule);
     }
     if (top.whole == top.content) return sentences;
     return std::format("{}{}Padded from {} to {}, {}.", sentences, sentences.empty() ? "" : " ", text(top.content),

@@ -10,6 +10,8 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/platform/files.hpp>
 
+#include "image_options.hpp"
+
 namespace tw {
 namespace {
 
@@ -37,6 +39,19 @@ std::string find_problem(const std::vector<std::string>& files) {
         missing += std::format("{}{} ({})", missing.empty() ? "" : ", ", cube_face_names[face], words[face]);
     }
     return missing.empty() ? "" : "a cube needs six faces with the same settings, and these are missing: " + missing;
+}
+
+std::vector<Texture> read_face_files(Item& item, Role role, Work& work) {
+    std::vector<Texture> textures(6);
+    for (const std::filesystem::path& file : item.inputs()) {
+        const Texture& texture = textures[face_of(name_of(file)).value().face] = read_texture(file, role, work);
+        const auto [width, height] = texture.image.size();
+        if (width != height) throw FileError(file, std::format("is {}×{}, but a cube's face is square", width, height));
+        for (const std::string& note : notes_on_reading(texture))
+            item.note(std::format("{}: {}", name_of(file).leaf(), note));
+    }
+    report_role(item, textures.front());
+    return textures;
 }
 
 }  // namespace
@@ -77,22 +92,44 @@ std::string cube_name(const Item& item) {
     return (item.inputs().size() == 1 ? first.with_extension("") : name_of_cube(first, face_of(first).value())).text();
 }
 
-std::vector<Texture> read_cube_faces(Item& item, Role role, Work& work) {
-    std::vector<Texture> textures(6);
-    bool is_relative = false;
-    for (const std::filesystem::path& file : item.inputs()) {
-        const FaceName name = face_of(name_of(file)).value();
-        is_relative |= name.is_relative;
-        const Texture& texture = textures[name.face] = read_texture(file, role, work);
-        const auto [width, height] = texture.image.size();
-        if (width != height) throw FileError(file, std::format("is {}×{}, but a cube's face is square", width, height));
-        for (const std::string& note : texture.notes) item.note(std::format("{}: {}", name_of(file).leaf(), note));
+void check_lone_cube_source(ImageSize size, const std::filesystem::path& file) {
+    if (is_panorama(size) || is_sheet_of_faces(size)) return;
+    if (const std::optional<FaceName> name = face_of(name_of(file)); name && size.width == size.height) {
+        throw FileError(file, std::format("is a cube's {} face, and the other five must be cooked with it",
+                                          cube_face_names[name->face]));
     }
-    if (!is_relative) return textures;
+    throw FileError(file, std::format("is {}×{}, but a cube is made from a panorama of 2:1, a cross of 4:3 or 3:4, a "
+                                      "strip of 6:1 or 1:6, or six files with names such as sky_px and sky_nx",
+                                      size.width, size.height));
+}
 
+std::vector<Texture> read_cube(Item& item, Role role, Premultiplied premultiplied, Work& work) {
+    std::vector<Texture> textures;
     std::vector<Image> faces;
-    for (Texture& texture : textures) faces.push_back(std::move(texture.image));
-    if (std::string note = make_edges_meet(faces, work); !note.empty()) item.note(std::move(note));
+    if (item.inputs().size() == 1) {
+        Texture whole = read_item_texture(item, role, work, premultiplied);
+        check_lone_cube_source(whole.image.size(), item.input());
+        if (!is_sheet_of_faces(whole.image.size())) {
+            textures.push_back(std::move(whole));
+            return textures;
+        }
+        faces = cut_out_faces(whole.image, item.input(), work);
+        while (textures.size() < 6) {
+            textures.push_back({.info = whole.info,
+                                .role = role,
+                                .may_be_height = whole.may_be_height,
+                                .has_normal_y = whole.has_normal_y,
+                                .alpha_is_opacity = whole.alpha_is_opacity,
+                                .is_premultiplied = whole.is_premultiplied});
+        }
+    } else {
+        textures = read_face_files(item, role, work);
+        for (Texture& texture : textures) faces.push_back(std::move(texture.image));
+        const auto is_relative = [](const auto& file) { return face_of(name_of(file)).value().is_relative; };
+        std::string note = std::ranges::any_of(item.inputs(), is_relative) ? make_edges_meet(faces, work) : "";
+        if (!note.empty()) item.note(std::move(note));
+    }
+    if (!do_edges_meet(faces)) item.note("Its edges don't meet, so its faces may be in another order or turned.");
     for (std::size_t face = 0; face < 6; ++face) textures[face].image = std::move(faces[face]);
     return textures;
 }

@@ -17,7 +17,10 @@ namespace tw {
 /// The output of such an item, relative to OUT and without its extension.
 [[nodiscard]] std::string cube_name(const Item& item);
 
-/// Reads the six files of such an item, in the order of a cube's faces. They are square, but may differ in size.
-[[nodiscard]] std::vector<Texture> read_cube_faces(Item& item, Role role, Work& work);
+/// Throws `FileError` if no cube can be made from one file of this size.
+void check_lone_cube_source(ImageSize size, const std::filesystem::path& file);
+
+/// Reads such an item's panorama, or else its six faces in their order. Those are square, but may differ in size.
+[[nodiscard]] std::vector<Texture> read_cube(Item& item, Role role, Premultiplied premultiplied, Work& work);
 
 }  // namespace tw

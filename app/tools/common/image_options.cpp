@@ -28,13 +28,19 @@ std::uint64_t image_memory(const ImageInfo& info) {
     return info.pixels() * 4 * sample_size(info.sample_type) * 5 / 2 + info.reader_bytes + buffers;
 }
 
-Texture read_item_texture(Item& item, std::optional<Role> role, Work& work) {
+std::vector<std::string> notes_on_reading(const Texture& texture) {
+    std::vector<std::string> notes = texture.notes;
+    if (!texture.converted_from.empty())
+        notes.push_back(std::format("Converted to sRGB from {}.", texture.converted_from));
+    return notes;
+}
+
+Texture read_item_texture(Item& item, std::optional<Role> role, Work& work, Premultiplied premultiplied) {
     RoleEvidence evidence;
     if (!role) evidence = role_survey_of(item, work).evidence(item, item.input(), work);
-    Texture texture = read_texture(item.input(), role, work, evidence);
-    for (const std::string& note : texture.notes) item.note(note);
+    Texture texture = to_texture(read_image(item.input(), work), item.input(), role, work, evidence, premultiplied);
+    for (std::string& note : notes_on_reading(texture)) item.note(std::move(note));
     report_role(item, texture);
-    if (!texture.converted_from.empty()) item.note(std::format("Converted to sRGB from {}.", texture.converted_from));
     return texture;
 }
 

@@ -30,6 +30,10 @@ namespace tw {
 
 /// Reads the item's input, and reports its role, the reason, the reader's notes and any change of colour space.
 /// The tool must declare `role_survey`.
-[[nodiscard]] Texture read_item_texture(Item& item, std::optional<Role> role, Work& work);
+[[nodiscard]] Texture read_item_texture(Item& item, std::optional<Role> role, Work& work,
+                                        Premultiplied premultiplied = Premultiplied::undo);
+
+/// What the user should know of how a texture was read.
+[[nodiscard]] std::vector<std::string> notes_on_reading(const Texture& texture);
 
 }  // namespace tw

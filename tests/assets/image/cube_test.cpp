@@ -24,8 +24,11 @@ TEST(Cube, AFaceIsKnownByTheLastWordOfItsName) {
     EXPECT_EQ(face_in("sky_+y"), "+Y of 'sky'");
     EXPECT_EQ(face_in("sky-z"), "-Z of 'sky'");
     EXPECT_EQ(face_in("sky02up"), "+Y of 'sky02'");
+    EXPECT_EQ(face_in("desertrt"), "+X of 'desert'");
+    EXPECT_EQ(face_in("sky_ny_2k"), "-Y of 'sky_2k'");
+    EXPECT_EQ(face_in("Sky_Cam_2_Left+X"), "+X of 'Sky_Cam'");
     EXPECT_EQ(face_in("nightBack"), "-Z of 'night'");
-    for (const char* stem : {"", "laptop", "onyx", "sphinx", "front_door", "SETUP"})
+    for (const char* stem : {"", "laptop", "onyx", "sphinx", "front_door", "_2k"})
         EXPECT_EQ(face_in(stem), "none") << stem;
 }
 
@@ -40,7 +43,7 @@ TEST(Cube, ASunOfOnePixelKeepsItsLightWhereverItStands) {
         const double step = 2 * std::numbers::pi / width;
         const double expected = 1e5 * step * step * std::sin((y + 0.5) * step);
         double total = 0;
-        for (const Image& face : cube_faces_in(sky, side, {}, "sky", work)) {
+        for (const Image& face : project_panorama(sky, side, {}, work)) {
             for (int index = 0; index < side * side; ++index) {
                 const int row = index / side;
                 const double length = std::hypot((2.0 * (index % side) + 1) / side - 1, (2.0 * row + 1) / side - 1, 1);

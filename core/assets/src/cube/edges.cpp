@@ -69,7 +69,9 @@ bool do_edges_meet(std::span<const Image> faces, const Reading& reading) {
 
 }  // namespace
 
-bool cube::do_edges_meet(std::span<const Image> faces) { return tw::do_edges_meet(faces, {}); }
+double cube::difference_across_edges(std::span<const Image> faces) { return difference_at_edges(faces, {}, 1); }
+
+bool do_edges_meet(std::span<const Image> faces) { return do_edges_meet(faces, {}); }
 
 std::string make_edges_meet(std::vector<Image>& faces, Work& work) {
     Reading best;

@@ -6,7 +6,7 @@
 
 namespace tw::cube {
 
-/// Whether the colours run on across the cube's edges about as smoothly as they do within its faces.
-[[nodiscard]] bool do_edges_meet(std::span<const Image> faces);
+/// The mean difference, from 0 to 1, between the pixels on the two sides of an edge.
+[[nodiscard]] double difference_across_edges(std::span<const Image> faces);
 
 }  // namespace tw::cube

@@ -60,17 +60,42 @@ bool starts_word(std::string_view stem, std::size_t place) {
            (is_between(stem[place], 'A', 'Z') && is_between(stem[place - 1], 'a', 'z'));
 }
 
-}  // namespace
+std::string without_last_separators(std::string_view text) {
+    return std::string(text.substr(0, text.find_last_not_of(separators) + 1));
+}
 
-std::optional<FaceName> parse_face_name(std::string_view stem) {
+std::optional<FaceName> by_last_word(std::string_view stem) {
     static const std::vector<FaceWord> words = face_words();
     const std::string lower = ascii_lower(stem);
     for (const auto& [word, face, is_relative] : words) {
-        if (!lower.ends_with(word) || !starts_word(stem, stem.size() - word.size())) continue;
-        const std::string_view cube = stem.substr(0, stem.size() - word.size());
-        return FaceName{face, std::string(cube.substr(0, cube.find_last_not_of(separators) + 1)), is_relative};
+        if (!lower.ends_with(word)) continue;
+        // The Source engine joins its two letters to the name, as in "desertrt".
+        const std::size_t start = stem.size() - word.size();
+        if ((is_relative && word.size() == 2) || starts_word(stem, start)) {
+            return FaceName{face, without_last_separators(stem.substr(0, start)), is_relative};
+        }
     }
     return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<FaceName> parse_face_name(std::string_view stem) {
+    // A resolution may follow, as in "sky_px_2k".
+    const std::size_t last_gap = stem.find_last_of(separators);
+    const bool ends_in_size = last_gap != std::string_view::npos && stem.size() - last_gap > 2 && stem.ends_with('k') &&
+                              stem.find_first_not_of("0123456789", last_gap + 1) == stem.size() - 1;
+    const std::string_view size = ends_in_size ? stem.substr(last_gap) : "";
+    std::optional<FaceName> name = by_last_word(stem.substr(0, stem.size() - size.size()));
+    if (!name) return name;
+    // Unity's skies are named both ways and numbered, as in "Sky_2_Left+X".
+    if (const std::optional<FaceName> other = by_last_word(name->cube);
+        other && other->is_relative && !name->is_relative && other->face / 2 == name->face / 2 &&
+        other->cube.size() >= 2 && is_between(other->cube.back(), '0', '5')) {
+        name->cube = without_last_separators(std::string_view(other->cube).substr(0, other->cube.size() - 1));
+    }
+    name->cube += size.substr(name->cube.empty() && !size.empty() ? 1 : 0);
+    return name;
 }
 
 }  // namespace tw

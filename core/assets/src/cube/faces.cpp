@@ -1,8 +1,8 @@
 #include <tickwork/assets/cube.hpp>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
-#include <format>
 #include <numbers>
 
 #include <tickwork/base/file.hpp>
@@ -58,22 +58,6 @@ bool are_gaps_blank(const Image& image, const Sheet& sheet) {
         }
     }
     return odd <= places * places / 2;
-}
-
-std::vector<Image> cut_sheet(const Image& image, const Sheet& sheet, const std::filesystem::path& name, Work& work) {
-    const int side = image.width() / sheet.columns;
-    std::vector<Image> faces;
-    for (const auto [column, row] : sheet.cells)
-        faces.push_back(crop(image, {column * side, row * side, side, side}, work));
-    // An upright cross has -Z below the bottom face, and so upside down.
-    constexpr int half_turn = 3;
-    if (sheet.rows == 4) faces.back() = turn_upright(std::move(faces.back()), half_turn, work);
-    if (!are_gaps_blank(image, sheet) && !cube::do_edges_meet(faces)) {
-        throw FileError(name,
-                        "has the proportions of a cross, but its corners aren't blank and its faces' edges don't meet; "
-                        "the top and the bottom belong in the second column");
-    }
-    return faces;
 }
 
 /// As `std::atan2` to within 1e-6, and the same on every processor, which the system's own is not.
@@ -133,36 +117,51 @@ Image project(const Image& panorama, std::size_t face, int side, Work& work) {
     return image;
 }
 
-/// Each face is drawn at twice its size and then halved, so that no pixel of the panorama, such as a sun, is missed.
-std::vector<Image> project_panorama(const Image& whole, int side, ResizeOptions options, Work& work) {
+}  // namespace
+
+// Each face is drawn at twice its size and then halved, so that no pixel of the panorama, such as a sun, is missed.
+std::vector<Image> project_panorama(const Image& panorama, int side, ResizeOptions options, Work& work) {
     options.wrap = false;
     Image shrunk;
-    if (whole.width() > 6 * side) shrunk = resize(whole, {6 * side, 3 * side}, options, work);
-    const Image& panorama = shrunk.width() > 0 ? shrunk : whole;
+    if (panorama.width() > 6 * side) shrunk = resize(panorama, {6 * side, 3 * side}, options, work);
+    const Image& source = shrunk.width() > 0 ? shrunk : panorama;
     options.filter = Filter::box;
     std::vector<Image> faces;
     for (std::size_t face = 0; face < 6; ++face) {
         work.progress(static_cast<double>(face) / 6);
-        faces.push_back(resize(project(panorama, face, 2 * side, work), {side, side}, options, work));
+        faces.push_back(resize(project(source, face, 2 * side, work), {side, side}, options, work));
     }
     return faces;
 }
 
-}  // namespace
-
-int cube_side_in(ImageSize size, const std::filesystem::path& name) {
-    if (const Sheet* sheet = sheet_of(size)) return size.width / sheet->columns;
-    if (std::abs(size.width - 2 * size.height) <= 1 + size.width / 100) return std::max(size.width / 4, 1);
-    throw FileError(name, std::format("is {}×{}, but a cube is made from a panorama of 2:1, a cross of 4:3 or 3:4, a "
-                                      "strip of 6:1 or 1:6, or six files with names such as sky_px and sky_nx",
-                                      size.width, size.height));
+bool is_panorama(ImageSize size) {
+    return size.width > size.height && std::abs(size.width - 2 * size.height) <= 1 + size.width / 100;
 }
 
-std::vector<Image> cube_faces_in(const Image& image, int panorama_side, const ResizeOptions& options,
-                                 const std::filesystem::path& name, Work& work) {
-    const Sheet* const sheet = sheet_of(image.size());
-    return sheet != nullptr ? cut_sheet(image, *sheet, name, work)
-                            : project_panorama(image, panorama_side, options, work);
+bool is_sheet_of_faces(ImageSize size) { return sheet_of(size) != nullptr; }
+
+std::vector<Image> cut_out_faces(const Image& image, const std::filesystem::path& name, Work& work) {
+    assert(is_sheet_of_faces(image.size()) && "ask is_sheet_of_faces first");
+    const Sheet& sheet = *sheet_of(image.size());
+    const int side = image.width() / sheet.columns;
+    std::vector<Image> faces;
+    for (const auto [column, row] : sheet.cells)
+        faces.push_back(crop(image, {column * side, row * side, side, side}, work));
+    if (sheet.rows == 4) {
+        // An upright cross has -Z below the bottom face, and so upside down, though some programs don't turn it.
+        constexpr int half_turn = 3;
+        const double unturned = cube::difference_across_edges(faces);
+        faces.back() = turn_upright(std::move(faces.back()), half_turn, work);
+        if (unturned < 0.7 * cube::difference_across_edges(faces) && unturned < 0.05) {
+            faces.back() = turn_upright(std::move(faces.back()), half_turn, work);
+        }
+    }
+    if (!are_gaps_blank(image, sheet) && !do_edges_meet(faces)) {
+        throw FileError(name,
+                        "has the proportions of a cross, but its corners aren't blank and its faces' edges don't meet; "
+                        "the top and the bottom belong in the second column");
+    }
+    return faces;
 }
 
 }  // namespace tw

@@ -7,7 +7,10 @@
 #include <cstdint>
 #include <format>
 #include <mutex>
+#include <ranges>
 #include <vector>
+
+#include <tickwork/assets/premultiply.hpp>
 
 #include "image/pixels.hpp"
 #include "image/srgb.hpp"
@@ -152,6 +155,20 @@ ValueRange color_range(const Image& floats, Work& work) {
     return first_joined(channel_ranges(floats, work), color_count(floats));
 }
 
+ValueRange shown_range(const Image& floats, Work& work) {
+    if (is_opaque(floats, work)) return color_range(floats, work);
+    ValueRange all = empty_range;
+    std::mutex mutex;
+    for_strips(floats, work, [&](int top, int bottom) {
+        Work serial;
+        const Image strip = crop(floats, {0, top, floats.width(), bottom - top}, serial);
+        const ValueRange range = color_range(premultiplied(strip, false, serial), serial);
+        const std::scoped_lock lock(mutex);
+        all = joined(all, range);
+    });
+    return all;
+}
+
 bool exceeds_unit_range(ValueRange range) { return range.least < -overshoot || range.most > 1 + overshoot; }
 
 bool exceeds_unit_range(const Image& image, Work& work) {
@@ -178,12 +195,24 @@ Image to_integers(const Image& floats, const Toning& toning, ImageSample type, W
 }
 
 std::string to_integers(Texture& texture, ImageSample type, Work& work) {
-    Image& image = texture.image;
-    if (!image.is_float()) return {};
-    const int counted = texture.role == Role::color ? color_count(image) : image.channels();
-    const ValueRange range = first_joined(channel_ranges(image, work), counted);
-    const Curve curve = curve_for(texture.role, range);
-    image = to_integers(image, {.curve = curve}, type, work);
+    return to_integers({&texture, 1}, type, work);
+}
+
+std::string to_integers(std::span<Texture> textures, ImageSample type, Work& work) {
+    auto floats = textures | std::views::filter([](const Texture& texture) { return texture.image.is_float(); });
+    if (floats.empty()) return {};
+    ValueRange range = empty_range;
+    for (const Texture& texture : floats) {
+        const Image& image = texture.image;
+        const int counted = texture.role == Role::color ? color_count(image) : image.channels();
+        range = joined(range, texture.role == Role::color && texture.alpha_is_opacity
+                                  ? shown_range(image, work)
+                                  : first_joined(channel_ranges(image, work), counted));
+    }
+    const Curve curve = curve_for(textures.front().role, range);
+    for (Texture& texture : textures) {
+        if (texture.image.is_float()) texture.image = to_integers(texture.image, {.curve = curve}, type, work);
+    }
 
     const int bits = 8 * sample_size(type);
     if (curve == Curve::tone_map) {

@@ -18,6 +18,12 @@ public:
         : name_(name), pixels_(pixels), siblings_(siblings) {}
 
     [[nodiscard]] RoleChoice choose() const {
+        if (pixels_.is_signed_data && name_.meaning != Meaning::color) {
+            return {Role::data, "many of its values are out of the range of colours"};
+        }
+        if (pixels_.is_bright && name_.has_height_word && pixels_.has_unused_channel()) {
+            return agreed(Role::data, "a channel is unused");
+        }
         if (pixels_.is_bright && !names_data_plainly()) return {Role::color, "it is brighter than white, as light is"};
         switch (name_.meaning) {
             case Meaning::color:

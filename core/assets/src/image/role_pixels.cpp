@@ -42,6 +42,20 @@ std::array<double, 3> floats_at(const Image& image, int x, int y) {
     return {pixel[0], pixel[1], pixel[2]};
 }
 
+bool is_often_out_of_range(const Image& image) {
+    if (!image.is_float()) return false;
+    const int colors = image.channels() - (image.has_alpha() ? 1 : 0);
+    int balance = 0;
+    for_grid(image, [&](int x, int y) {
+        const float* pixel = image.values<float>(y) + x * image.channels();
+        const auto [lowest, highest] = std::ranges::minmax(std::span(pixel, colors));
+        // A colour outside sRGB's gamut has a negative channel too, but a much smaller one.
+        const bool is_negative = lowest < -0.01F && -lowest > highest / 2;
+        balance += is_negative || (image.has_alpha() && std::abs(pixel[colors] - 0.5F) > 0.6F) ? 19 : -1;
+    });
+    return balance > 0;
+}
+
 bool is_bright(const Image& image) {
     if (!has_float_colors(image)) return false;
     bool is_tinted = false;
@@ -134,6 +148,7 @@ PixelSurvey survey_pixels(const Image& image) {
     PixelSurvey survey = (clear == all ? hidden : visible).averages();
     survey.clear_share = static_cast<double>(clear) / all;
     survey.is_bright = is_bright(image);
+    survey.is_signed_data = !is_signed && is_often_out_of_range(image);
     return survey;
 }
 

@@ -20,6 +20,8 @@ struct PixelSurvey {
     std::array<double, 3> high_share{};
     /// Floats that aren't grey and go well above white, as only light does.
     bool is_bright = false;
+    /// Floats that neither light nor normals can be: many are well below 0, or have an alpha beyond 0 to 1.
+    bool is_signed_data = false;
 
     [[nodiscard]] bool is_grey() const;
     /// Part of it is clear, as around a sprite.

@@ -13,11 +13,11 @@
 namespace tw {
 namespace {
 
-Image pad(Image image, ImageSize size, bool is_clear, Work& work) {
-    if (is_clear && !image.has_alpha()) image = convert_pixels(image, image.channels() + 1, image.sample_type(), work);
+/// Zeroes the last `cleared_channels` of each pixel that it adds.
+Image pad(const Image& image, ImageSize size, int cleared_channels, Work& work) {
     Image padded(size.width, size.height, image.channels(), image.sample_type());
     const std::size_t pixel_size = image.pixel_size();
-    const std::size_t alpha_size = is_clear ? sample_size(image.sample_type()) : 0;
+    const std::size_t cleared = cleared_channels * sample_size(image.sample_type());
     for_strips(padded, work, [&](int top, int bottom) {
         for (int y = top; y < bottom; ++y) {
             const std::uint8_t* const row = image.row(std::min(y, image.height() - 1));
@@ -25,7 +25,7 @@ Image pad(Image image, ImageSize size, bool is_clear, Work& work) {
             for (int x = y < image.height() ? image.width() : 0; x < size.width; ++x) {
                 std::uint8_t* const pixel = padded.row(y) + x * pixel_size;
                 std::memcpy(pixel, row + std::min(x, image.width() - 1) * pixel_size, pixel_size);
-                std::memset(pixel + pixel_size - alpha_size, 0, alpha_size);
+                std::memset(pixel + pixel_size - cleared, 0, cleared);
             }
         }
     });
@@ -36,21 +36,22 @@ Image pad(Image image, ImageSize size, bool is_clear, Work& work) {
 
 MipOptions prepare_top_level(Image& face, ImageSize size, const CookSettings& settings, Work& work) {
     MipOptions mips{.wrap = settings.wrap, .alpha_is_opacity = settings.alpha_is_opacity};
+    const bool has_opacity = settings.alpha_is_opacity && !is_opaque(face, work);
     const auto measure = [&] {
-        if (settings.alpha_cutoff) mips.cutout = measure_cutout(face, *settings.alpha_cutoff, work);
+        if (has_opacity && settings.alpha_cutoff) mips.cutout = measure_cutout(face, *settings.alpha_cutoff, work);
     };
-    if (settings.alpha_is_opacity && !is_opaque(face, work)) {
-        fill_hidden_color(face, work);
-        measure();
-    }
+    if (has_opacity) fill_hidden_color(face, work);
+    measure();
     if (face.size() != size) {
         const ResizeOptions how{.role = settings.role, .wrap = mips.wrap, .alpha_is_opacity = mips.alpha_is_opacity};
         face = resize(face, size, how, work);
         if (mips.cutout) restore_cutout(face, *mips.cutout, work);
     }
     if (settings.padded_size.value_or(size) != size) {
-        face = pad(std::move(face), settings.padded_size.value_or(size), settings.alpha_is_opacity, work);
-        if (settings.alpha_is_opacity) measure();
+        int cleared_channels = has_opacity ? 1 : 0;
+        if (settings.is_premultiplied && !is_opaque(face, work)) cleared_channels = face.channels();
+        face = pad(face, settings.padded_size.value_or(size), cleared_channels, work);
+        measure();
     }
     return mips;
 }
@@ -67,7 +68,8 @@ TextureCooker::TextureCooker(std::vector<Image> faces, ImageSize top_size, const
     const bool keeps_alpha =
         settings.codec == Codec::bc1 ? settings_.alpha_is_opacity : channels_of(settings.codec) == 4;
     texture_.has_alpha = keeps_alpha && std::ranges::any_of(faces_, [&](auto& face) { return !is_opaque(face, work); });
-    texture_.is_premultiplied = settings.premultiply && settings_.alpha_is_opacity && keeps_alpha;
+    texture_.is_premultiplied =
+        keeps_alpha && (settings.is_premultiplied || (settings.premultiply && settings_.alpha_is_opacity));
 }
 
 void TextureCooker::add_level(Work& work) {
@@ -100,7 +102,8 @@ double TextureCooker::measure_last_level(Measure measure, Work& work) const {
 
 bool TextureCooker::multiplies() const {
     // BC1's alpha is 0 or 1, and its transparent pixels are black, so it is premultiplied as it is.
-    return texture_.is_premultiplied && texture_.has_alpha && settings_.codec != Codec::bc1;
+    return texture_.is_premultiplied && !settings_.is_premultiplied && texture_.has_alpha &&
+           settings_.codec != Codec::bc1;
 }
 
 }  // namespace tw

@@ -62,8 +62,7 @@ std::vector<std::uint8_t> pack_rows(const Image& image, int top, int bottom, con
         for (int c = last; c >= 0; --c) {
             const bool multiplies = options.premultiply && image.has_alpha() && c != last;
             for (const auto* pixel = image.values<float>(y); pixel != image.values<float>(y + 1); pixel += last + 1) {
-                const bool is_kept = !multiplies || (options.keep_hidden_color && pixel[last] == 0);
-                const float value = is_kept ? pixel[c] : pixel[c] * pixel[last];
+                const float value = multiplies ? pixel[c] * pixel[last] : pixel[c];
                 const std::uint32_t bits = options.half
                                                ? imath_float_to_half(std::clamp<float>(value, -HALF_MAX, HALF_MAX))
                                                : std::bit_cast<std::uint32_t>(value);
@@ -117,11 +116,11 @@ ExrOptions exr_options_for(const Texture& texture, Work& work) {
     const float largest = std::max(range.most, -range.least);
     // Below this, the darker parts of a picture would fall where halves lose their precision.
     constexpr float dimmest = 1.0F / 64;
-    const bool is_coarse =
-        texture.role == Role::color || texture.info.is_half || texture.info.sample_type == ImageSample::uint8;
+    const ImageInfo& source = texture.info;
+    const bool is_coarse = source.is_half || source.sample_type == ImageSample::uint8 ||
+                           (source.sample_type == ImageSample::uint16 && texture.role == Role::color);
     return {.half = (is_coarse && largest >= dimmest && largest <= HALF_MAX) || holds_only_halves(texture.image, work),
-            .premultiply = texture.alpha_is_opacity,
-            .keep_hidden_color = texture.info.format == ImageFormat::exr};
+            .premultiply = texture.alpha_is_opacity};
 }
 
 void write_exr(const Image& image, const ExrOptions& options, Sink& sink, Work& work) {

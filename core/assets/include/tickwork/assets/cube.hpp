@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,14 +25,20 @@ struct GridCell {
 /// Where the faces lie in a cross of four columns and three rows.
 inline constexpr std::array<GridCell, 6> cross_cells{{{2, 1}, {0, 1}, {1, 0}, {1, 2}, {1, 1}, {3, 1}}};
 
-/// The side of the faces that one image holds. Throws `FileError` unless it has the proportions of a panorama (2:1),
-/// a cross (4:3 or 3:4) or a strip (6:1 or 1:6).
-[[nodiscard]] int cube_side_in(ImageSize size, const std::filesystem::path& name);
+/// Whether it is about twice as wide as it is high.
+[[nodiscard]] bool is_panorama(ImageSize size);
 
-/// Returns the faces of such an image. A panorama's have `panorama_side`, and its middle is the middle of -X.
-/// Throws `FileError` for a picture that only has the proportions of a cross.
-[[nodiscard]] std::vector<Image> cube_faces_in(const Image& image, int panorama_side, const ResizeOptions& options,
-                                               const std::filesystem::path& name, Work& work);
+/// Returns faces of this side. The panorama's middle is the middle of -X.
+[[nodiscard]] std::vector<Image> project_panorama(const Image& panorama, int side, ResizeOptions options, Work& work);
+
+/// Whether it has the proportions of a cross (4:3 or 3:4) or of a strip (6:1 or 1:6).
+[[nodiscard]] bool is_sheet_of_faces(ImageSize size);
+
+/// Returns the faces of such an image. Throws `FileError` for a picture that only has the proportions of a cross.
+[[nodiscard]] std::vector<Image> cut_out_faces(const Image& image, const std::filesystem::path& name, Work& work);
+
+/// Whether the colours run on across the cube's edges about as smoothly as they do within its faces.
+[[nodiscard]] bool do_edges_meet(std::span<const Image> faces);
 
 /// What a file's name says of it, as one of six faces.
 struct FaceName {

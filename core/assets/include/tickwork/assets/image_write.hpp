@@ -29,8 +29,6 @@ struct ExrOptions {
     bool half = false;
     /// Multiplies colour by alpha, as the format expects of a picture.
     bool premultiply = false;
-    /// With `premultiply`, colour under zero alpha is written as it is. Other programs take it for a glow.
-    bool keep_hidden_color = false;
 };
 
 /// For a texture of floats. It chooses halves where they are exact, and within their range for colour, and for data

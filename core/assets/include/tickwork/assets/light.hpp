@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <string>
 
 #include <tickwork/assets/image.hpp>
@@ -30,6 +31,9 @@ struct ValueRange {
 
 /// The range of all its channels but alpha.
 [[nodiscard]] ValueRange color_range(const Image& floats, Work& work);
+
+/// The same for colour as it shows, which is multiplied by alpha.
+[[nodiscard]] ValueRange shown_range(const Image& floats, Work& work);
 
 /// Whether a channel other than alpha is below 0 or above 1, by more than lossy compression would put it there.
 /// False for integers.
@@ -62,5 +66,7 @@ struct Toning {
 /// Turns a float texture into integers of `type`, by `curve_for` its role. Returns a sentence for the user, which
 /// is empty for data and normals that lost no values. An integer texture stays as it is, with no sentence.
 std::string to_integers(Texture& texture, ImageSample type, Work& work);
+/// The same for the faces of a cube, which get one curve.
+std::string to_integers(std::span<Texture> textures, ImageSample type, Work& work);
 
 }  // namespace tw

@@ -28,16 +28,23 @@ struct Texture {
     bool has_normal_y = false;
     /// It is colour, and no material shows it regardless of its alpha.
     bool alpha_is_opacity = true;
+    /// Its colours are still multiplied by alpha. It is then filtered as if alpha weren't opacity.
+    bool is_premultiplied = false;
     /// The description of the profile that the colours were converted from, or empty.
     std::string converted_from;
     /// Sentences for the user: the reader's, and why a disputed role was chosen.
     std::vector<std::string> notes;
 };
 
+/// What becomes of a file's premultiplied colour. Only `keep` leaves light that has no alpha, such as a flame's, to
+/// show.
+enum class Premultiplied : std::uint8_t { undo, keep };
+
 /// Detects the role, unless one is given, and converts colour that has another profile to sRGB.
 /// Throws `FileError` if colour's profile is damaged.
 [[nodiscard]] Texture to_texture(StoredImage stored, const std::filesystem::path& name, std::optional<Role> role,
-                                 Work& work, const RoleEvidence& evidence = {});
+                                 Work& work, const RoleEvidence& evidence = {},
+                                 Premultiplied premultiplied = Premultiplied::undo);
 
 /// `read_image`, then `to_texture`.
 [[nodiscard]] Texture read_texture(const std::filesystem::path& file, std::optional<Role> role, Work& work,

@@ -14,13 +14,15 @@ struct CookSettings {
     /// Tags colour as sRGB, where the codec can be.
     bool tag_srgb = true;
     bool premultiply = false;
+    /// The source is so already, as `Texture::is_premultiplied` says.
+    bool is_premultiplied = false;
     /// These two are as in `ResizeOptions`.
     bool wrap = false;
     bool alpha_is_opacity = true;
     /// The threshold of an alpha test. Every level of a colour texture then covers as much as its source.
     std::optional<double> alpha_cutoff;
-    /// Extends the top level to this size, on the right and below. The padding repeats the last column and row, and in
-    /// colour it is transparent.
+    /// Extends the top level to this size, on the right and below. The padding repeats the last column and row. It is
+    /// clear if the image has transparency.
     std::optional<ImageSize> padded_size;
 };
 
