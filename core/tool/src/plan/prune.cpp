@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
+
+#include "records/shared_file.hpp"
 
 namespace tw {
 namespace {
@@ -116,26 +119,36 @@ public:
         std::ranges::sort(keys);
         std::vector<Record> saved;
         std::vector<Name> erased;
+        std::vector<Record> sharing;
         bool has_own = false;
         bool has_others = false;
+        const auto is_in_use = [&](const Record& record) {
+            return std::ranges::binary_search(keys, std::string_view(record.key.text()));
+        };
+        const auto settle = [&](Record record, bool has_changed) {
+            has_own = has_own || !record.outputs.empty();
+            if (record.outputs.empty() && !is_in_use(record)) {
+                erased.push_back(record.key);
+            } else if (has_changed) {
+                saved.push_back(std::move(record));
+            }
+        };
         folder.records().visit_unused(keys, [&](Record record) {
             work_.check();
-            const bool is_in_use = std::ranges::binary_search(keys, std::string_view(record.key.text()));
             if (!plan_.authorship().is_the_builds(folder, record) || !is_for_this_run(folder, record)) {
                 has_others = true;
-                if (!is_in_use && plan_.authorship().leave_to_others(folder, record))
+                if (!is_in_use(record) && plan_.authorship().leave_to_others(folder, record))
                     saved.push_back(std::move(record));
                 return;
             }
-            const std::size_t dropped = std::erase_if(
-                record.outputs, [&](const OutputRecord& output) { return can_forget(folder, record, output); });
-            has_own = has_own || !record.outputs.empty();
-            if (record.outputs.empty() && !is_in_use) {
-                erased.push_back(record.key);
-            } else if (dropped > 0) {
-                saved.push_back(std::move(record));
-            }
+            const std::size_t dropped = std::erase_if(record.outputs, [&](const OutputRecord& output) {
+                return !is_shared(output) && can_forget(folder, record, output);
+            });
+            if (std::ranges::any_of(record.outputs, is_shared)) return sharing.push_back(std::move(record));
+            settle(std::move(record), dropped > 0);
         });
+        prune_shared(folder, sharing);
+        for (Record& record : sharing) settle(std::move(record), true);
         if (scope_ != PruneScope::all || plan_.options().run.dry_run) return;
         if (!saved.empty() || !erased.empty()) folder.open_for_writing();
         folder.records().change(saved, erased);
@@ -148,6 +161,27 @@ private:
         CurrentOutputs outputs;
         bool is_known;  ///< It makes nothing else in the folder.
     };
+
+    static bool is_shared(const OutputRecord& output) { return is_shared_file(output.name, output.content.digest); }
+
+    /// An output that stays, such as an edited model, keeps the shared files that were written with it.
+    void prune_shared(OutputFolder& folder, std::vector<Record>& records) {
+        const auto keeps_them = [&](const Record& record) {
+            return scope_ == PruneScope::all && !std::ranges::all_of(record.outputs, is_shared);
+        };
+        std::set<Name> kept;
+        for (const Record& record : records) {
+            if (!keeps_them(record)) continue;
+            for (const OutputRecord& output : record.outputs) kept.insert(output.name);
+        }
+        for (Record& record : records) {
+            work_.check();
+            if (keeps_them(record)) continue;
+            std::erase_if(record.outputs, [&](const OutputRecord& output) {
+                return is_shared(output) && (kept.contains(output.name) || can_forget(folder, record, output));
+            });
+        }
+    }
 
     /// A step that doesn't run has made nothing in place of its old outputs, so a partial build prunes only its own.
     [[nodiscard]] bool is_for_this_run(OutputFolder& folder, const Record& record) const {
@@ -201,13 +235,13 @@ private:
     /// Whether an item that this run doesn't prune has the very same file, as models have a texture.
     bool is_shared_with_others(OutputFolder& folder, const OutputRecord& output) {
         const auto [entry, is_new] = shared_with_others_.try_emplace(output.name, false);
-        bool& is_shared = entry->second;
-        if (!is_new) return is_shared;
+        bool& is_found = entry->second;
+        if (!is_new) return is_found;
         folder.records().visit_writers(output.name, [&](const Record& other, const OutputRecord& theirs) {
-            if (is_shared || other.state == RecordState::abandoned || !theirs.knows(output.content.digest)) return;
-            is_shared = !plan_.authorship().is_the_builds(folder, other) || !is_for_this_run(folder, other);
+            if (is_found || other.state == RecordState::abandoned || !theirs.knows(output.content.digest)) return;
+            is_found = !plan_.authorship().is_the_builds(folder, other) || !is_for_this_run(folder, other);
         });
-        return is_shared;
+        return is_found;
     }
 
     bool other_profile_may_make(const OutputFolder& folder, const Name& real) {

@@ -5,6 +5,8 @@
 #include <map>
 #include <stdexcept>
 
+#include "records/shared_file.hpp"
+
 namespace tw {
 namespace {
 
@@ -55,6 +57,11 @@ public:
             output.content = {file->store(), file->digest()};
             moves.push_back(file.get());
         }
+
+        // Shared files are moved first, as they were written, but are listed last.
+        std::ranges::stable_partition(record.outputs, [](const OutputRecord& output) {
+            return !is_shared_file(output.name, output.content.digest);
+        });
 
         // The records go first: wherever a kill falls after them, the next run knows every file here as its own.
         std::vector<Record> records;
@@ -167,6 +174,8 @@ private:
     /// Removes what this very item no longer writes, such as an atlas's last page, unless another may want it.
     void remove_extras(Record& extras) const {
         const auto remove = [&](const OutputRecord& output) {
+            // An output whose record is lost may name it too.
+            if (is_shared_file(output.name, output.content.digest)) return false;
             std::size_t writers = 0;
             folder_.records().visit_writers(output.name, [&](auto&&...) { ++writers; });
             if (writers > 1 || !folder_.is_unedited(output, work_)) return false;

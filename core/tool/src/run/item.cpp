@@ -8,6 +8,7 @@
 #include <tickwork/base/text.hpp>
 #include <tickwork/tool/with_work.hpp>
 
+#include "records/shared_file.hpp"
 #include "run/item_context.hpp"
 
 namespace tw {
@@ -139,9 +140,12 @@ void Item::Context::seal(Work& work) {
     record.message = result.message;
     record.details = result.details;
     record.findings = result.findings;
-    for (const auto& file : delivery.files) {
-        result.outputs.push_back(file->name().text());
-        result.output_size += file->size();
+    for (const bool are_shared : {false, true}) {
+        for (const auto& file : delivery.files) {
+            if (is_shared_file(file->name(), file->digest()) != are_shared) continue;
+            result.outputs.push_back(file->name().text());
+            result.output_size += file->size();
+        }
     }
 }
 
@@ -193,7 +197,7 @@ std::string Item::output_name(std::string name) const {
 }
 
 std::string Item::write_shared(std::string_view folder, std::string_view extension, Bytes content, Work& work) {
-    const Name name = Name(std::string(folder)).joined(digest_of(content).hex().substr(0, 16) + std::string(extension));
+    const Name name = Name(std::string(folder)).joined(shared_stem(digest_of(content)) + std::string(extension));
     write_file(context_, name, [&](Sink& sink, Work&) { sink.write(content); }, work);
     std::string upwards;
     for (Name above = mirror_of(context_, "").parent();; above = above.parent(), upwards += "../") {
