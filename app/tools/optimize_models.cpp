@@ -113,7 +113,7 @@ Tool optimize_models_tool() {
                             .menu = "Models/Optimize models",
                             .help = "Turns glTF, GLB, FBX and OBJ into self-contained GLB that a GPU draws faster.",
                             .extensions = {model_extensions().begin(), model_extensions().end()},
-                            .version = 4,
+                            .version = 5,
                             .libraries = importer_libraries() + ", " + model_libraries()})
         .option("simplify", &Options::simplify,
                 {.help = "The share of triangles to keep: 0.5 aims for half.", .min = 0.001, .max = 1})

@@ -1,6 +1,7 @@
 """optimize-models' --max-texture-size, --textures and --share-textures."""
 
 import io
+import shutil
 import struct
 
 import numpy as np
@@ -88,6 +89,41 @@ def test_a_cutout_covers_as_much_as_before(optimize, tmp_path):
     assert 0.27 < (pixels_in(Gltf(tmp_path / "out/a.glb"), "baseColorTexture")[..., 3] >= 0.7 * 255).mean() < 0.33
 
 
+@pytest.mark.parametrize("has_own_texture", [False, True])
+def test_a_cutout_keeps_its_cover_when_its_image_also_glows(optimize, tmp_path, has_own_texture):
+    is_leaf = np.random.default_rng(1).random((128, 128, 1)) < 0.25
+    leaves = Image.fromarray(np.where(is_leaf, [0, 160, 0, 255], [255, 0, 255, 0]).astype("u1"))
+    model = save_model(tmp_path / "in", {"baseColorTexture": leaves, "emissiveTexture": leaves}, alphaMode="MASK")
+    if has_own_texture:
+        model.json["materials"][0]["emissiveTexture"] = {"index": model.add("textures", source=0)}
+        model.save(tmp_path / "in/a.gltf")
+    optimize("--max-texture-size", 32)
+    result = Gltf(tmp_path / "out/a.glb")
+    mask = pixels_in(result, "baseColorTexture")
+    assert 0.22 < (mask[..., 3] >= 128).mean() < 0.28
+    assert mask[mask[..., 3] >= 128, 0].max() == 0
+    assert pixels_in(result, "emissiveTexture")[..., 0].mean() > 200
+
+
+def test_an_opaque_image_stays_one_whatever_its_alpha_would_mean(optimize, tmp_path):
+    image = stripes([255, 0, 0, 255], [0, 255, 0, 255])
+    save_model(tmp_path / "in", {"baseColorTexture": image, "emissiveTexture": image}, alphaMode="MASK")
+    optimize("--max-texture-size", 4)
+    result = Gltf(tmp_path / "out/a.glb")
+    assert len(result.json["textures"]) == len(result.images()) == 1
+
+
+def test_a_jpeg_is_shrunk_as_it_is_stored(optimize, tmp_path):
+    photo, exif = Image.new("RGB", (64, 32), "red"), Image.Exif()
+    photo.paste("blue", (0, 0, 32, 32))
+    exif[274] = 6
+    photo.save(tmp_path / "in/a.jpg", exif=exif)
+    textured(tmp_path / "in/a.gltf", "a.jpg")
+    assert "from 64×32 to 16×8" in optimize("--max-texture-size", 16)["a.gltf"]["message"]
+    pixels = pixels_in(Gltf(tmp_path / "out/a.glb"), "baseColorTexture")
+    assert pixels.shape == (8, 16, 3) and pixels[:, 3, 2].min() > 200 and pixels[:, 12, 0].min() > 200
+
+
 def test_the_sampler_decides_the_edges_and_the_filter(optimize, tmp_path):
     halves = np.zeros((32, 32, 3), "u1")
     halves[:, 16:] = 255
@@ -155,6 +191,17 @@ def test_ktx2_takes_the_place_of_a_webp_and_its_fallback(optimize, tmp_path):
     assert b"WEBP" not in result.file.read_bytes()
 
 
+def test_ktx2_keeps_an_extension_whose_source_is_no_image(optimize, tmp_path):
+    model = save_model(tmp_path / "in", {"baseColorTexture": Image.new("RGB", (4, 4))})
+    model.json["textures"][0]["extensions"] = {"ACME_credit": {"source": "photo"}}
+    model.json["extensionsUsed"] = ["ACME_credit"]
+    model.save(tmp_path / "in/a.gltf")
+    optimize("--textures", "ktx2")
+    result = Gltf(tmp_path / "out/a.glb")
+    assert result.json["textures"][0]["extensions"] == {"ACME_credit": {"source": "photo"}, BASIS: {"source": 0}}
+    assert "ACME_credit" in result.json["extensionsUsed"]
+
+
 def test_what_cant_be_decoded_is_kept_and_the_item_says_so(optimize, tmp_path):
     etc1s = ktx2([b"0123456789"], scheme=1, unpacked=0, model=163)
     (tmp_path / "in/a.ktx2").write_bytes(etc1s)
@@ -201,10 +248,54 @@ def test_a_texture_is_shared_by_its_content_whatever_its_name(optimize, tickwork
     assert not (tmp_path / "out/textures").exists()
 
 
-def test_a_later_step_reads_shared_textures_that_another_model_has_left(tickwork, tmp_path):
+def save_twins(folder):
     for name in "ab":
-        textured(tmp_path / f"art/{name}.gltf", f"{name}.png")
-        (tmp_path / f"art/{name}.png").write_bytes(picture())
+        textured(folder / f"{name}.gltf", f"{name}.png")
+        (folder / f"{name}.png").write_bytes(picture())
+
+
+def test_the_model_is_listed_before_its_shared_textures(optimize, tmp_path):
+    save_twins(tmp_path / "in")
+    for is_fresh in (False, True):
+        item = optimize("--share-textures")["a.gltf"]
+        assert (item["status"] == "fresh") == is_fresh
+        assert item["outputs"][0] == "a.glb" and len(item["outputs"]) == 2
+
+
+@pytest.mark.parametrize("rounds", [["ab"], ["b", "a"]])
+def test_an_edited_model_that_is_kept_keeps_its_textures(optimize, tmp_path, rounds):
+    save_twins(tmp_path / "in")
+    textured(tmp_path / "in/other.gltf", "other.png")
+    (tmp_path / "in/other.png").write_bytes(picture((1, 2, 3)))
+    optimize("--share-textures")
+    edited = tmp_path / "out/b.glb"
+    edited.write_bytes(edited.read_bytes().replace(b"TEXCOORD_0", b"TEXCOORD_1"))
+    for names in rounds:
+        for name in names:
+            (tmp_path / f"in/{name}.gltf").unlink()
+        optimize("--share-textures", "--prune")
+    assert not (tmp_path / "out/a.glb").exists()
+    assert Gltf(edited).images() == [picture()]
+    edited.unlink()
+    optimize("--share-textures", "--prune")
+    assert shared(tmp_path / "out") == [picture((1, 2, 3))]
+
+
+def test_only_pruning_removes_a_shared_texture(optimize, tmp_path):
+    save_twins(tmp_path / "in")
+    optimize("--share-textures")
+    shutil.rmtree(tmp_path / "out/.tickwork")
+    optimize("--share-textures", "--only", "a.gltf")
+    (tmp_path / "in/a.png").write_bytes(picture((1, 2, 3)))
+    optimize("--share-textures", "--only", "a.gltf")
+    assert Gltf(tmp_path / "out/b.glb").images() == [picture()]
+    (tmp_path / "in/a.png").write_bytes(picture((4, 5, 6)))
+    optimize("--share-textures", "--prune")
+    assert shared(tmp_path / "out") == sorted([picture(), picture((4, 5, 6))])
+
+
+def test_a_later_step_reads_shared_textures_that_another_model_has_left(tickwork, tmp_path):
+    save_twins(tmp_path / "art")
     models = {"tool": "optimize-models", "input": "art", "output": "out", "share-textures": True}
     write_recipe(tmp_path, models, {"tool": "convert-images", "input": "out", "output": "web", "format": "webp"})
     tickwork.run("build", cwd=tmp_path)

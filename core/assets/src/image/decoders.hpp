@@ -13,6 +13,8 @@ struct DecodeRequest {
     bool header_only = false;
     /// If not 0, the decoder may shrink the image, where that is faster, until its longer side is this long.
     int enough_side = 0;
+    /// Leaves a PNG, JPEG or WebP as it is stored, whatever orientation its EXIF data gives.
+    bool ignore_exif = false;
 };
 
 /// A file's image before it is turned upright.

@@ -106,6 +106,8 @@ StoredImage decode_image(Source& source, const DecodeRequest& request) {
     const ImageFormat format = sniff(source);
     Decoded decoded = reader_of(format).decode(source, request);
     decoded.info.format = format;
+    const bool may_have_exif = format == ImageFormat::png || format == ImageFormat::jpeg || format == ImageFormat::webp;
+    if (request.ignore_exif && may_have_exif) decoded.orientation = 1;
     if (swaps_sides(decoded.orientation)) std::swap(decoded.info.width, decoded.info.height);
     if (request.header_only) return {.info = decoded.info};
     decoded.image = turn_upright(std::move(decoded.image), decoded.orientation, source.work());

@@ -182,13 +182,14 @@ ColumnRef direction_change_column(const Elements& elements) {
 
 ColumnRef rotation_column(const Elements& elements, double tolerance) {
     const auto vectors = is_floats(elements) && elements.type.rows == 4 ? unit_vectors(elements, 4) : std::nullopt;
-    if (!vectors) return exact_column(elements, Use::other);
+    // With n bits, a rotation is off by up to about 2.4 / 2^n radians. There are 16, and one too few is no harm.
+    const int needed = -exponent_within(tolerance / 2.4);
+    if (!vectors || needed > 17) return exact_column(elements, Use::other);
     Column column{.type = {.component = Component::int16, .rows = 4, .normalized = true},
                   .count = elements.count(),
                   .filter = StreamFilter::quaternion,
                   .bytes = std::vector<std::uint8_t>(vectors->size() * 2)};
-    // With n bits, a rotation is off by up to about 2.4 / 2^n radians.
-    const int bits = std::clamp(-exponent_within(tolerance / 2.4), 10, 16);
+    const int bits = std::clamp(needed, 10, 16);
     meshopt_encodeFilterQuat(column.bytes.data(), column.count, 8, bits, vectors->data());
     return finished(std::move(column));
 }

@@ -210,8 +210,9 @@ private:
         texture.erase("source");
         texture["extensions"][basis_extension] = Json::object();
         std::erase_if(texture["extensions"].get_ref<Json::object_t&>(), [&](const auto& member) {
-            if (member.second.contains("source")) removed_extensions_.insert(member.first);
-            return member.second.contains("source");
+            const bool shows_image = member.second.contains("source") && member.second.at("source").is_number();
+            if (shows_image) removed_extensions_.insert(member.first);
+            return shows_image;
         });
         texture["extensions"][basis_extension]["source"] = image;
         document_.declare(basis_extension, Need::required);

@@ -10,6 +10,7 @@
 #include <tickwork/assets/model_optimize.hpp>
 #include <tickwork/base/file.hpp>
 
+#include "image/decoders.hpp"
 #include "model/document.hpp"
 #include "model/maps.hpp"
 #include "model/texture_uses.hpp"
@@ -134,7 +135,8 @@ Image gltf::decode_image(const Document& document, std::size_t image, Role role,
         if (is_gpu_texture(bytes)) {
             stored.image = decode_level(read_gpu_texture(bytes, document.file, work), 0, work);
         } else {
-            stored = read_image(bytes, document.file, work);
+            Source source(bytes, document.file, work);
+            stored = tw::decode_image(source, {.ignore_exif = true});
         }
         if (!stored.image.is_float()) return;
         Texture texture = to_texture(std::move(stored), document.file, role, work);

@@ -19,7 +19,7 @@ struct Viewing {
     std::optional<Role> role;
     bool repeats = true;
     bool is_filtered = true;
-    /// Some slot shows its colour whatever its alpha.
+    /// Some known slot shows its colour whatever its alpha.
     bool is_solid = false;
     /// The threshold of an alpha test, in the texture's own alpha.
     std::optional<double> cutoff;
@@ -37,7 +37,8 @@ struct ImagePlan {
     std::vector<std::size_t> textures;
 };
 
-/// A texture that is shown both as colour and as something else becomes two, if the settings would change it.
+/// If the settings would change a texture, it becomes several where it is shown both as colour and as something else,
+/// or has transparency that materials treat in different ways.
 [[nodiscard]] std::vector<ImagePlan> plan_images(Document& document, const TextureSettings& settings, Work& work);
 
 }  // namespace tw::gltf

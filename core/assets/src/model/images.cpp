@@ -7,12 +7,18 @@
 #include <tickwork/assets/texture_container.hpp>
 #include <tickwork/base/file.hpp>
 
+#include "image/decoders.hpp"
 #include "model/maps.hpp"
 #include "model/texture_uses.hpp"
 
 namespace tw {
 
 using namespace gltf;
+
+ImageInfo gltf::stored_image_info(Bytes bytes, const std::filesystem::path& name, Work& work) {
+    Source source(bytes, name, work);
+    return tw::decode_image(source, {.header_only = true, .ignore_exif = true}).info;
+}
 
 std::optional<ImageSize> gltf::find_image_size(const Document& document, std::size_t image, Work& work) try {
     if (!document.images[image]) return std::nullopt;
@@ -22,7 +28,7 @@ std::optional<ImageSize> gltf::find_image_size(const Document& document, std::si
         const auto side = [](std::uint32_t pixels) { return static_cast<int>(std::min(pixels, 1U << 30)); };
         return ImageSize{side(shape.width), side(shape.height)};
     }
-    const ImageInfo info = read_image_info(bytes, document.file);
+    const ImageInfo info = stored_image_info(bytes, document.file, work);
     return ImageSize{info.width, info.height};
 } catch (const FileError&) {
     return std::nullopt;

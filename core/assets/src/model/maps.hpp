@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <tickwork/assets/image.hpp>
+#include <tickwork/assets/image_read.hpp>
 
 #include "model/document.hpp"
 
@@ -13,6 +14,8 @@ namespace tw::gltf {
 /// Throws `Malformed` if one of the document's images is damaged. It must have its data. glTF has no images of floats,
 /// so those become integers, by `role`.
 [[nodiscard]] Image decode_image(const Document& document, std::size_t image, Role role, Work& work);
+/// glTF shows an image as it is stored, so this and `decode_image` ignore an EXIF orientation.
+[[nodiscard]] ImageInfo stored_image_info(Bytes bytes, const std::filesystem::path& name, Work& work);
 /// Nothing if the image has no data, or can't be read.
 [[nodiscard]] std::optional<ImageSize> find_image_size(const Document& document, std::size_t image, Work& work);
 [[nodiscard]] Blob keep_as_png(Document& document, const Image& image, Work& work);

@@ -19,6 +19,8 @@ namespace tw {
 namespace {
 
 using namespace gltf;
+
+constexpr const char* extension_obstacle = "the extension ";
 using namespace std::literals;
 using Meaning = VertexStream::Meaning;
 
@@ -90,7 +92,7 @@ Meaning meaning_of(const Attribute& attribute) {
 /// An extension may count on the order of vertices or triangles, unless it is known not to.
 std::string find_obstacle(const Document& document, const Group& group, Allowance& allowance) {
     for (const Group::Member& member : group.members) {
-        if (const auto name = unknown_extension_of(*member.mesh, *member.primitive)) return "the extension " + *name;
+        if (const auto name = unknown_extension_of(*member.mesh, *member.primitive)) return extension_obstacle + *name;
         if (optional_number(*member.primitive, "mode").value_or(triangles_mode) != triangles_mode) {
             return "points, lines, strips or fans";
         }
@@ -238,7 +240,7 @@ void write_back(Group& group, Rewriter& rewriter) {
     group.geometry = {};
 }
 
-MeshReport sum_up(const std::vector<Group>& groups) {
+MeshReport sum_up(const std::vector<Group>& groups, bool will_round) {
     MeshReport total;
     std::map<std::string, std::size_t> passed_through;
     for (const Group& group : groups) {
@@ -248,8 +250,9 @@ MeshReport sum_up(const std::vector<Group>& groups) {
         if (!group.obstacle.empty()) passed_through[group.obstacle] += group.members.size();
     }
     for (const auto& [obstacle, count] : passed_through) {
-        total.notes.push_back(
-            std::format("{} with {} passed through unchanged", counted(count, "primitive"), obstacle));
+        const bool is_rounded = will_round && !obstacle.starts_with(extension_obstacle);
+        const std::string_view fate = is_rounded ? "went straight to rounding" : "passed through unchanged";
+        total.notes.push_back(std::format("{} with {} {}", counted(count, "primitive"), obstacle, fate));
     }
     return total;
 }
@@ -277,6 +280,7 @@ MeshReport optimize_meshes(Model& model, const MeshSettings& settings, Work& wor
         // Whatever compressed a model has ordered it too.
         const bool stays = settings.simplify.value_or(1) >= 1 &&
                            (settings.for_compression ? is_compressed_and_rounded(document) : is_compressed(document));
+        const bool will_round = !stays && (settings.for_compression || is_compressed(document));
         for (Group& group : groups) {
             group.obstacle = stays ? "data that is compressed already" : find_obstacle(document, group, allowance);
             document.has_new_meshes |= group.obstacle.empty();
@@ -305,7 +309,7 @@ MeshReport optimize_meshes(Model& model, const MeshSettings& settings, Work& wor
             if (group.obstacle.empty()) write_back(group, rewriter);
         }
         rewriter.finish(allowance, work);
-        report = sum_up(groups);
+        report = sum_up(groups, will_round);
         std::ranges::move(file_notes, std::back_inserter(report.notes));
     });
     return report;

@@ -8,6 +8,8 @@
 
 #include <meshoptimizer.h>
 
+#include "model/close_surfaces.hpp"
+
 namespace tw::gltf {
 namespace {
 
@@ -29,6 +31,8 @@ struct Part {
     std::vector<Transform> placements;
     /// The accessors of the triangles that use it. One that is unset stands for its vertices in their order.
     std::set<std::optional<std::size_t>> triangles;
+    /// Their points.
+    std::vector<std::array<std::uint32_t, 3>> corners;
     std::array<std::int8_t, 3> exponents{};
 };
 
@@ -65,6 +69,7 @@ public:
         for (const auto& [accessor, part] : parts_) mark_outer_seams(part);
         mark_inner_seams();
         for (const auto& [accessor, part] : parts_) refine_points(part);
+        keep_gaps();
 
         std::map<std::size_t, PositionSteps> chosen;
         for (const auto& [accessor, part] : parts_) {
@@ -133,7 +138,7 @@ private:
         }
     }
 
-    void add_triangles(const Part& part, std::optional<std::size_t> accessor) {
+    void add_triangles(Part& part, std::optional<std::size_t> accessor) {
         work_.check();
         const Elements* const stored = accessor ? packer_.read(*accessor) : nullptr;
         if (accessor && stored == nullptr) return;
@@ -146,6 +151,7 @@ private:
                 corners[corner] = point_of_[part.first + vertex];
             }
             for (std::size_t corner = 0; corner < 3; ++corner) add_edge(corners[corner], corners[(corner + 1) % 3]);
+            part.corners.push_back(corners);
         }
     }
 
@@ -225,6 +231,25 @@ private:
             const auto exponent = static_cast<std::int8_t>(std::max(needed, finest));
             for (std::size_t axis = 0; axis < 3; ++axis)
                 at.exponents[axis] = std::min({at.exponents[axis], part.exponents[axis], exponent});
+        }
+    }
+
+    void keep_gaps() {
+        std::vector<PlacedTriangles> all;
+        std::size_t copies = 0;
+        for (const auto& [accessor, part] : parts_) {
+            const double step = std::ldexp(1, std::ranges::max(part.exponents));
+            all.push_back({part.corners, part.placements.empty() ? Transform{} : part.placements.front(), step});
+            for (std::size_t at = 1; at < part.placements.size() && copies + part.corners.size() <= most_placed; ++at) {
+                all.push_back({part.corners, part.placements[at], step});
+                copies += part.corners.size();
+            }
+        }
+        const std::vector<float> steps = steps_to_keep_gaps(coordinates_, all, work_);
+        for (std::size_t index = 0; index < steps.size(); ++index) {
+            if (std::isinf(steps[index])) continue;
+            for (std::int8_t& exponent : points_[index].exponents)
+                exponent = std::min(exponent, exponent_within(steps[index]));
         }
     }
 

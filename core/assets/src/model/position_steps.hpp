@@ -18,7 +18,8 @@ struct PositionSteps {
 };
 
 /// Chooses the steps for each accessor of positions that can be rounded. Equal positions get equal steps, so they stay
-/// equal. Small triangles get finer ones, and so do the open edges that another mesh meets or may meet.
+/// equal. Small triangles get finer ones, and so do the open edges that another mesh meets or may meet, and surfaces
+/// that lie just over each other.
 [[nodiscard]] std::map<std::size_t, PositionSteps> choose_position_steps(const Document& document, const RestPose& pose,
                                                                          Packer& packer, Work& work);
 

@@ -15,17 +15,32 @@ const Elements* read_attribute(Packer& packer, const Json& primitive, const char
     return accessor ? packer.read(*accessor) : nullptr;
 }
 
+/// A joint's keys are judged by its whole skin, unless that is over this many times the size of what it carries.
+constexpr double most_skin_to_part = 64;
+
+struct MeshBounds {
+    Box box;
+    /// How far all morph targets together are likely to move a vertex, at weights of 1.
+    double morph = 0;
+};
+
 /// The bounds of meshes, each found once.
 class MeshBoxes {
 public:
     MeshBoxes(const Document& document, Packer& packer) : document_(document), packer_(packer) {}
 
-    const Box& of(std::size_t mesh) {
+    const MeshBounds& of(std::size_t mesh) {
         const auto [entry, is_new] = meshes_.try_emplace(mesh);
         if (!is_new) return entry->second;
         for (const Json& primitive : list(document_.get("meshes", mesh), "primitives")) {
             const auto accessor = optional_number(child(primitive, "attributes"), "POSITION");
-            if (accessor) entry->second.add(of_accessor(*accessor));
+            if (accessor) entry->second.box.add(of_accessor(*accessor));
+            double morph = 0;
+            for (const Json& target : list(primitive, "targets")) {
+                if (const auto changes = optional_number(target, "POSITION"))
+                    morph = std::hypot(morph, of_accessor(*changes).farthest_from({}));
+            }
+            entry->second.morph = std::max(entry->second.morph, morph);
         }
         return entry->second;
     }
@@ -42,13 +57,31 @@ private:
 
     const Document& document_;
     Packer& packer_;
-    std::map<std::size_t, Box> meshes_;
+    std::map<std::size_t, MeshBounds> meshes_;
     std::map<std::size_t, Box> accessors_;
 };
 
+/// How far animations move two nodes from each other, by translations alone.
+double travel_between(std::size_t first, std::size_t second, const RestPose& pose) {
+    const auto travel_of = [&](std::optional<std::size_t> node) { return node ? pose.extents[*node].travel : 0.0; };
+    // Travel never falls on the way down, so the one with more can't be above the other.
+    std::array<std::optional<std::size_t>, 2> nodes{first, second};
+    const auto mover_of = [&](std::optional<std::size_t> node) {
+        while (node && pose.motions[*node].travel == 0) node = pose.hierarchy.parents[*node];
+        return node;
+    };
+    for (;;) {
+        nodes = {mover_of(nodes[0]), mover_of(nodes[1])};
+        if (nodes[0] == nodes[1]) return travel_of(first) + travel_of(second) - 2 * travel_of(nodes[0]);
+        std::optional<std::size_t>& lower =
+            nodes[!nodes[0] || (nodes[1] && travel_of(nodes[1]) > travel_of(nodes[0])) ? 1 : 0];
+        lower = pose.hierarchy.parents[lower.value()];
+    }
+}
+
 class Skin {
 public:
-    Skin(const Json& json, Packer& packer, const RestPose& pose) {
+    Skin(const Json& json, Packer& packer) {
         const std::optional<std::size_t> accessor = optional_number(json, "inverseBindMatrices");
         const Elements* const matrices = accessor ? packer.read(*accessor) : nullptr;
         const bool are_valid = matrices != nullptr && matrices->type.size() == 16 * sizeof(float);
@@ -57,7 +90,7 @@ public:
             const std::size_t at = joints_.size() * 16;
             const std::size_t node = to_number(each, "joints");
             const Transform bind = at < values.size() ? scene::from_columns(&values[at]) : Transform{};
-            joints_.push_back({node, pose.world[node] * bind});
+            joints_.push_back({node, bind});
         }
     }
 
@@ -74,13 +107,17 @@ public:
         const std::vector<float> rounded = round_weights(*weights, Component::uint8).value_or(*weights).values();
         for (std::size_t vertex = 0; vertex < shares.size() / 4; ++vertex) {
             double error = 0;
+            std::optional<std::size_t> first;
             for (std::size_t at = vertex * 4; at < vertex * 4 + 4; ++at) {
                 if (shares[at] == 0 || !(places[at] >= 0 && places[at] < static_cast<float>(joints_.size()))) continue;
                 Joint& joint = joints_[static_cast<std::size_t>(places[at])];
-                const Vec3d point = joint.skinning.point(point_at(coordinates, vertex));
-                joint.vertices.add(point);
+                const Vec3d point = joint.bind.point(point_at(coordinates, vertex));
+                const double reach = length(point) * pose.extents[joint.node].scale;
+                joint.vertices.add(pose.world[joint.node].point(point));
+                joint.reach = std::max(joint.reach, reach);
+                if (!first) first = joint.node;
                 // A joint that turns by a radian takes a vertex about as far as it is from the joint.
-                error += std::abs(rounded[at] - shares[at]) * length(point - pose.world[joint.node].origin) / 2;
+                error += std::abs(rounded[at] - shares[at]) * (reach / 2 + travel(*first, joint.node, pose));
             }
             weight_error_ = std::max(weight_error_, error);
         }
@@ -92,17 +129,31 @@ public:
             pose.carried[joint.node].add(joint.vertices);
             all.add(joint.vertices);
         }
+        for (const Joint& joint : joints_) {
+            Extent& extent = pose.extents[joint.node];
+            extent.reach = std::max(extent.reach, joint.reach);
+            extent.thing = std::max(extent.thing, all.longest_side());
+        }
         pose.has_coarse_weights &= weight_error_ <= most_weight_error * all.longest_side();
     }
 
 private:
     struct Joint {
         std::size_t node = 0;
-        Transform skinning;
+        Transform bind;
         Box vertices;
+        double reach = 0;
     };
 
+    double travel(std::size_t first, std::size_t second, const RestPose& pose) {
+        if (first == second) return 0;
+        const auto [entry, is_new] = travels_.try_emplace({first, second});
+        if (is_new) entry->second = travel_between(first, second, pose);
+        return entry->second;
+    }
+
     std::vector<Joint> joints_;
+    std::map<std::pair<std::size_t, std::size_t>, double> travels_;
     std::set<std::array<const Elements*, 3>> seen_;
     double weight_error_ = 0;
 };
@@ -115,6 +166,34 @@ Box instance_origins(const Json& node, Packer& packer) {
     const std::vector<float> coordinates = origins->values();
     for (std::size_t index = 0; index < origins->count(); ++index) box.add(point_at(coordinates, index));
     return box;
+}
+
+/// Gives each node what its children carry. So far only joints have a `thing`.
+void gather(RestPose& pose) {
+    const auto& [parents, parents_first] = pose.hierarchy;
+    // With no mesh, as in a file of animations for another's skeleton, the nodes themselves give the size.
+    const bool has_meshes = !std::ranges::all_of(pose.carried, &Box::is_empty);
+    for (auto node = parents_first.rbegin(); node != parents_first.rend(); ++node) {
+        if (!has_meshes) pose.carried[*node].add(pose.world[*node].origin);
+        if (!parents[*node] || pose.carried[*node].is_empty()) continue;
+        pose.carried[*parents[*node]].add(pose.carried[*node]);
+        Extent& parent = pose.extents[*parents[*node]];
+        parent.reach = std::max(parent.reach, pose.motions[*node].offset * parent.scale + pose.extents[*node].reach);
+    }
+    std::vector<double> skins(parents.size());
+    for (const std::size_t node : parents_first) {
+        double& thing = pose.extents[node].thing;
+        const double own = pose.carried[node].longest_side();
+        // An empty node on a skeleton, such as a socket or a bone's end, is part of it.
+        skins[node] = thing == 0 && own == 0 && parents[node] ? skins[*parents[node]] : thing;
+        if (!has_meshes) {
+            thing = Box::far;
+        } else if (own == 0) {
+            thing = skins[node];
+        } else {
+            thing = std::clamp(skins[node], own, own * most_skin_to_part);
+        }
+    }
 }
 
 }  // namespace
@@ -152,11 +231,17 @@ RestPose find_rest_pose(const Document& document, Packer& packer, Work& work) {
     const Json::array_t& nodes = list(document.json, "nodes");
     RestPose pose{.hierarchy = read_hierarchy(document, work),
                   .world = std::vector<Transform>(nodes.size()),
-                  .carried = std::vector<Box>(nodes.size())};
+                  .carried = std::vector<Box>(nodes.size()),
+                  .motions = find_motions(document, packer, work),
+                  .extents = std::vector<Extent>(nodes.size())};
     const auto& [parents, parents_first] = pose.hierarchy;
     for (const std::size_t node : parents_first) {
         const Transform local = matrix_of(nodes[node]).value_or(placement_of(nodes[node]).transform());
         pose.world[node] = parents[node] ? pose.world[*parents[node]] * local : local;
+        const Extent parent = parents[node] ? pose.extents[*parents[node]] : Extent{};
+        const Motion& motion = pose.motions[node];
+        pose.extents[node] = {.scale = parent.scale * motion.scale,
+                              .travel = parent.travel + parent.scale * motion.travel};
     }
 
     MeshBoxes boxes(document, packer);
@@ -165,23 +250,24 @@ RestPose find_rest_pose(const Document& document, Packer& packer, Work& work) {
         work.check();
         const std::optional<std::size_t> mesh = optional_number(nodes[node], "mesh");
         const std::optional<std::size_t> skin = optional_number(nodes[node], "skin");
-        if (mesh && skin) {
-            Skin& found = skins.try_emplace(*skin, document.get("skins", *skin), packer, pose).first->second;
+        if (!mesh) continue;
+        const auto& [box, morph] = boxes.of(*mesh);
+        Extent& extent = pose.extents[node];
+        if (box.longest_side() > 0) extent.morph = morph / box.longest_side();
+        if (skin) {
+            Skin& found = skins.try_emplace(*skin, document.get("skins", *skin), packer).first->second;
             for (const Json& primitive : list(document.get("meshes", *mesh), "primitives"))
                 found.add(primitive, packer, pose);
-        } else if (mesh) {
-            pose.carried[node].add(boxes.of(*mesh), pose.world[node]);
-            pose.carried[node].add(instance_origins(nodes[node], packer), pose.world[node]);
+        } else {
+            const Box origins = instance_origins(nodes[node], packer);
+            pose.carried[node].add(box, pose.world[node]);
+            pose.carried[node].add(origins, pose.world[node]);
+            const double reach = origins.farthest_from({}) + box.farthest_from({}) + morph * pose.motions[node].weight;
+            extent.reach = reach * extent.scale;
         }
     }
     for (const auto& [index, skin] : skins) skin.finish(pose);
-
-    // With no mesh, as in a file of animations for another's skeleton, the nodes themselves give the size.
-    const bool has_meshes = !std::ranges::all_of(pose.carried, &Box::is_empty);
-    for (auto node = parents_first.rbegin(); node != parents_first.rend(); ++node) {
-        if (!has_meshes) pose.carried[*node].add(pose.world[*node].origin);
-        if (parents[*node]) pose.carried[*parents[*node]].add(pose.carried[*node]);
-    }
+    gather(pose);
     return pose;
 }
 

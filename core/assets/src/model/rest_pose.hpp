@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "model/motion.hpp"
 #include "model/nodes.hpp"
 #include "model/packer.hpp"
 
@@ -37,12 +38,28 @@ struct Box {
     void add(const Box& box, const Transform& transform = {});
 };
 
-/// Where a model's parts are before any animation. It tells how far an error in a number moves a vertex.
+/// How large a node and what it carries can get, in any animation. Lengths are in the model's space.
+struct Extent {
+    double scale = 1;
+    /// From the node to the farthest vertex that moves with it.
+    double reach = 0;
+    /// The sum of how far it and the nodes above it are moved.
+    double travel = 0;
+    /// The size, at rest, of the thing that it moves: for a joint, mostly its whole skin. Zero if there is none.
+    double thing = 0;
+    /// How far its morph targets move a vertex for each unit of weight, as a share of its mesh's longest side.
+    double morph = 0;
+};
+
+/// Where a model's parts are before any animation, and how far they go. It tells how far an error in a number moves a
+/// vertex.
 struct RestPose {
     Hierarchy hierarchy;
     std::vector<Transform> world;  ///< By node.
     /// For each node, the bounds of all that moves with it: meshes, and the vertices of skins.
     std::vector<Box> carried;
+    std::vector<Motion> motions;
+    std::vector<Extent> extents;
     /// Whether 8 bits for skin weights move no vertex too far.
     bool has_coarse_weights = true;
 };

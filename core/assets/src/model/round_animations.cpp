@@ -9,40 +9,26 @@
 namespace tw::gltf {
 namespace {
 
-enum class Path { translation, rotation, scale, weights, other };
-
-Path path_of(const Json& channel) {
-    constexpr std::array<std::string_view, 4> names{"translation", "rotation", "scale", "weights"};
-    const Json& target = child(channel, "target");
-    if (!optional_number(target, "node")) return Path::other;
-    return static_cast<Path>(std::ranges::find(names, text(target, "path")) - names.begin());
-}
-
-std::size_t node_of(const Json& channel) { return number(child(channel, "target"), "node"); }
-
 /// How far each node's tracks may be off. A chain of animated nodes shares one allowance, which goes by the size of
-/// all that its top node carries: a small figure in a large scene is kept as well as one alone.
+/// all that its top node carries, or of the smaller thing that a node moves: a small figure in a large scene, or on a
+/// large ship, is kept as well as one alone.
 class Tolerances {
 public:
     Tolerances(const Document& document, const RestPose& pose) : pose_(pose), nodes_(pose.world.size()) {
-        for (const Json& animation : list(document.json, "animations")) {
-            for (const Json& channel : list(animation, "channels")) {
-                if (path_of(channel) <= Path::scale) nodes_[node_of(channel)].is_animated = true;
-            }
-        }
         const auto& [parents, parents_first] = pose.hierarchy;
         for (const std::size_t index : parents_first) {
             Node& node = nodes_[index];
             const Node parent = parents[index] ? nodes_[*parents[index]] : Node{};
-            node.above = parent.above + (node.is_animated ? 1 : 0);
-            node.size = parent.above > 0 ? parent.size : pose.carried[index].longest_side();
+            node.above = parent.above + (pose.motions[index].is_moved ? 1 : 0);
+            node.chain_size = parent.above > 0 ? parent.chain_size : pose.carried[index].longest_side();
+            node.size = std::min(node.chain_size, pose.extents[index].thing);
             node.aims = document.get("nodes", index).contains("camera");
         }
         for (auto index = parents_first.rbegin(); index != parents_first.rend(); ++index) {
             if (!parents[*index]) continue;
             const Node& node = nodes_[*index];
             Node& parent = nodes_[*parents[*index]];
-            parent.below = std::max(parent.below, node.below + (node.is_animated ? 1 : 0));
+            parent.below = std::max(parent.below, node.below + (pose.motions[*index].is_moved ? 1 : 0));
             parent.aims |= node.aims;
         }
     }
@@ -50,26 +36,26 @@ public:
     /// In the track's own unit: for a scale, as a share of it. Zero if there is nothing to judge by.
     [[nodiscard]] double of(std::size_t index, Path path) const {
         constexpr double chain_error = 0.0005;
-        if (path == Path::weights) return 1.0 / 2048;
+        if (path == Path::weights) return 1.0 / 2048 / std::max(1.0, pose_.extents[index].morph);
         const Node& node = nodes_[index];
         // A camera magnifies any error, and may look at things of any size.
         if (node.aims || !(node.size > 0)) return 0;
         const double distance = chain_error * node.size / std::sqrt(std::max(2, node.above + node.below));
         if (path == Path::translation) {
             const std::optional<std::size_t> parent = pose_.hierarchy.parents[index];
-            const double scale = parent ? largest_scale(pose_.world[*parent]) : 1;
+            const double scale = parent ? pose_.extents[*parent].scale : 1;
             return scale > 0 ? distance / scale : 0;
         }
         // Even a node that carries little may be given something to hold.
-        return distance / std::max(pose_.carried[index].farthest_from(pose_.world[index].origin), node.size / 5);
+        return distance / std::max(pose_.extents[index].reach, node.size / 5);
     }
 
 private:
     struct Node {
-        bool is_animated = false;
         bool aims = false;
         int above = 0;  ///< Animated nodes from the root to here.
         int below = 0;  ///< Those on the longest way down.
+        double chain_size = 0;
         double size = 0;
     };
 
@@ -155,8 +141,6 @@ Animation read_animation(const Json& json, const Tolerances& tolerances, Packer&
     const Json::array_t& samplers = list(json, "samplers");
     Animation animation{.tracks = std::vector<Track>(samplers.size())};
     for (const Json& channel : list(json, "channels")) {
-        if (number(channel, "sampler") >= samplers.size())
-            throw Malformed("has an animation whose sampler doesn't exist");
         Track& track = animation.tracks[number(channel, "sampler")];
         const Path path = path_of(channel);
         track.path = track.path.value_or(path) == path && !channel.contains("extensions") ? path : Path::other;

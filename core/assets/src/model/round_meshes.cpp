@@ -47,8 +47,7 @@ private:
 
     /// A coordinate moves by at most an eighth of a texel. With no filtering, any move can show another texel.
     double step_for(const Json& texture) {
-        constexpr std::size_t nearest = 9728;
-        if (optional_number(sampler_of(document_, texture), "magFilter") == nearest) return 0;
+        if (!is_filtered(sampler_of(document_, texture))) return 0;
         int side = 1;
         for (const std::size_t image : sources_of(document_, texture)) {
             const auto [entry, is_new] = sides_.try_emplace(image, 4096);
@@ -111,7 +110,9 @@ public:
         : pose_(pose),
           packer_(packer),
           positions_(choose_position_steps(document, pose, packer, work)),
-          uv_steps_(document, work) {}
+          uv_steps_(document, work) {
+        for (const Motion& motion : pose.motions) largest_weight_ = std::max(largest_weight_, motion.weight);
+    }
 
     void add(const Json& primitive) {
         const Json& attributes = child(primitive, "attributes");
@@ -153,7 +154,7 @@ private:
             case Job::Kind::position:
                 return grid_column(elements, Use::vertices, positions_.at(job.accessor).exponents);
             case Job::Kind::position_change:
-                return grid_column(elements, Use::vertices, change_step_);
+                return grid_column(elements, Use::vertices, change_step_ / largest_weight_);
             case Job::Kind::direction:
                 return direction_column(elements);
             case Job::Kind::direction_change:
@@ -192,6 +193,7 @@ private:
     UvSteps uv_steps_;
     /// One for all morph targets, so that meshes which move together stay together.
     double change_step_ = std::numeric_limits<double>::infinity();
+    double largest_weight_ = 1;
     std::vector<Job> jobs_;
     std::map<std::pair<std::size_t, Job::Kind>, std::size_t> by_accessor_;
 };

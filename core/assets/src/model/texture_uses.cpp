@@ -64,4 +64,9 @@ const Json& sampler_of(const Document& document, const Json& texture) {
     return sampler ? document.get("samplers", *sampler) : none;
 }
 
+bool is_filtered(const Json& sampler) {
+    constexpr std::size_t nearest = 9728;  // By OpenGL's numbers.
+    return optional_number(sampler, "magFilter") != nearest;
+}
+
 }  // namespace tw::gltf

@@ -31,5 +31,7 @@ struct TextureUse {
 
 /// An empty object if the texture has no sampler.
 [[nodiscard]] const Json& sampler_of(const Document& document, const Json& texture);
+/// Whether a sampler blends the pixels that it enlarges.
+[[nodiscard]] bool is_filtered(const Json& sampler);
 
 }  // namespace tw::gltf

@@ -8,6 +8,7 @@
 
 #include "image/decoders.hpp"
 #include "model/maps.hpp"
+#include "model/texture_uses.hpp"
 #include "scene/reader.hpp"
 
 namespace tw::scene {
@@ -26,7 +27,7 @@ void read_sampler(const Json& sampler, TextureMap& map) {
     };
     map.wrap_u = wrap_of("wrapS");
     map.wrap_v = wrap_of("wrapT");
-    map.smooth_enlarged = gltf::optional_number(sampler, "magFilter") != 9728U;
+    map.smooth_enlarged = gltf::is_filtered(sampler);
     const std::size_t reduced = gltf::optional_number(sampler, "minFilter").value_or(9987);
     map.smooth_reduced = reduced % 2 == 1;
     map.mip_filter = reduced < 9984 ? MipFilter::none : reduced < 9986 ? MipFilter::nearest : MipFilter::linear;
@@ -174,7 +175,7 @@ struct WantedImage {
 };
 
 ImageInfo read_info(const WantedImage& image, Work& work) {
-    if (!is_gpu_texture(image.bytes)) return read_image_info(image.bytes, image.name);
+    if (!is_gpu_texture(image.bytes)) return gltf::stored_image_info(image.bytes, image.name, work);
     const ImageSize size = read_gpu_texture(image.bytes, image.name, work).top().size();
     return {.width = size.width, .height = size.height, .channels = 4};
 }
@@ -185,7 +186,7 @@ std::vector<Image> decode_levels(const gltf::Document& document, const WantedIma
         .role = wanted.chain->is_srgb ? Role::color : Role::data, .filter = Filter::box, .alpha_is_opacity = false};
     Source source(wanted.bytes, wanted.name, work);
     const bool is_plain = !is_gpu_texture(wanted.bytes) && wanted.info.sample_type != ImageSample::float32;
-    Image top = is_plain ? decode_image(source, {.enough_side = side}).image
+    Image top = is_plain ? decode_image(source, {.enough_side = side, .ignore_exif = true}).image
                          : gltf::decode_image(document, wanted.index, how.role, work);
     if (const ImageSize size = fit_within(top.size(), side); size != top.size()) top = resize(top, size, how, work);
     std::vector<Image> levels;
