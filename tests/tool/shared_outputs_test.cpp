@@ -60,7 +60,7 @@ TEST_F(SharedOutputs, OneStaysWhileAnyItemHasIt) {
     folder.write("in/b.txt", "pr");
     run();
     folder.write("in/a.txt", "sss");
-    EXPECT_EQ(run(request({.prune = true})).tally(), "1 done, 1 fresh");
+    EXPECT_EQ(run(request({.prune = true})).tally(), "1 done, 1 fresh, 1 pruned");
     EXPECT_EQ(letters(), "prs");
     fs::remove(folder / "in/b.txt");
     run(request({.prune = true}));
