@@ -1,4 +1,4 @@
-"""convert-images on a sky: halving beside oiiotool, and a very large one's memory and time to cancel."""
+"""Skies: halving one beside oiiotool, and a very large one's memory and time to cancel."""
 
 from pathlib import Path
 
@@ -22,11 +22,11 @@ def compare(sky: Path) -> None:
     row(f"Halve {sky.name} to OpenEXR", f"{seconds:.2f} s: {runs['theirs'].seconds / seconds:.1f}× oiiotool")
 
 
-def measure_largest(sky: Path, output: Path) -> None:
-    whole = timed(halve(sky, output))
-    cancels = seconds_to_cancel(halve(sky, output), [whole.seconds * sixth / 6 for sixth in range(1, 6)])
+def measure_largest(title: str, command: Command) -> None:
+    whole = timed(command)
+    cancels = seconds_to_cancel(command, [whole.seconds * fifth / 5 for fifth in range(1, 5)])
     peak = whole.peak_bytes / (16384 * 8192 * 16)
-    row("Halve 16384×8192", f"{whole.seconds:.1f} s, peak {peak:.2f}× its size as RGBA floats", "2.5×")
+    row(f"{title} 16384×8192", f"{whole.seconds:.1f} s, peak {peak:.2f}× its size as RGBA floats", "2.5×")
     row(f"… Ctrl-C to exit, worst of {len(cancels)} moments", f"{max(cancels) * 1000:.0f} ms", "100 ms")
 
 
@@ -39,4 +39,7 @@ def main() -> None:
         timed([peer("oiiotool", "openimageio-tools"), large, "-o", folder / "4k.hdr"])
         compare(large.rename(folder / "4k.exr"))
         compare(folder / "4k.hdr")
-        measure_largest(largest, folder / "out")
+        measure_largest("Halve", halve(largest, folder / "out"))
+        cook: Command = [TICKWORK, "cook-textures", largest, folder / "cooked", "--force"]
+        measure_largest("Cook", cook)
+        measure_largest("Make a KTX2 cube of", [*cook, "--cube", "--container", "ktx2"])

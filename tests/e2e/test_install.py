@@ -233,4 +233,7 @@ FetchContent_MakeAvailable(tickwork)"""
     (tmp_path / "main.cpp").write_text((CHECKOUT / "tests/examples/shout/main.cpp").read_text())
     configure(tmp_path, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={TOOLS.parent}")
     # Building all of Tickwork again would double the length of the tests, so only the outsider's file is compiled.
-    output_of(TOOLS / "ninja", "-C", tmp_path / "build", "CMakeFiles/shout.dir/main.cpp.o")
+    command = output_of(
+        TOOLS / "ninja", "-C", tmp_path / "build", "-t", "commands", "-s", "CMakeFiles/shout.dir/main.cpp.o"
+    )
+    subprocess.run(command, shell=True, cwd=tmp_path / "build", check=True)

@@ -145,6 +145,8 @@ def test_an_error_shows_its_traceback(tickwork, display, game):
     with open_window(tickwork, display, game) as window:
         window.menu("Tools", "wrong…")
         window.click("Form/Run")
+        # Details moves its rows about until the job has ended.
+        window.until_shown("Details/Run again")
         window.click("Details/For programmers")
         window.click(f"Traceback/Python/wrong.py:{line}")
         until_opened(window, game, f"wrong.py:{line}")

@@ -145,6 +145,7 @@ std::vector<Image> cut_out_faces(const Image& image, const std::filesystem::path
     const Sheet& sheet = *sheet_of(image.size());
     const int side = image.width() / sheet.columns;
     std::vector<Image> faces;
+    faces.reserve(6);
     for (const auto [column, row] : sheet.cells)
         faces.push_back(crop(image, {column * side, row * side, side, side}, work));
     if (sheet.rows == 4) {
