@@ -81,6 +81,7 @@ TextureCooker start_cooking(Sources& sources, const CookOptions& options, Work& 
                                 .alpha_cutoff = options.alpha_cutoff,
                                 .padded_size = sources.top.whole};
     std::vector<Image> faces;
+    faces.reserve(sources.textures.size());
     for (Texture& texture : sources.textures) faces.push_back(std::move(texture.image));
     if (options.cube && faces.size() == 1) {
         faces = project_panorama(faces.front(), sources.top.content.width,

@@ -20,7 +20,8 @@ set_source_files_properties(src/blocks/encode_bc1_to_bc5.cpp src/blocks/encode_b
 # A model is drawn many times a second, and nothing there reads errno or the processor's exception flags.
 set(drawing band_colors draw facet pose projection texture_map)
 list(TRANSFORM drawing REPLACE ".+" "src/scene/\\0.cpp")
-set_source_files_properties(${drawing} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+# The same options let GCC vectorise the projection of a panorama.
+set_source_files_properties(${drawing} src/cube/faces.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-math-errno;-fno-trapping-math>")
 # These loops over floats are left to the compiler to vectorise.
 set_source_files_properties(src/image/light.cpp src/image/resample_floats.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON

@@ -61,9 +61,9 @@ bool are_gaps_blank(const Image& image, const Sheet& sheet) {
 }
 
 /// As `std::atan2` to within 1e-6, and the same on every processor, which the system's own is not.
-float angle_of(float y, float x) {
+inline float angle_of(float y, float x) {
     constexpr float quarter_turn = std::numbers::pi_v<float> / 2;
-    const float ratio = std::min(std::abs(x), std::abs(y)) / std::max({std::abs(x), std::abs(y), 1e-20F});
+    const float ratio = std::min(std::abs(x), std::abs(y)) / std::max(std::max(std::abs(x), std::abs(y)), 1e-20F);
     const float square = ratio * ratio;
     float angle = 0;
     for (const float term : {0.0028662257F, -0.0161657367F, 0.0429096138F, -0.0752896400F, 0.1065626393F,
@@ -76,43 +76,62 @@ float angle_of(float y, float x) {
     return y < 0 ? -angle : angle;
 }
 
-/// Mixes the four pixels around a direction.
-template <class T>
-void sample_panorama(const Image& panorama, const cube::Direction& direction, T* pixel) {
+/// Where the pixels of a face's row lie in the panorama. Each is a pixel further on, so that none is below 0.
+struct RowPlaces {
+    std::vector<float> across;
+    std::vector<float> down;
+};
+
+void place_row(ImageSize panorama, std::size_t face, int y, RowPlaces& places) {
     constexpr float half_turn = std::numbers::pi_v<float>;
-    const auto [x, y, z] = direction;
+    const auto side = static_cast<int>(places.across.size());
+    const auto place = [side](int pixel) { return static_cast<float>(2 * pixel + 1) / static_cast<float>(side) - 1; };
+    const cube::Direction middle = cube::direction_of({face, 0, place(y)});
+    const cube::Direction right = cube::direction_of({face, 1, place(y)});
+    const auto width = static_cast<float>(panorama.width);
+    const auto height = static_cast<float>(panorama.height);
+    for (int x = 0; x < side; ++x) {
+        const auto along = [&](int axis) { return middle[axis] + (right[axis] - middle[axis]) * place(x); };
+        const float level = std::sqrt(along(0) * along(0) + along(2) * along(2));
+        places.across[x] = (angle_of(along(2), -along(0)) / (2 * half_turn) + 0.5F) * width + 0.5F;
+        places.down[x] = angle_of(level, along(1)) / half_turn * height + 0.5F;
+    }
+}
+
+/// Mixes the four pixels around each place.
+template <class T>
+void sample_row(const Image& panorama, const RowPlaces& places, T* values) {
     const auto [width, height] = panorama.size();
-    // Both are a pixel further on than they should be, so that they are never below 0.
-    const float across = (angle_of(z, -x) / (2 * half_turn) + 0.5F) * static_cast<float>(width) + 0.5F;
-    const float down = angle_of(std::sqrt(x * x + z * z), y) / half_turn * static_cast<float>(height) + 0.5F;
-    const int right = static_cast<int>(across);
-    const int below = static_cast<int>(down);
     const int channels = panorama.channels();
-    const std::array columns{(right == 0 ? width - 1 : right - 1) * channels, (right == width ? 0 : right) * channels};
-    const std::array rows{panorama.values<T>(std::max(below - 1, 0)), panorama.values<T>(std::min(below, height - 1))};
-    const double to_right = across - static_cast<float>(right);
-    const double to_below = down - static_cast<float>(below);
-    for (int c = 0; c < channels; ++c) {
-        const auto in_row = [&](const T* row) {
-            return row[columns[0] + c] * (1 - to_right) + row[columns[1] + c] * to_right;
-        };
-        const double value = in_row(rows[0]) * (1 - to_below) + in_row(rows[1]) * to_below;
-        pixel[c] = static_cast<T>(std::is_integral_v<T> ? value + 0.5 : value);
+    const T* const first_row = panorama.values<T>(0);
+    const std::ptrdiff_t stride = std::ptrdiff_t{width} * channels;
+    for (std::size_t x = 0; x < places.across.size(); ++x) {
+        const int right = static_cast<int>(places.across[x]);
+        const int below = static_cast<int>(places.down[x]);
+        const int left_at = (right == 0 ? width - 1 : right - 1) * channels;
+        const int right_at = (right == width ? 0 : right) * channels;
+        const T* const upper = first_row + std::max(below - 1, 0) * stride;
+        const T* const lower = first_row + std::min(below, height - 1) * stride;
+        const double to_right = places.across[x] - static_cast<float>(right);
+        const double to_below = places.down[x] - static_cast<float>(below);
+        for (int c = 0; c < channels; ++c) {
+            const auto in_row = [&](const T* row) {
+                return row[left_at + c] * (1 - to_right) + row[right_at + c] * to_right;
+            };
+            const double value = in_row(upper) * (1 - to_below) + in_row(lower) * to_below;
+            *values++ = static_cast<T>(std::is_integral_v<T> ? value + 0.5 : value);
+        }
     }
 }
 
 Image project(const Image& panorama, std::size_t face, int side, Work& work) {
     Image image(side, side, panorama.channels(), panorama.sample_type());
-    const auto place = [side](int pixel) { return static_cast<float>(2 * pixel + 1) / static_cast<float>(side) - 1; };
     for_strips(image, work, [&](int top, int bottom) {
-        with_sample_type(image.sample_type(), [&]<class T> {
-            T* pixel = image.values<T>(top);
-            for (int y = top; y < bottom; ++y) {
-                for (int x = 0; x < side; ++x, pixel += image.channels()) {
-                    sample_panorama(panorama, cube::direction_of({face, place(x), place(y)}), pixel);
-                }
-            }
-        });
+        RowPlaces places{std::vector<float>(side), std::vector<float>(side)};
+        for (int y = top; y < bottom; ++y) {
+            place_row(panorama.size(), face, y, places);
+            with_sample_type(image.sample_type(), [&]<class T> { sample_row(panorama, places, image.values<T>(y)); });
+        }
     });
     return image;
 }
