@@ -48,6 +48,7 @@ def test_help_lists_every_key_that_a_pane_reads():
             keys = " ".join(row.split("|")[-2] for row in table.splitlines())
             listed |= set(re.findall(r"\w+|(?<=`)\S(?=`)", keys.replace("Page ", "Page")))
     written = {"Equal": "+", "Add": "+", "Minus": "-", "Subtract": "-", "Comma": ",", "Period": "."}
+    written |= {"LeftBracket": "[", "RightBracket": "]"}
     # These are the menus' own keys, which Help takes from the entries, and lists of keys in general.
     others = {"menus.cpp", "shortcut.cpp", "input_pacer.cpp"}
     for source in (CHECKOUT / "ui/src").rglob("*.cpp"):

@@ -231,9 +231,10 @@ FetchContent_Declare(tickwork GIT_REPOSITORY "{CHECKOUT}" GIT_TAG {commit})
 FetchContent_MakeAvailable(tickwork)"""
     (tmp_path / "CMakeLists.txt").write_text(project.replace("find_package(tickwork REQUIRED)", fetch))
     (tmp_path / "main.cpp").write_text((CHECKOUT / "tests/examples/shout/main.cpp").read_text())
-    configure(tmp_path, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={TOOLS.parent}")
+    configure(tmp_path, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={TOOLS.parent}", "-DCMAKE_CXX_SCAN_FOR_MODULES=OFF")
     # Building all of Tickwork again would double the length of the tests, so only the outsider's file is compiled.
     command = output_of(
         TOOLS / "ninja", "-C", tmp_path / "build", "-t", "commands", "-s", "CMakeFiles/shout.dir/main.cpp.o"
     )
+    (tmp_path / "build/CMakeFiles/shout.dir").mkdir(exist_ok=True)
     subprocess.run(command, shell=True, cwd=tmp_path / "build", check=True)

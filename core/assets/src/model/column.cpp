@@ -130,7 +130,9 @@ ColumnRef grid_column(const Elements& elements, Use use, std::span<const std::in
                   .filter = StreamFilter::exponential,
                   .bytes = std::vector<std::uint8_t>(elements.bytes.size())};
     std::vector<Scaled> numbers(column.count);
-    const auto asked_of = [&](std::size_t at) { return exponents[at < exponents.size() ? at : at % exponents.size()]; };
+    const auto asked_of = [&](std::size_t at) -> int {
+        return exponents[at < exponents.size() ? at : at % exponents.size()];
+    };
     for (std::size_t row = 0; row < rows; ++row) {
         // The codec stores how each byte differs from the last element's, so most values should share an exponent.
         int usual = -largest_exponent;
