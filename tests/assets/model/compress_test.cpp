@@ -27,8 +27,8 @@ protected:
                 normals.insert(normals.end(), {-std::sin(x), 0, std::cos(x)});
             }
         }
-        std::vector<float> keys;
-        for (int key = 0; key < 30; ++key) keys.push_back(static_cast<float>(key));
+        std::vector<float> keys(30);
+        for (int key = 0; key < 30; ++key) keys[key] = static_cast<float>(key);
         for (int key = 0; key < 30; ++key) keys.insert(keys.end(), {0, 0, std::sin(keys[key]), std::cos(keys[key])});
         std::string data;
         for (const auto& values : {positions, normals, keys})

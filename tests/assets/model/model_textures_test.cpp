@@ -8,8 +8,8 @@ namespace {
 using ModelTextures = SceneTest;
 
 TEST_F(ModelTextures, ACompressedModelWithKtx2TexturesLooksAsItsSourceDoes) {
-    std::vector<Rgba8> pixels;
-    for (int at = 0; at < 64; ++at) pixels.push_back(at < 32 ? Rgba8{200, 90, 30, 255} : at % 8 < 4 ? green : blue);
+    std::vector<Rgba8> pixels(64, {200, 90, 30, 255});
+    for (int at = 32; at < 64; ++at) pixels[at] = at % 8 < 4 ? green : blue;
     add(square(), std::format(R"("pbrMetallicRoughness": {{"baseColorTexture": {{"index": {}}}}}, {})",
                               texture(8, pixels, R"("magFilter": 9728)"), unlit));
     const Image before = draw();

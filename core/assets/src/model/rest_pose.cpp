@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace tw::gltf {
@@ -173,12 +174,12 @@ void gather(RestPose& pose) {
     const auto& [parents, parents_first] = pose.hierarchy;
     // With no mesh, as in a file of animations for another's skeleton, the nodes themselves give the size.
     const bool has_meshes = !std::ranges::all_of(pose.carried, &Box::is_empty);
-    for (auto node = parents_first.rbegin(); node != parents_first.rend(); ++node) {
-        if (!has_meshes) pose.carried[*node].add(pose.world[*node].origin);
-        if (!parents[*node] || pose.carried[*node].is_empty()) continue;
-        pose.carried[*parents[*node]].add(pose.carried[*node]);
-        Extent& parent = pose.extents[*parents[*node]];
-        parent.reach = std::max(parent.reach, pose.motions[*node].offset * parent.scale + pose.extents[*node].reach);
+    for (const std::size_t node : parents_first | std::views::reverse) {
+        if (!has_meshes) pose.carried[node].add(pose.world[node].origin);
+        if (!parents[node] || pose.carried[node].is_empty()) continue;
+        pose.carried[*parents[node]].add(pose.carried[node]);
+        Extent& parent = pose.extents[*parents[node]];
+        parent.reach = std::max(parent.reach, pose.motions[node].offset * parent.scale + pose.extents[node].reach);
     }
     std::vector<double> skins(parents.size());
     for (const std::size_t node : parents_first) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include <tickwork/assets/keyframes.hpp>
 
@@ -24,11 +25,11 @@ public:
             node.size = std::min(node.chain_size, pose.extents[index].thing);
             node.aims = document.get("nodes", index).contains("camera");
         }
-        for (auto index = parents_first.rbegin(); index != parents_first.rend(); ++index) {
-            if (!parents[*index]) continue;
-            const Node& node = nodes_[*index];
-            Node& parent = nodes_[*parents[*index]];
-            parent.below = std::max(parent.below, node.below + (pose.motions[*index].is_moved ? 1 : 0));
+        for (const std::size_t index : parents_first | std::views::reverse) {
+            if (!parents[index]) continue;
+            const Node& node = nodes_[index];
+            Node& parent = nodes_[*parents[index]];
+            parent.below = std::max(parent.below, node.below + (pose.motions[index].is_moved ? 1 : 0));
             parent.aims |= node.aims;
         }
     }
