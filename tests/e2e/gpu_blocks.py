@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from peers import npm_packages, program
+from peers import npm_packages, program, unpacked
 from PIL import Image
 
 TARGETS = {"etc1": 0, "etc2": 1, "bc1": 2, "bc3": 3, "bc7": 7, "astc": 10, "rgba": 13}
@@ -44,7 +44,7 @@ def top_level(file):
     """The blocks of a KTX2 file that is compressed with Zstandard."""
     data = file.read_bytes()
     offset, length = struct.unpack_from("<2Q", data, 80)
-    return subprocess.check_output([program("zstd"), "-d"], input=data[offset : offset + length])
+    return unpacked(data[offset : offset + length])
 
 
 def astcenc_decode(blocks, size, folder, srgb=True):

@@ -64,6 +64,11 @@ def khronos_errors(files):
     return {str(file): errors for file, errors in zip(files, json.loads(result.stdout), strict=True) if errors}
 
 
+def unpacked(data):
+    """Undoes Zstandard."""
+    return subprocess.check_output([program("zstd"), "-d"], input=data)
+
+
 def ffmpeg(*args, level="error"):
     command = [program("ffmpeg"), "-nostdin", "-hide_banner", "-v", level, *map(str, args)]
     return subprocess.run(command, capture_output=True, check=True)

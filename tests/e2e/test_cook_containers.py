@@ -1,20 +1,14 @@
 """cook-textures: its containers, read by their specifications, and its sizes and alpha."""
 
 import struct
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from dds import Dds, psnr
+from peers import unpacked
 from pictures import save
 from PIL import Image
 from test_cook_textures import bumps, painting
-
-
-def unpacked(data):
-    return subprocess.run([Path(sys.prefix) / "bin/zstd", "-d"], input=data, capture_output=True, check=True).stdout
 
 
 def read_ktx2(path):

@@ -89,7 +89,7 @@ std::vector<PlannedItem> plan_cubes(std::span<const std::string> inputs, std::st
 
 std::string cube_name(const Item& item) {
     const Name first = name_of(item.input().lexically_relative(item.input_folder()));
-    return (item.inputs().size() == 1 ? first.with_extension("") : name_of_cube(first, face_of(first).value())).text();
+    return name_of_cube(first, face_of(first).value()).text();
 }
 
 void check_lone_cube_source(ImageSize size, const std::filesystem::path& file) {
